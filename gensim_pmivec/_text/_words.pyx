@@ -1,0 +1,160 @@
+"""From text to word ids and counts. Bytes are split and looked up without the GIL."""
+
+from cpython.dict cimport PyDict_GetItemWithError
+from cpython.object cimport PyObject
+from cpython.unicode cimport PyUnicode_DecodeUTF8
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+
+import numpy as np
+
+
+cdef extern from "native/table.h" nogil:
+    enum:
+        GROUP
+    ctypedef struct Token:
+        const uint8_t *start
+        uint32_t length, opens_line
+    ctypedef struct Splitter:
+        const uint8_t *at
+        const uint8_t *end
+        int line_ended, invalid
+    ctypedef struct Entry:
+        int64_t value
+    ctypedef struct Table:
+        Entry *entries
+        size_t words
+    int split_some(Splitter *, Token *, int)
+    int reserve(Table *, size_t)
+    void number_tokens(Table *, const Token *, int, const uint8_t *, int, int32_t *)
+    const uint8_t *word_bytes(const Table *, size_t, size_t *)
+    void free_table(Table *)
+
+
+cdef enum:
+    # gensim counts a longer line as several sentences.
+    SENTENCE_WORDS = 10_000
+    MAX_BYTES = 1 << 30
+
+
+cdef Splitter start_splitting(bytes block) except *:
+    if len(block) > MAX_BYTES:
+        raise ValueError("the block of text is too long")
+    cdef const uint8_t *start = block
+    return Splitter(start, start + len(block), 0, 0)
+
+
+cdef finish_splitting(Splitter *splitter, bytes block):
+    if splitter.invalid:
+        block.decode("utf-8")  # raises, with the place and the reason
+
+
+cdef class WordTable:
+    cdef Table table
+
+    def __cinit__(self, *arguments):
+        if not reserve(&self.table, 0):
+            raise MemoryError
+
+    def __dealloc__(self):
+        free_table(&self.table)
+
+
+cdef class WordCounter(WordTable):
+    """Counts the words in consecutive blocks of one text. For one thread at a time."""
+
+    cdef readonly int64_t words, sentences
+    cdef int64_t words_in_line
+
+    def add(self, bytes block not None):
+        """Count a block, which must not end inside a word."""
+        cdef Splitter splitter = start_splitting(block)
+        cdef Token tokens[GROUP]
+        cdef int32_t numbers[GROUP]
+        cdef int count = GROUP, i
+        with nogil:
+            while count == GROUP:
+                count = split_some(&splitter, tokens, GROUP)
+                if count and not reserve(&self.table, splitter.at - tokens[0].start):
+                    raise MemoryError
+                number_tokens(&self.table, tokens, count, splitter.end, True, numbers)
+                for i in range(count):
+                    self.table.entries[numbers[i]].value += 1
+                    if tokens[i].opens_line or self.words_in_line == SENTENCE_WORDS:
+                        self.words_in_line = 0
+                    self.sentences += self.words_in_line == 0
+                    self.words_in_line += 1
+                self.words += count
+        finish_splitting(&splitter, block)
+        if splitter.line_ended:
+            self.words_in_line = 0
+
+    def fill(self, counts):
+        """Put each word's count in a mapping, in order of first appearance."""
+        cdef size_t number, length = 0
+        cdef const uint8_t *word
+        for number in range(self.table.words):
+            word = word_bytes(&self.table, number, &length)
+            counts[PyUnicode_DecodeUTF8(<const char *>word, length, NULL)] = self.table.entries[number].value
+
+
+cdef class WordIndex(WordTable):
+    """Finds the ids of the words in blocks of text, for any number of threads at once."""
+
+    def __cinit__(self, keys):
+        cdef Token token
+        cdef int32_t number = 0
+        cdef bytes word
+        for place, key in enumerate(keys):
+            # What no text can hold still takes up its id, as bytes that are not UTF-8.
+            word = key.encode("utf-8", "surrogatepass") if isinstance(key, str) else b"\xff%d" % place
+            if len(word) > MAX_BYTES or not reserve(&self.table, len(word)):
+                raise MemoryError
+            token = Token(word, len(word), 0)
+            number_tokens(&self.table, &token, 1, token.start + token.length, True, &number)
+            if number != place:
+                raise ValueError(f"the word {key!r} is in the vocabulary twice")
+
+    def encode(self, bytes block not None):
+        """Return the block's word ids (-1 if unknown), its lines' ends, and its size in sentences.
+
+        A line that runs on into the next block counts as a fraction of a sentence.
+        """
+        cdef Splitter splitter = start_splitting(block)
+        cdef Token tokens[GROUP]
+        cdef int count = GROUP, i
+        cdef int32_t words = 0, lines = 0, line_start = 0
+        cdef double sentences = 0
+        result = np.empty((2, len(block) // 2 + 2), dtype=np.int32)
+        cdef int32_t[:, ::1] view = result
+        cdef int32_t *ids = &view[0, 0]
+        cdef int32_t *ends = &view[1, 0]
+        with nogil:
+            while count == GROUP:
+                count = split_some(&splitter, tokens, GROUP)
+                number_tokens(&self.table, tokens, count, splitter.end, False, ids + words)
+                for i in range(count):
+                    ends[lines] = words + i
+                    lines += tokens[i].opens_line
+                words += count
+            ends[lines] = words
+            lines += 1
+            for i in range(lines):
+                if i < lines - 1 or splitter.line_ended:
+                    sentences += (ends[i] - line_start + SENTENCE_WORDS - 1) // SENTENCE_WORDS
+                else:
+                    sentences += (ends[i] - line_start) / <double>SENTENCE_WORDS
+                line_start = ends[i]
+        finish_splitting(&splitter, block)
+        return result[0, :words], result[1, :lines], sentences
+
+
+def look_up(sentence, dict key_to_index not None, int32_t[::1] ids not None, Py_ssize_t at):
+    """Write a sentence's word ids (-1 if unknown) into `ids` from `at`; return where they end."""
+    cdef PyObject *found
+    for word in sentence:
+        if not 0 <= at < ids.shape[0]:
+            raise ValueError("a sentence has more words than its len() says")
+        found = PyDict_GetItemWithError(key_to_index, word)
+        ids[at] = -1 if found == NULL else <object>found
+        at += 1
+    return at

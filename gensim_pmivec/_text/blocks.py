@@ -1,0 +1,52 @@
+"""Reading a text file in blocks of whole words."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import smart_open
+
+FilePath = str | os.PathLike[str]
+
+BLOCK_BYTES = 1 << 18
+MAX_WORD_BYTES = 1 << 24
+
+_SPACES = "\t\v\f\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
+_UP_TO_LAST_SPACE = re.compile(b"(?s).*(?:%s)" % b"|".join(re.escape(space.encode()) for space in _SPACES))
+
+
+def read_blocks(path: FilePath) -> Iterator[bytes]:
+    """Yield the file without its BOM. A block ends with a line, or with a word of a very long line."""
+    with smart_open.open(os.fspath(path), "rb") as file:
+        held = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+        while more := file.read(BLOCK_BYTES):
+            held += more
+            end = max(held.rfind(b"\n"), held.rfind(b"\r")) + 1
+            if not end and len(held) > BLOCK_BYTES:
+                words = _UP_TO_LAST_SPACE.match(held, max(len(held) - 2 * BLOCK_BYTES, 0))
+                end = words.end() if words else 0
+            if end:
+                yield held[:end]
+                held = held[end:]
+            elif len(held) > MAX_WORD_BYTES:
+                raise ValueError(
+                    f"{path} has {MAX_WORD_BYTES:,} bytes with no white space: split it into words first"
+                )
+        if held:
+            # The line end keeps this file's last line apart from the next file's first.
+            yield held + b"\n"
+
+
+@contextmanager
+def naming_bad_bytes(path: FilePath) -> Iterator[None]:
+    """Add the file's name to a decoding error."""
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        near = error.object[max(error.start - 20, 0) : error.end + 20]
+        reason = f"{error.reason}; {path} is not UTF-8 text, near {near!r}"
+        raise UnicodeDecodeError("utf-8", near, min(error.start, 20), min(error.start, 20) + 1, reason) from None

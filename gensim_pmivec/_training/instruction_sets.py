@@ -1,0 +1,23 @@
+"""Which build of the training routine runs."""
+
+from gensim_pmivec._training._kernel import runnable_builds
+
+_chosen = runnable_builds()[0]
+
+
+def available_instruction_sets() -> tuple[str, ...]:
+    """Those of "avx512", "avx2" and "portable" that this processor can run, fastest first."""
+    return runnable_builds()
+
+
+def get_instruction_set() -> str:
+    """The instruction set that training uses. It starts as the fastest available."""
+    return _chosen
+
+
+def set_instruction_set(name: str) -> None:
+    """Train with another of `available_instruction_sets()`, in this process, from the next epoch on."""
+    global _chosen
+    if name not in runnable_builds():
+        raise ValueError(f"this processor can run {', '.join(runnable_builds())}, but not {name!r}")
+    _chosen = name

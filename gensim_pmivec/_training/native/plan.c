@@ -1,0 +1,190 @@
+#include "plan.h"
+
+/* SplitMix64 (Steele, Lea and Flood, 2014). */
+INLINE uint64_t random_bits(uint64_t *state) {
+    uint64_t z = *state += 0x9E3779B97F4A7C15u;
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9u;
+    z = (z ^ z >> 27) * 0x94D049BB133111EBu;
+    return z ^ z >> 31;
+}
+
+INLINE int32_t below(uint32_t bits, uint32_t bound) { return (int32_t)((uint64_t)bits * bound >> 32); }
+
+int32_t plan_batch(Planner *planner, const int32_t *ids, const int32_t *ends, int32_t sentences) {
+    const uint32_t *keep = planner->model->keep;
+    int32_t *words = planner->words;
+    int32_t length = 0, kept = 0, kept_sentences = 0, at = 0;
+    uint64_t random = random_bits(&planner->random);
+    for (int32_t s = 0; s < sentences; s++) {
+        int32_t start = length, end = ends[s];
+        for (; at < end; at++) {
+            int32_t id = ids[at];
+            /* The high half of a congruential generator is enough here, and quicker. */
+            random = random * 6364136223846793005u + 1442695040888963407u;
+            words[length] = id;
+            length += (id >= 0) & ((uint32_t)(random >> 32) <= keep[MAX(id, 0)]);
+        }
+        kept += length - start;
+        if (length - start > 1) planner->ends[kept_sentences++] = length;
+        else length = start;
+    }
+    planner->length = length;
+    planner->centre = planner->sentence = planner->wide_piece = 0;
+    return kept;
+}
+
+INLINE int32_t sentence_start(const Planner *planner, int32_t s) { return s ? planner->ends[s - 1] : 0; }
+
+INLINE void pair_up(Tile *tile, int row, int partner) {
+    tile->next[row] = (int16_t)partner;
+    tile->previous[partner] = (int16_t)row;
+}
+
+static void draw_noise(Planner *planner, Tile *tile) {
+    const Model *model = planner->model;
+    const int rows = model->noise_rows;
+    uint64_t random = planner->random;
+    for (int row = 0; row < rows; row++) {
+        uint64_t bits = random_bits(&random);
+        if (model->knob & 1) { planner->noise_phase += 0x9E3779B97F4A7C15u; bits = (planner->noise_phase >> 32 << 32) | (uint32_t)((planner->noise_phase >> 32) * model->words); }
+        int32_t own = below((uint32_t)(bits >> 32), model->words);
+        NoiseColumn column = model->noise[own];
+        int32_t is_own = -(int32_t)((uint32_t)bits < column.threshold);
+        tile->word[row] = (own & is_own) | ((int32_t)column.alias & ~is_own);
+        tile->first_lane[row] = 0;
+        tile->end_lane[row] = LANES;
+        pair_up(tile, row, row + 1 < rows ? row + 1 : 0);
+    }
+    if (model->knob & 1) for (int i = 1; i < rows; i++) { int j = below(random_bits(&random), i + 1); int t = tile->word[i]; tile->word[i] = tile->word[j]; tile->word[j] = t; }
+    planner->random = random;
+}
+
+/* The summed weight of the nearest `words` words on one side of a centre. */
+INLINE float side_weight(const Model *model, int32_t words) {
+    float n = (float)words;
+    return model->shrink_windows ? n - n * (n - 1) * (0.5f / (float)model->window) : n;
+}
+
+/* Make lanes of the next centres, up to `end`, in sentence `s`. */
+static void add_lanes(const Planner *planner, Tile *tile, int32_t s, int32_t end, int32_t band_start) {
+    const Model *model = planner->model;
+    const int32_t start = sentence_start(planner, s), last = planner->ends[s] - 1;
+    int lane = tile->lanes;
+    for (int32_t at = planner->centre + lane; at < end; at++, lane++) {
+        int32_t left = MIN(at - start, model->window), right = MIN(last - at, model->window);
+        tile->centre[lane] = planner->words[at];
+        tile->lane_sentence[lane] = (float)(s - planner->sentence);
+        tile->lane_context[lane] =
+            left + right > 1 ? side_weight(model, left) + side_weight(model, right) : 1e30f;
+        tile->first_row[lane] = model->noise_rows + (at - left - band_start);
+        tile->end_row[lane] = model->noise_rows + (at + right + 1 - band_start);
+    }
+    tile->lanes = lane;
+}
+
+INLINE void add_row(const Planner *planner, Tile *tile, int row, int32_t at, int32_t s) {
+    const int in_band = row - planner->model->noise_rows;
+    tile->word[row] = planner->words[at];
+    tile->position[in_band] = (float)(at - planner->centre);
+    tile->sentence[in_band] = (float)(s - planner->sentence);
+}
+
+INLINE float shift_chance(int shift, int widest) {
+    return (float)(2 * MAX(widest + 1 - shift, 0)) / (float)(widest * (widest + 1));
+}
+
+/* Add the words from `start` to `end` of sentence `s`, each paired with the one a random number
+ * of places on, round a ring. Short shifts are likelier, as near words share more windows. */
+static void add_run(Planner *planner, Tile *tile, int32_t s, int32_t start, int32_t end, int first_lane) {
+    const Model *model = planner->model;
+    const int count = end - start, base = tile->rows, window = MIN(model->window, MAX_BAND);
+    const int widest = MIN(count - 1, 2 * window), end_lane = tile->lanes;
+    const uint64_t bits = random_bits(&planner->random);
+    const int shift = 1 + MIN(below((uint32_t)bits, widest), below((uint32_t)(bits >> 32), widest + 1));
+    const float scale = 1 / (shift_chance(shift, widest) + shift_chance(count - shift, widest));
+    for (int i = 0; i < count; i++) {
+        const int row = base + i, lane = start + i - planner->centre;
+        add_row(planner, tile, row, start + i, s);
+        pair_up(tile, row, row + shift - (i + shift < count ? 0 : count));
+        tile->pair_scale[row - model->noise_rows] = scale;
+        tile->first_lane[row] = (int8_t)MAX(lane - window, first_lane);
+        tile->end_lane[row] = (int8_t)MIN(lane + window + 1, end_lane);
+    }
+    tile->rows += count;
+}
+
+/* Up to LANES consecutive centres, of as many sentences as it takes, and their whole band. */
+static void plan_narrow(Planner *planner, Tile *tile, int32_t band_start) {
+    const int32_t last = MIN(planner->centre + LANES, planner->length);
+    int32_t s = planner->sentence, start = band_start;
+    while (planner->centre + tile->lanes < last) {
+        const int32_t end = MIN(planner->ends[s], last);
+        const int32_t band_end = end + MIN(planner->ends[s] - end, planner->model->window);
+        const int first_lane = tile->lanes;
+        if (band_end - band_start > MAX_BAND) break;
+        add_lanes(planner, tile, s, end, band_start);
+        add_run(planner, tile, s, start, band_end, first_lane);
+        start = band_end;
+        s += end == planner->ends[s];
+    }
+    planner->centre += tile->lanes;
+    planner->sentence = s;
+}
+
+/* A band too wide for a tile is shuffled and dealt into several, each with noise words of its
+ * own. Neighbours in the shuffle are the pairs, so every pair is as likely as any other. */
+static void plan_wide(Planner *planner, Tile *tile, int32_t band_start, int32_t band_end, int32_t end) {
+    const int32_t rows = band_end - band_start, pieces = (rows + MAX_BAND - 1) / MAX_BAND;
+    const int32_t from = (int32_t)((int64_t)rows * planner->wide_piece / pieces);
+    const int count = (int)((int64_t)rows * (planner->wide_piece + 1) / pieces) - from;
+    const int base = tile->rows;
+    int32_t *shuffled = planner->shuffled;
+    if (planner->wide_piece == 0)
+        for (int32_t i = 0; i < rows; i++) shuffled[i] = band_start + i;
+    add_lanes(planner, tile, planner->sentence, end, band_start);
+    for (int i = 0; i < count; i++) {
+        const int32_t pick = from + i + below((uint32_t)random_bits(&planner->random), rows - from - i);
+        add_row(planner, tile, base + i, shuffled[pick], planner->sentence);
+        shuffled[pick] = shuffled[from + i];
+        pair_up(tile, base + i, base + (i + 1) % count);
+        tile->pair_scale[i] = (float)(rows - 1) / 2;
+        tile->first_lane[base + i] = 0;
+        tile->end_lane[base + i] = LANES;
+    }
+    tile->rows += count;
+    for (int lane = 0; lane < tile->lanes; lane++) {
+        tile->first_row[lane] = base;
+        tile->end_row[lane] = tile->rows;
+    }
+    if (++planner->wide_piece == pieces) {
+        planner->wide_piece = 0;
+        planner->centre = end;
+        planner->sentence += end == planner->ends[planner->sentence];
+    }
+}
+
+int plan_tile(Planner *planner, Tile *tile) {
+    const Model *model = planner->model;
+    const int32_t centre = planner->centre;
+    if (centre == planner->length) return 0;
+
+    const int32_t sentence_end = planner->ends[planner->sentence];
+    const int32_t end = MIN(centre + LANES, sentence_end);
+    const int32_t band_start = MAX(centre - model->window, sentence_start(planner, planner->sentence));
+    const int32_t band_end = end + MIN(sentence_end - end, model->window);
+    const float done = (float)centre / (float)planner->length;
+    tile->alpha = planner->start_alpha + (planner->end_alpha - planner->start_alpha) * done;
+    tile->lanes = 0;
+    tile->rows = model->noise_rows;
+    draw_noise(planner, tile);
+    if (band_end - band_start > MAX_BAND) plan_wide(planner, tile, band_start, band_end, end);
+    else plan_narrow(planner, tile, band_start);
+
+    for (int lane = tile->lanes; lane < LANES; lane++) {
+        tile->centre[lane] = tile->centre[0];
+        tile->lane_sentence[lane] = -1;
+        tile->lane_context[lane] = 1e30f;
+        tile->first_row[lane] = tile->end_row[lane] = tile->rows;
+    }
+    return 1;
+}

@@ -1,0 +1,25 @@
+/* From sentences of word ids to tiles: every random draw of training is made here. */
+#ifndef PMIVEC_PLAN_H
+#define PMIVEC_PLAN_H
+
+#include "tile.h"
+
+typedef struct {
+    const Model *model;
+    uint64_t random, noise_phase;
+    int32_t *words;    /* the subsampled sentences, end to end */
+    int32_t *ends;     /* where each of them ends */
+    int32_t *shuffled; /* the positions of a wide band */
+    int32_t length, centre, sentence;
+    int32_t wide_piece; /* progress through a wide band */
+    float start_alpha, end_alpha;
+} Planner;
+
+/* Subsample a batch into the planner, whose three arrays hold `ends[sentences - 1] + 1` each.
+ * An id of -1 is an unknown word. Returns the number of words kept. */
+int32_t plan_batch(Planner *planner, const int32_t *ids, const int32_t *ends, int32_t sentences);
+
+/* Fill in the batch's next tile; 0 when there is none left. */
+int plan_tile(Planner *planner, Tile *tile);
+
+#endif

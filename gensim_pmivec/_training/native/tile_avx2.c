@@ -1,0 +1,18 @@
+/* The tile, built for AVX2 with FMA. */
+#include "tile.h"
+
+#ifdef PMIVEC_X86
+#if defined(__clang__)
+#pragma clang attribute push(__attribute__((target("avx2,fma"))), apply_to = function)
+#elif defined(__GNUC__)
+#pragma GCC target("avx2,fma")
+#endif
+
+#define PMIVEC_AVX2
+#define STEP_TILE step_tile_avx2
+#include "tile_step.h"
+
+#if defined(__clang__)
+#pragma clang attribute pop
+#endif
+#endif

@@ -1,0 +1,18 @@
+/* The tile, built for AVX-512. */
+#include "tile.h"
+
+#ifdef PMIVEC_X86
+#if defined(__clang__)
+#pragma clang attribute push(__attribute__((target("avx512f,avx2,fma"))), apply_to = function)
+#elif defined(__GNUC__)
+#pragma GCC target("avx512f,avx2,fma")
+#endif
+
+#define PMIVEC_AVX512
+#define STEP_TILE step_tile_avx512
+#include "tile_step.h"
+
+#if defined(__clang__)
+#pragma clang attribute pop
+#endif
+#endif

@@ -1,0 +1,115 @@
+/* Moving vectors between the shared arrays and the tile. */
+
+/* The next tile's vectors are fetched a few cache lines at a time, from inside the products:
+ * asked for all at once, they would stall the processor until they came. */
+typedef struct {
+    const char *vectors[MAX_ROWS + LANES];
+    int count, done, bytes;
+} Prefetcher;
+
+INLINE void queue_prefetches(Prefetcher *queue, const Model *model, const Tile *coming, int dims) {
+    int count = 0;
+    for (int lane = 0; lane < coming->lanes; lane++) {
+        const size_t word = (size_t)coming->centre[lane];
+        queue->vectors[count++] = (const char *)(model->word + word * dims);
+    }
+    for (int row = 0; row < coming->rows; row++) {
+        const size_t word = (size_t)coming->word[row];
+        queue->vectors[count++] = (const char *)(model->context + word * dims);
+    }
+    queue->count = count;
+    queue->done = 0;
+    queue->bytes = dims * (int)sizeof(float);
+}
+
+INLINE void prefetch_vector(Prefetcher *queue) {
+    if (queue->done == queue->count) return;
+    const char *vector = queue->vectors[queue->done++];
+    for (int at = 0; at < queue->bytes; at += 64) PREFETCH(vector + at);
+    PREFETCH(vector + queue->bytes - 1);
+}
+
+/* Returns a vector whose elements add up to the squared length. */
+INLINE vec copy_in(float *to, const float *from, int dims) {
+    vec squares = v_set(0);
+    int d = 0;
+    for (; d + WIDTH <= dims; d += WIDTH) {
+        vec x = v_load(from + d);
+        v_store(to + d, x);
+        squares = v_fma(x, x, squares);
+    }
+    if (d < dims) {
+        vec x = v_load_first(from + d, dims - d);
+        v_store(to + d, x);
+        squares = v_fma(x, x, squares);
+    }
+    return squares;
+}
+
+/* to = a x + b y, where `to` and `x` may be unpadded. */
+INLINE void combine(float *to, float a, const float *x, float b, const float *y, int dims) {
+    const vec av = v_set(a), bv = v_set(b);
+    int d = 0;
+    for (; d + WIDTH <= dims; d += WIDTH)
+        v_store(to + d, v_fma(bv, v_load(y + d), v_mul(av, v_load(x + d))));
+    if (d < dims)
+        v_store_first(to + d, dims - d, v_fma(bv, v_load(y + d), v_mul(av, v_load_first(x + d, dims - d))));
+}
+
+/* Returns a vector whose elements add up to the dot product. */
+INLINE vec products(const float *x, const float *y, int stride) {
+    vec sum = v_set(0);
+    for (int d = 0; d < stride; d += WIDTH) sum = v_fma(v_load(x + d), v_load(y + d), sum);
+    return sum;
+}
+
+/* first[i] becomes the first place of words[i], or -1 if the word is there only once. */
+INLINE void find_repeats(const int32_t *words, int count, int16_t *first, int16_t *slots) {
+    int16_t used[MAX_ROWS];
+    for (int i = 0; i < count; i++) {
+        uint32_t slot = (uint32_t)words[i] * 2654435761u >> 20;
+        while (slots[slot] && words[slots[slot] - 1] != words[i]) slot = (slot + 1) % REPEAT_SLOTS;
+        used[i] = (int16_t)slot;
+        first[i] = (int16_t)(slots[slot] - 1);
+        if (slots[slot]) first[first[i]] = first[i];
+        else slots[slot] = (int16_t)(i + 1);
+    }
+    for (int i = 0; i < count; i++) slots[used[i]] = 0;
+}
+
+/* Keeps a vector of length 0, whose energy has no gradient, from dividing by it. */
+#define LEAST_SQUARED_LENGTH 1e-8f
+
+INLINE void gather_rows(const Model *model, const Tile *tile, const Scratch *s, int dims) {
+    const int rows = tile->rows, stride = s->stride;
+    for (int row = 0; row < rows; row++) {
+        const size_t word = (size_t)tile->word[row];
+        v_store(s->row_sums + row * WIDTH, copy_in(s->rows + row * stride, model->context + word * dims, dims));
+        s->offset[row] = model->terms[word].offset;
+        s->rate[row] = model->terms[word].context_rate * tile->alpha;
+    }
+    for (int row = 0; row < rows; row++) {
+        const int next = tile->next[row];
+        vec own = v_add(v_load(s->row_sums + row * WIDTH), v_load(s->row_sums + next * WIDTH));
+        vec cross = products(s->rows + row * stride, s->rows + next * stride, stride);
+        v_store(s->pair_sums + row * WIDTH, v_fma(v_set(2), cross, own));
+    }
+    const vec least = v_set(LEAST_SQUARED_LENGTH);
+    for (int row = 0; row < rows; row += WIDTH) {
+        v_store(s->row_length + row, v_sqrt(v_max(v_sum_each(s->row_sums + row * WIDTH), least)));
+        v_store(s->pair_length + row, v_sqrt(v_max(v_sum_each(s->pair_sums + row * WIDTH), least)));
+    }
+}
+
+INLINE void gather_lanes(const Model *model, const Tile *tile, const Scratch *s, int dims) {
+    const int stride = s->stride;
+    for (int lane = 0; lane < LANES; lane++)
+        copy_in(s->lanes + lane * stride, model->word + (size_t)tile->centre[lane] * dims, dims);
+    for (int lane = 0; lane < LANES; lane += WIDTH)
+        for (int d = 0; d < stride; d += WIDTH) {
+            vec square[WIDTH];
+            UNROLL for (int i = 0; i < WIDTH; i++) square[i] = v_load(s->lanes + (lane + i) * stride + d);
+            v_transpose(square);
+            UNROLL for (int i = 0; i < WIDTH; i++) v_store(s->by_dim + (d + i) * LANES + lane, square[i]);
+        }
+}

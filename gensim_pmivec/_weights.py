@@ -1,0 +1,135 @@
+"""A model's arrays: their start values, their growth, and their fitness for training.
+
+`wv.vectors` (O) and the counts belong to gensim, which may add or reorder rows at any time.
+`syn1neg` (I) and `_normalisers` are in the order of `_row_keys`, and follow when they are next used.
+"""
+
+import numpy as np
+from gensim.models import Word2Vec
+
+from gensim_pmivec import _objective, _vocabulary
+
+START_LENGTH = 0.5
+NUMBERS_AT_A_TIME = 1 << 18
+
+
+def row_lengths(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+
+
+def start_rows(model: Word2Vec, count: int, length: float) -> np.ndarray:
+    """The start axis, tilted by half of `init_angle` in a random direction for each row."""
+    random = np.random.default_rng(model.random.randint(2**32, dtype=np.uint32))
+    axis, tilt = model._start_axis, np.radians(model.init_angle / 2)
+    rows = np.empty((count, len(axis)), np.float32)
+    for block in np.array_split(rows, rows.size // NUMBERS_AT_A_TIME + 1):
+        random.standard_normal(out=block, dtype=np.float32)
+        for _ in range(2):  # twice, since rounding spoils a draw that lies near the axis
+            block -= np.einsum("ij,j->i", block, axis)[:, None] * axis
+            block /= np.maximum(row_lengths(block), 1e-30)[:, None]
+        block *= np.float32(length * np.sin(tilt))
+        block += np.float32(length * np.cos(tilt)) * axis
+    return rows
+
+
+def start_normalisers(model: Word2Vec, count: int) -> np.ndarray:
+    energy = (START_LENGTH * np.cos(np.radians(model.init_angle / 2))) ** 2
+    return np.full((count, 2), _objective.start_normalisers(model, energy), np.float32)
+
+
+def initialise(model: Word2Vec) -> None:
+    model.random = np.random.RandomState(model.seed)
+    axis = model.random.standard_normal(model.vector_size)
+    model._start_axis = (axis / np.linalg.norm(axis)).astype(np.float32)
+    words = len(model.wv)
+    model.wv.vectors = start_rows(model, words, START_LENGTH)
+    model.wv.vectors_lockf = np.ones(words, np.float32)
+    model.wv.norms = None
+    model.syn1neg = start_rows(model, words, 1)
+    model._normalisers = start_normalisers(model, words)
+    model._row_keys = list(model.wv.index_to_key)
+
+
+def require_weights(model: Word2Vec) -> None:
+    if not model._row_keys or not len(model.wv):
+        raise RuntimeError("you must first build vocabulary: this model has none")
+    if getattr(model, "syn1neg", None) is None or model._normalisers is None:
+        raise RuntimeError("this model's word vectors (syn1neg) were removed, so only its wv can be used")
+
+
+def follow_vocabulary(model: Word2Vec, *, move_locks: bool = False) -> None:
+    """Give every word in `wv` its own rows: the ones that it had, or start values if it is new."""
+    require_weights(model)
+    wv, old_keys = model.wv, model._row_keys
+    if len(model.syn1neg) != len(old_keys):
+        raise ValueError(f"syn1neg has {len(model.syn1neg)} rows for {len(old_keys)} words")
+    if wv.index_to_key == old_keys:
+        return
+    row_of = {key: row for row, key in enumerate(old_keys)}
+    rows = np.array([row_of.get(key, -1) for key in wv.index_to_key])
+    new = rows < 0
+    locks = _following_locks(model, rows, move_locks)
+
+    def following(old: np.ndarray, start: np.ndarray) -> np.ndarray:
+        result = np.asarray(old)[rows]
+        result[new] = start
+        return result
+
+    word_vectors = following(model.syn1neg, start_rows(model, new.sum(), 1))
+    normalisers = following(model._normalisers, start_normalisers(model, new.sum()))
+    if len(wv.vectors) < len(wv):
+        wv.vectors = np.vstack([wv.vectors, start_rows(model, len(wv) - len(wv.vectors), START_LENGTH)])
+    wv.allocate_vecattrs()
+    if new.any():
+        _vocabulary.set_subsampling(model, model.sample)
+    model.syn1neg, model._normalisers, model._row_keys = word_vectors, normalisers, list(wv.index_to_key)
+    wv.vectors_lockf, wv.norms = locks, None
+
+
+def _following_locks(model: Word2Vec, rows: np.ndarray, move_locks: bool) -> np.ndarray:
+    locks = np.asarray(getattr(model.wv, "vectors_lockf", [1]), np.float32)
+    old_words = len(model._row_keys)
+    reordered = not np.array_equal(rows[:old_words], np.arange(old_words))
+    if len(locks) != old_words or (old_words == 1 and locks[0] != 1):
+        return locks  # one lock for all, or set by the user for the words as they now are
+    if reordered and np.ptp(locks) and not move_locks:
+        raise ValueError(
+            "the vocabulary was reordered, so it is unclear which words wv.vectors_lockf locks: "
+            "call model.update_weights(), which moves each lock with the word that had its row before"
+        )
+    return np.where(rows < 0, np.float32(1), locks[rows])
+
+
+def make_trainable(model: Word2Vec) -> None:
+    """Leave the model with arrays that native code may write, copied if need be, or say what is wrong."""
+    follow_vocabulary(model)
+    words = len(model.wv)
+    for owner, attribute, name, columns in [
+        (model.wv, "vectors", "wv.vectors", model.vector_size),
+        (model, "syn1neg", "syn1neg", model.vector_size),
+        (model, "_normalisers", "the normalisers", 2),
+    ]:
+        array = np.require(getattr(owner, attribute), np.float32, ["C", "ALIGNED", "WRITEABLE"])
+        if array.shape != (words, columns):
+            raise ValueError(f"{name} must have the shape {(words, columns)}, not {array.shape}")
+        if not np.isfinite(row_lengths(array)).all():
+            raise ValueError(f"{name} holds values that are NaN, infinite or far too large")
+        setattr(owner, attribute, array)
+    if np.may_share_memory(model.wv.vectors, model.syn1neg):
+        model.syn1neg = model.syn1neg.copy()
+
+
+def locks(model: Word2Vec) -> np.ndarray:
+    values = np.asarray(getattr(model.wv, "vectors_lockf", [1]), np.float32)
+    if values.shape not in [(1,), (len(model.wv),)]:
+        raise ValueError(f"wv.vectors_lockf must hold 1 or {len(model.wv)} values, not {values.shape}")
+    if not (np.isfinite(values) & (values >= 0)).all():
+        raise ValueError("wv.vectors_lockf must hold finite values that are not negative")
+    return values
+
+
+def return_to_sphere(vectors: np.ndarray) -> None:
+    """Two threads that write one word vector at once can leave it a little off length 1."""
+    lengths = row_lengths(vectors)
+    off = np.flatnonzero((abs(lengths - 1) > 1e-5) & (lengths > 0))
+    vectors[off] /= lengths[off, None]

@@ -1,0 +1,342 @@
+"""PMIVec: gensim's Word2Vec interface over the PMIVec model."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from typing import IO, Any
+
+import numpy as np
+from gensim import utils
+from gensim.models import KeyedVectors, Word2Vec
+from gensim.models.word2vec import MAX_WORDS_IN_BATCH
+
+from gensim_pmivec import _arguments, _from_word2vec, _pmi, _storage, _views, _vocabulary, _weights
+from gensim_pmivec._text.blocks import FilePath
+from gensim_pmivec._text.corpus import FileCorpus, Sentences, as_corpus
+from gensim_pmivec._training import epochs as _epochs
+
+__all__ = ["PMIVec"]
+
+logger = logging.getLogger(__name__)
+
+_TrimRule = Callable[[Any, int, int], int] | None
+
+
+class PMIVec(Word2Vec):
+    """Word vectors by PMIVec (Yao, Zhuang, Wang and Li, 2022), trained and used as `Word2Vec`'s are.
+
+    It takes the arguments of :class:`gensim.models.Word2Vec`, in the same positions, and four more.
+
+    Parameters
+    ----------
+    objective : {"calibrated", "paper"}
+        What the energy models: PMI, or log p(context | word) as in the paper.
+    pair_weight : float
+        The weight of the word-pair loss beside the single-word loss.
+    shared_negatives : int
+        How many noise words are drawn for, and shared by, each 16 centre words.
+    init_angle : float
+        The widest angle between two start vectors, in degrees.
+
+    Attributes
+    ----------
+    wv : KeyedVectors
+        The context vectors, which are the model's output.
+    loss_history : list of float
+        The mean loss per context word in each epoch so far.
+
+    Examples
+    --------
+    >>> from gensim.test.utils import common_texts
+    >>> model = PMIVec(common_texts, min_count=1)
+    >>> model.wv["computer"].shape
+    (100,)
+    """
+
+    def __init__(
+        self,
+        sentences: Sentences | None = None,
+        corpus_file: FilePath | None = None,
+        vector_size: int = 100,
+        alpha: float = 0.025,
+        window: int = 5,
+        min_count: int = 5,
+        max_vocab_size: int | None = None,
+        sample: float = 1e-3,
+        seed: int = 1,
+        workers: int = 3,
+        min_alpha: float = 0.0001,
+        sg: int = 1,
+        hs: int = 0,
+        negative: int = 5,
+        ns_exponent: float = 0.75,
+        cbow_mean: int = 1,
+        hashfxn: Callable[[Any], int] = hash,
+        epochs: int = 5,
+        null_word: int = 0,
+        trim_rule: _TrimRule = None,
+        sorted_vocab: int = 1,
+        batch_words: int = MAX_WORDS_IN_BATCH,
+        compute_loss: bool = False,
+        callbacks: Iterable[Any] = (),
+        comment: str | None = None,
+        max_final_vocab: int | None = None,
+        shrink_windows: bool = True,
+        *,
+        objective: str = "calibrated",
+        pair_weight: float = 1.0,
+        shared_negatives: int = 48,
+        init_angle: float = 30.0,
+    ) -> None:
+        _arguments.check_settings(locals())
+        self.objective = objective
+        self.pair_weight = float(pair_weight)
+        self.shared_negatives = int(shared_negatives)
+        self.init_angle = float(init_angle)
+        self.loss_history: list[float] = []
+        self._format_version = _storage.FORMAT_VERSION
+        self._start_axis: np.ndarray | None = None
+        self._normalisers: np.ndarray | None = None
+        self._row_keys: list[Any] = []
+        self._run: dict[str, Any] | None = None
+        super().__init__(
+            sentences, corpus_file, int(vector_size), alpha, window, min_count, max_vocab_size, sample, seed,
+            workers, min_alpha, sg, hs, negative, ns_exponent, cbow_mean, hashfxn, int(epochs), null_word,
+            trim_rule, sorted_vocab, batch_words, compute_loss, callbacks, comment, max_final_vocab,
+            shrink_windows,
+        )  # fmt: skip
+
+    @classmethod
+    def from_word2vec(cls, model: Word2Vec, **settings: Any) -> "PMIVec":
+        """A model with the vocabulary and settings of a trained skip-gram model, starting from its weights.
+
+        `settings` are constructor arguments that replace the ones taken over. `model` is not changed.
+        """
+        result = cls(**_from_word2vec.settings_of(model, settings))
+        result.reset_from(model)
+        _from_word2vec.take_weights(result, model)
+        return result
+
+    # The vocabulary
+
+    def scan_vocab(
+        self,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: FilePath | None = None,
+        progress_per: int = 10000,
+        workers: int | None = None,
+        trim_rule: _TrimRule = None,
+    ) -> tuple[int, int]:
+        """Count the corpus's words into `raw_vocab`. Returns the numbers of words and of sentences."""
+        corpus = as_corpus(corpus_iterable, corpus_file)
+        if not isinstance(corpus, FileCorpus) or self.max_vocab_size:
+            return super().scan_vocab(corpus, progress_per=progress_per, trim_rule=trim_rule)
+        self.raw_vocab, words, sentences = corpus.count()
+        logger.info(
+            "collected %i word types from a corpus of %i raw words and %i sentences",
+            len(self.raw_vocab), words, sentences,
+        )  # fmt: skip
+        return words, sentences
+
+    def prepare_vocab(
+        self,
+        update: bool = False,
+        keep_raw_vocab: bool = False,
+        trim_rule: _TrimRule = None,
+        min_count: int | None = None,
+        sample: float | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, int]:
+        """Turn `raw_vocab` into the vocabulary, as `Word2Vec` does. One with no words is an error."""
+        arguments = (update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
+        if dry_run:
+            # gensim would sort the vocabulary even now.
+            return Word2Vec.prepare_vocab(_vocabulary.stand_in(self), *arguments)
+        if update and not self._row_keys:
+            raise RuntimeError("update=True needs a vocabulary to update: call build_vocab without it first")
+        if not update and not self.raw_vocab:
+            raise RuntimeError("cannot build a vocabulary: the corpus is empty")
+        if update:
+            _weights.follow_vocabulary(self)
+        with _vocabulary.extending(self.wv) if update else _vocabulary.rebuilding(self.wv):
+            counted = self.raw_vocab
+            report = super().prepare_vocab(*arguments)
+            if not update and not report["num_retained_words"]:
+                raise RuntimeError(_vocabulary.why_no_words(self, counted, trim_rule))
+        _vocabulary.set_subsampling(self, sample or self.sample)
+        return report
+
+    def add_null_word(self) -> None:
+        """Add the word "\\0", unless it is there already."""
+        if "\0" not in self.wv.key_to_index:
+            super().add_null_word()
+
+    def make_cum_table(self, domain: int = 2**31 - 1) -> None:
+        """Fill in gensim's `cum_table`. Training draws the same distribution from an alias table."""
+        shares = _vocabulary.noise_shares(self) if "count" in self.wv.expandos else np.zeros(0)
+        self.cum_table = np.round(np.minimum(shares.cumsum(), 1) * domain).astype(np.uint32)
+
+    def create_binary_tree(self) -> None:
+        """Not available: the tree is for hierarchical softmax."""
+        raise RuntimeError("create_binary_tree is for hierarchical softmax, which PMIVec does not have")
+
+    def estimate_memory(
+        self, vocab_size: int | None = None, report: dict[str, int] | None = None
+    ) -> dict[str, int]:
+        """The bytes that each part of the model takes while it trains, and their total."""
+        words = vocab_size or len(self.wv)
+        ours = {"normalisers": 8 * words, "locks": 4 * words, "training_tables": 32 * words}
+        return super().estimate_memory(words, {**(report or {}), **ours})
+
+    # The weights
+
+    def init_weights(self) -> None:
+        """Set every weight to its start value."""
+        _weights.initialise(self)
+        self.loss_history, self._run = [], None
+
+    def update_weights(self) -> None:
+        """Bring the weights into step with `wv`: old words keep theirs, and new words get start values."""
+        _weights.follow_vocabulary(self, move_locks=True)
+
+    def reset_from(self, other_model: Word2Vec) -> None:
+        """Take a copy of another model's vocabulary, with fresh weights."""
+        if not len(other_model.wv):
+            raise RuntimeError("the other model has no vocabulary")
+        self.wv = _vocabulary.copy_of(other_model.wv, np.zeros((0, self.vector_size), np.float32))
+        self.corpus_count = other_model.corpus_count
+        self.corpus_total_words = other_model.corpus_total_words
+        _vocabulary.set_subsampling(self, self.sample)
+        self.make_cum_table()
+        self.init_weights()
+
+    # Training
+
+    def train(
+        self,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: FilePath | None = None,
+        total_examples: int | None = None,
+        total_words: int | None = None,
+        epochs: int | None = None,
+        start_alpha: float | None = None,
+        end_alpha: float | None = None,
+        word_count: int = 0,
+        queue_factor: int = 2,
+        report_delay: float = 1.0,
+        compute_loss: bool = False,
+        callbacks: Iterable[Any] = (),
+    ) -> tuple[int, int]:
+        """Train as `Word2Vec.train` does. Returns the numbers of words trained on and of words read."""
+        changes = {
+            "alpha": self.alpha if start_alpha is None else start_alpha,
+            "min_alpha": self.min_alpha if end_alpha is None else end_alpha,
+            "epochs": epochs,
+            "compute_loss": bool(compute_loss),
+        }
+        _arguments.check_run(self, changes, total_examples, total_words, queue_factor)
+        callbacks = _arguments.checked_callbacks(callbacks)
+        corpus = as_corpus(corpus_iterable, corpus_file, passes=epochs or 1)
+        vars(self).update(changes)
+        self._check_training_sanity(epochs, total_examples, total_words)
+        self.add_lifecycle_event(
+            "train",
+            msg=f"training model with {self.workers} workers on {len(self.wv)} vocabulary and "
+            f"{self.vector_size} features, using objective={self.objective} sample={self.sample} "
+            f"negative={self.negative} window={self.window} shrink_windows={self.shrink_windows}",
+        )
+        _epochs.start_run(self, total_examples, total_words)
+        return _epochs.finish_run(self, corpus, callbacks, int(queue_factor), report_delay)
+
+    def held_out_loss(
+        self, corpus_iterable: Sentences | None = None, corpus_file: FilePath | None = None
+    ) -> float:
+        """The mean loss per context word on some text, as in `loss_history`. Nothing is learned."""
+        with closing(as_corpus(corpus_iterable, corpus_file).batches(self.wv, MAX_WORDS_IN_BATCH)) as batches:
+            loss = _epochs.measure_loss(self, batches)
+        if np.isnan(loss):
+            raise ValueError("no sentence of this text has two known words left after subsampling")
+        return loss
+
+    def _check_corpus_sanity(
+        self, corpus_iterable: Sentences | None = None, corpus_file: FilePath | None = None, passes: int = 1
+    ) -> None:
+        as_corpus(corpus_iterable, corpus_file, passes)
+
+    # Queries
+
+    def score(self, sentences: Sentences, *args: Any, **kwargs: Any) -> np.ndarray:
+        """Not available: gensim scores sentences only by hierarchical softmax."""
+        raise RuntimeError(
+            "score needs hierarchical softmax, which PMIVec does not have; held_out_loss measures fit to text"
+        )
+
+    def predict_output_word(
+        self, context_words_list: Iterable[Any], topn: int = 10
+    ) -> list[tuple[Any, float]] | None:
+        """The likeliest centre words for these context words, with their probabilities."""
+        return _pmi.likeliest_centres(self, context_words_list, topn)
+
+    def pmi(self, a: Any, b: Any) -> Any:
+        """The model's estimate of pointwise mutual information, in nats.
+
+        Two words give a float. Two sequences of words, of equal length, give an array.
+        """
+        return _pmi.pmi(self, a, b)
+
+    def most_associated(self, word: Any, topn: int = 10) -> list[tuple[Any, float]]:
+        """The words of highest PMI with `word`, its collocates, each with that PMI."""
+        return _pmi.most_associated(self, word, topn)
+
+    @property
+    def word_vectors(self) -> KeyedVectors:
+        """The unit word vectors I as they are now: a read-only view, not a copy."""
+        return _views.word_vectors(self)
+
+    def refined_vectors(self) -> KeyedVectors:
+        """New vectors that blend the context and word vectors, and score higher than either."""
+        return _views.refined_vectors(self)
+
+    def sentence_vectors(self, sentences: Iterable[Sequence[Any]], *, weighting: str = "length") -> np.ndarray:
+        """A row for each list of words: their mean, weighted by "length", by "sif" or "uniform"ly.
+
+        Unknown words are left out, and a sentence with no known word gives zeros.
+        """
+        return _views.sentence_vectors(self, sentences, weighting)
+
+    # Storage
+
+    def save(
+        self,
+        fname_or_handle: FilePath | IO[bytes],
+        separately: list[str] | None = None,
+        sep_limit: int = 10 * 1024**2,
+        ignore: Iterable[str] = frozenset(),
+        pickle_protocol: int = utils.PICKLE_PROTOCOL,
+    ) -> None:
+        """Save to a path, a URL or an open file. At a path, the old model or the new is always whole."""
+        self.add_lifecycle_event("saving", fname_or_handle=str(fname_or_handle))
+        _storage.save(self, fname_or_handle, separately, sep_limit, ignore, pickle_protocol)
+
+    @classmethod
+    def load(cls, fname: FilePath | IO[bytes], mmap: str | None = None, *, rethrow: bool = False) -> "PMIVec":
+        """Open a saved model. This unpickles, so use it only on files that you trust."""
+        model = _storage.read_pickle(fname)
+        if not isinstance(model, PMIVec):
+            # An AttributeError is what gensim raises.
+            raise AttributeError(
+                f"{fname} holds a {type(model).__name__}, not a PMIVec: open it with that class's load"
+            )
+        name = os.fspath(fname) if isinstance(fname, str | os.PathLike) else str(getattr(fname, "name", ""))
+        model._load_specials(name, mmap, *cls._adapt_by_suffix(name))
+        model.add_lifecycle_event("loaded", fname=name)
+        return model
+
+    def _load_specials(self, fname: str, mmap: str | None, compress: bool, subname: Any) -> None:
+        prefix = _storage.side_file_prefix(self, fname)
+        with _storage.reading_side_files(self, fname):
+            super()._load_specials(prefix, mmap, compress, subname)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _storage.blank_model, (type(self), _storage.FORMAT_VERSION), vars(self)
