@@ -1,0 +1,45 @@
+"""Judge word vectors, from this package or any other, against a corpus or people's labels.
+
+>>> from gensim.models import Word2Vec
+>>> from gensim.test.utils import datapath
+>>> from gensim_pmivec.evaluation import evaluate
+>>> corpus = datapath("lee_background.cor")
+>>> report = evaluate(Word2Vec(corpus_file=corpus).wv, corpus=corpus)
+>>> report.scores["SimLex-999, Spearman"].total
+999
+"""
+
+from gensim_pmivec.evaluation._analogies import analogy_accuracy
+from gensim_pmivec.evaluation._classification import sentence_classification
+from gensim_pmivec.evaluation._corpus_pmi import CorpusPMI, corpus_pmi
+from gensim_pmivec.evaluation._criterion import pmi_correlation
+from gensim_pmivec.evaluation._evaluate import evaluate
+from gensim_pmivec.evaluation._plot import plot_pmi
+from gensim_pmivec.evaluation._readers import read_analogies, read_labelled_sentences
+from gensim_pmivec.evaluation._report import Report
+from gensim_pmivec.evaluation._scored_pairs import read_sentence_pairs, read_word_pairs
+from gensim_pmivec.evaluation._scores import Comparison, Score, average, compare
+from gensim_pmivec.evaluation._sentences import tokenize
+from gensim_pmivec.evaluation._similarity import sentence_similarity, word_similarity
+
+__all__ = [
+    "Comparison",
+    "CorpusPMI",
+    "Report",
+    "Score",
+    "analogy_accuracy",
+    "average",
+    "compare",
+    "corpus_pmi",
+    "evaluate",
+    "plot_pmi",
+    "pmi_correlation",
+    "read_analogies",
+    "read_labelled_sentences",
+    "read_sentence_pairs",
+    "read_word_pairs",
+    "sentence_classification",
+    "sentence_similarity",
+    "tokenize",
+    "word_similarity",
+]

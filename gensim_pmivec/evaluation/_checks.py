@@ -1,0 +1,54 @@
+"""Checks on arguments and on the optional dependencies."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from numbers import Integral
+from typing import TypeVar
+
+from gensim.models import KeyedVectors
+
+from gensim_pmivec._text.blocks import FilePath
+
+Item = TypeVar("Item", bound=tuple)
+
+
+def check_vectors(vectors: object) -> None:
+    if not isinstance(vectors, KeyedVectors):
+        hint = "; pass the model's .wv" if hasattr(vectors, "wv") else ""
+        raise TypeError(f"vectors must be a KeyedVectors, not {type(vectors).__name__}{hint}")
+
+
+def check_choice(name: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+
+
+def check_count(name: str, value: int, least: int = 1) -> None:
+    if not isinstance(value, Integral) or value < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def load_items(
+    source: FilePath | Iterable[Item], read: Callable[[FilePath], Iterable[Item]], fields: tuple[str, ...]
+) -> list[Item]:
+    """Return the items of a test set that is given as a path or as the items themselves."""
+    items = list(read(source) if isinstance(source, str | os.PathLike) else source)
+    if not items:
+        raise ValueError("the test set is empty")
+    for item in items:
+        if isinstance(item, str) or len(item) != len(fields):
+            raise ValueError(f"each item of the test set must be ({', '.join(fields)}), not {item!r}")
+    return items
+
+
+@contextmanager
+def needing_extra(package: str) -> Iterator[None]:
+    """Turn a failed import into the command that mends it."""
+    try:
+        yield
+    except ImportError as error:
+        raise ImportError(
+            f"this needs {package}; in your copy of the gensim_pmivec source, run: "
+            "pip install '.[evaluation]'"
+        ) from error

@@ -1,0 +1,84 @@
+"""Sentence classification by a cross-validated multi-layer perceptron."""
+
+import warnings
+from collections import Counter
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+
+from gensim_pmivec._text.blocks import FilePath
+from gensim_pmivec.evaluation._checks import check_count, load_items, needing_extra
+from gensim_pmivec.evaluation._readers import read_labelled_sentences
+from gensim_pmivec.evaluation._scores import Answers, Score, numbered, summarise
+from gensim_pmivec.evaluation._sentences import Encoder, Sentence, encode
+from gensim_pmivec.evaluation._vocabulary import has_vector
+
+_HIDDEN_UNITS = 64
+# With fewer sentences than this, the tenth that early stopping holds out is too small to steer by.
+_FEWEST_FOR_EARLY_STOPPING = 2000
+
+
+def sentence_classification(
+    vectors: Encoder,
+    examples: FilePath | Iterable[tuple[Sentence, Hashable]],
+    *,
+    folds: int = 5,
+    seed: int = 0,
+    case_sensitive: bool = False,
+) -> Score:
+    """Find the accuracy of a multi-layer perceptron on sentence vectors. Needs scikit-learn.
+
+    Each sentence is classified once, by a perceptron that was trained on the other folds. Sentences
+    with no known word are left out.
+
+    Parameters
+    ----------
+    vectors, case_sensitive
+        As for :func:`sentence_similarity`.
+    examples : path, or iterable of (sentence, label)
+        A path goes to :func:`read_labelled_sentences`.
+    folds : int
+        The number of stratified folds.
+    seed : int
+        Fixes the folds and the perceptron's start.
+    """
+    check_count("folds", folds, 2)
+    items = load_items(examples, read_labelled_sentences, ("sentence", "label"))
+    sentences, labels = zip(*items, strict=True)
+    sizes = Counter(labels)
+    rarest, size = sizes.most_common()[-1]
+    if len(sizes) < 2:
+        raise ValueError(f"classification needs two classes or more, but every label is {rarest!r}")
+    if size < folds:
+        raise ValueError(f"{folds} folds need {folds} sentences in each class, but {rarest!r} has {size}")
+    matrix, places = encode(vectors, sentences, case_sensitive)
+    classes = numbered(labels)
+    known = has_vector(matrix)[places]
+    fewest = np.bincount(classes[known], minlength=len(sizes)).min()
+    found = np.full(len(items), -1)
+    if fewest < folds:
+        known[:] = False
+    else:
+        found[known] = _cross_validate(matrix[places[known]], classes[known], folds, seed)
+    return summarise("accuracy", Answers(found, classes, known, np.stack([places, places])))
+
+
+def _cross_validate(features: np.ndarray, classes: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    with needing_extra("scikit-learn"):
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.model_selection import StratifiedKFold, cross_val_predict
+        from sklearn.neural_network import MLPClassifier
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import StandardScaler
+
+    # The held-out tenth is stratified too, so it needs room for every class.
+    if len(classes) >= _FEWEST_FOR_EARLY_STOPPING and np.bincount(classes).min() >= 30:
+        training = {"early_stopping": True, "n_iter_no_change": 5, "learning_rate_init": 0.003}
+    else:
+        training = {"alpha": 1.0, "max_iter": 100, "learning_rate_init": 0.01}
+    perceptron = MLPClassifier((_HIDDEN_UNITS,), random_state=seed, **training)
+    splits = StratifiedKFold(folds, shuffle=True, random_state=seed)
+    with warnings.catch_warnings():
+        # The limit on passes is deliberate, and callers have no option to raise it.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return cross_val_predict(make_pipeline(StandardScaler(), perceptron), features, classes, cv=splits)

@@ -1,0 +1,96 @@
+"""Readers for analogies and for labelled sentences."""
+
+import re
+from pathlib import Path
+
+from gensim_pmivec._text.blocks import FilePath
+from gensim_pmivec.evaluation._tables import Columns, Row, find_columns, named, read_lines, read_rows
+
+_NOT_A_CLASS = re.compile(r"\.|readme|licen[cs]e|thumbs\.db|desktop\.ini", re.IGNORECASE)
+
+
+def read_analogies(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[str, str, str, str]]:
+    """Read four words a line, with spaces, tabs, commas or semicolons between them.
+
+    Section names after ":", comments after "# ", blank lines and a header such as "a,b,c,d" are passed
+    over. A malformed line raises a ValueError that names it.
+    """
+    rows = read_rows(path, encoding, "\t;, ", lambda cells: len(cells) >= 4)
+    rows = [row for row in rows if not row.cells[0].startswith(":")]
+    header = rows[0].cells if rows else []
+    places = [p for n in ("1a", "2b", "3c", "4d") for p in named(rf"^(w|word)?[\s_-]*[{n}]$", header)[:1]]
+    if len(places) == 4:
+        del rows[0]
+    else:
+        header = []
+        places = [0, 1, 2, 3]
+    questions = []
+    for row in rows:
+        a, b, c, d = question = row.pick(places)
+        if len(row.cells) > max(len(header), 4) or not all(question):
+            raise row.line.error(f"expected 4 words, not {sum(map(bool, row.cells))}")
+        questions.append((a, b, c, d))
+    if not questions:
+        raise ValueError(f"{path} has no analogies")
+    return questions
+
+
+def read_labelled_sentences(
+    path: FilePath, *, columns: Columns | None = None, encoding: str = "utf-8"
+) -> list[tuple[str, str]]:
+    """Read (sentence, label) from a folder or a table.
+
+    Parameters
+    ----------
+    path : path
+        A folder has a file for each class, whose name is the label, with a sentence a line. A table has
+        tabs, commas or semicolons between a sentence and its label, in either order.
+    columns : two names or places, optional
+        The table's columns of the sentence and the label, for a file that leaves them in doubt.
+    encoding : str
+    """
+    if Path(path).is_dir():
+        files = sorted(f for f in Path(path).iterdir() if f.is_file() and not _NOT_A_CLASS.match(f.name))
+        examples = [(line.text.strip(), file.name) for file in files for line in read_lines(file, encoding)]
+    else:
+        examples = _read_table(path, columns, encoding)
+    if not examples:
+        raise ValueError(f"{path} has no labelled sentences")
+    return examples
+
+
+def _named_columns(header: list[str]) -> list[int]:
+    sentences = named(r"^(sentence|text|review|document)s?$", header)
+    labels = named(r"^(label|class|category|sentiment|target)s?$", header)
+    return sentences + labels if len(sentences) == len(labels) == 1 else []
+
+
+def _read_table(path: FilePath, columns: Columns | None, encoding: str) -> list[tuple[str, str]]:
+    rows = read_rows(path, encoding, "\t;,", lambda cells: len(cells) >= 2)
+    top = rows[0].cells
+    has_header = _named_columns(top) or any(isinstance(column, str) for column in columns or ())
+    header, rows = (top, rows[1:]) if has_header else ([], rows)
+    if columns is not None:
+        places = find_columns(columns, 2, header, path)
+    else:
+        places = _named_columns(header) or _guess_columns(rows)
+    examples = []
+    for row in rows:
+        sentence, label = row.pick(places)
+        if len(row.cells) > len(top):
+            raise row.line.error(f"{len(row.cells)} cells, where the first line has {len(top)}")
+        if not (sentence and label):
+            raise row.line.error("expected a sentence and a label, but one is missing")
+        examples.append((sentence, label))
+    return examples
+
+
+def _guess_columns(rows: list[Row]) -> list[int]:
+    """Of two columns, that of the labels has fewer different values, or else shorter ones."""
+    if len(rows[0].cells) != 2:
+        raise rows[0].line.error(
+            f"cannot tell which of the {len(rows[0].cells)} columns to use: "
+            "pass the reader columns=(sentence, label), as names or places from 0"
+        )
+    values = [set(column) for column in zip(*(row.pick([0, 1]) for row in rows), strict=True)]
+    return sorted((0, 1), key=lambda place: (-len(values[place]), -sum(map(len, values[place]))))

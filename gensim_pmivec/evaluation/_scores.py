@@ -1,0 +1,150 @@
+"""Scores with their coverage and interval, and what can be done with several."""
+
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from . import _statistics
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """What a set of vectors made of each item in one test set."""
+
+    found: np.ndarray
+    expected: np.ndarray
+    known: np.ndarray
+    members: np.ndarray  # 2 x items: numbers for the words or sentences that make up each item
+
+    def estimate(self, measure: str) -> _statistics.Estimate:
+        return _statistics.MEASURES[measure](self.found[self.known], self.expected[self.known])
+
+    def variance(self, influence: np.ndarray) -> float:
+        return _statistics.variance(influence, self.members.compress(self.known, axis=1))
+
+    def same_items(self, other: "Answers") -> bool:
+        return np.array_equal(self.expected, other.expected) and np.array_equal(self.members, other.members)
+
+
+def numbered(things: Iterable[Hashable]) -> np.ndarray:
+    """Give equal things equal numbers, in order of first appearance."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(thing, len(numbers)) for thing in things])
+
+
+@dataclass(frozen=True)
+class Score:
+    """How well some vectors did on one test.
+
+    Attributes
+    ----------
+    measure : str
+        "pearson", "spearman" or "accuracy".
+    value : float
+        NaN if the vectors know too few items, or the items do not vary.
+    low, high : float
+        The 95% interval. It allows for the choice of test items, not for the seed in training.
+    covered, total : int
+        The number of items that were scored, and the number in the test.
+    """
+
+    measure: str
+    value: float
+    low: float
+    high: float
+    covered: int
+    total: int
+    _answers: tuple[Answers, ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def coverage(self) -> float:
+        """The share of the test's items that were scored."""
+        return self.covered / self.total if self.total else 0.0
+
+    def to_dict(self) -> dict[str, str | float | None]:
+        """Return the attributes as data for JSON, with None in place of NaN."""
+        numbers = {name: getattr(self, name) for name in ("value", "low", "high", "covered", "total")}
+        return {"measure": self.measure} | {k: None if math.isnan(v) else v for k, v in numbers.items()}
+
+    def __str__(self) -> str:
+        return (
+            f"{self.measure} {self.value:.3f} (95% interval {self.low:.3f} to {self.high:.3f}; "
+            f"{self.covered:,} of {self.total:,} items)"
+        )
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two scores on the items that both cover, and the first less the second."""
+
+    first: Score
+    second: Score
+    difference: Score
+
+    @property
+    def significant(self) -> bool:
+        """Whether the difference's 95% interval leaves out zero."""
+        return self.difference.low > 0 or self.difference.high < 0
+
+    def __str__(self) -> str:
+        return f"{self.first.value:.3f} against {self.second.value:.3f}; difference in {self.difference}"
+
+
+def _mean_estimate(parts: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    values, variances = zip(*parts, strict=True)
+    return sum(values) / len(parts), sum(variances) / len(parts) ** 2
+
+
+def summarise(measure: str, *tests: Answers) -> Score:
+    """Score the answers to one test set, or take the mean over several."""
+    estimates = ((test, *test.estimate(measure)) for test in tests)
+    value, variance = _mean_estimate([(v, test.variance(influence)) for test, v, influence in estimates])
+    covered = sum(int(test.known.sum()) for test in tests)
+    interval = _statistics.accuracy_interval if measure == "accuracy" else _statistics.correlation_interval
+    low, high = interval(value, variance, covered)
+    return Score(measure, value, low, high, covered, sum(len(test.known) for test in tests), tests)
+
+
+def _common_measure(scores: Sequence[Score]) -> str:
+    for score in scores:
+        if not isinstance(score, Score) or not score._answers:
+            raise TypeError(f"expected a Score from a test such as word_similarity, not {score!r}")
+    measures = sorted({score.measure for score in scores})
+    if len(measures) != 1:
+        raise ValueError(f"expected scores by one measure, not by {' and '.join(measures) or 'none'}")
+    return measures[0]
+
+
+def average(scores: Iterable[Score]) -> Score:
+    """Return the unweighted mean of scores on separate test sets, such as the files of one STS year."""
+    scores = list(scores)
+    measure = _common_measure(scores)
+    if len({len(score._answers) for score in scores}) > 1:
+        raise ValueError("these are averages over unequal numbers of test sets; average the sets' own scores")
+    return summarise(measure, *(test for score in scores for test in score._answers))
+
+
+def compare(first: Score, second: Score) -> Comparison:
+    """Compare the scores of two sets of vectors on one test, over the items that both know.
+
+    The interval of the difference is paired, so it is usually much narrower than either score's.
+    """
+    measure = _common_measure([first, second])
+    if len(first._answers) != len(second._answers) or not all(
+        map(Answers.same_items, first._answers, second._answers)
+    ):
+        raise ValueError("the two scores come from different test sets")
+    firsts, seconds, differences = [], [], []
+    for a, b in zip(first._answers, second._answers, strict=True):
+        shared = a.known & b.known
+        firsts.append(replace(a, known=shared))
+        seconds.append(replace(b, known=shared))
+        value_a, influence_a = firsts[-1].estimate(measure)
+        value_b, influence_b = seconds[-1].estimate(measure)
+        differences.append((value_a - value_b, firsts[-1].variance(influence_a - influence_b)))
+    first, second = summarise(measure, *firsts), summarise(measure, *seconds)
+    value, variance = _mean_estimate(differences)
+    low, high = _statistics.difference_interval(value, variance, first.covered)
+    return Comparison(first, second, Score(measure, value, low, high, first.covered, first.total))

@@ -1,0 +1,59 @@
+"""From sentences to vectors."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from gensim.models import KeyedVectors
+from scipy import sparse
+
+from gensim_pmivec.evaluation._vocabulary import Vocabulary, gather
+
+Sentence = str | Sequence[str]
+Encoder: TypeAlias = KeyedVectors | Callable[[list[Any]], np.ndarray]
+
+
+@cache
+def _within_word(character: str) -> str:
+    if character in "'\N{RIGHT SINGLE QUOTATION MARK}":
+        return "'"
+    # Unlike \w, this keeps the combining marks that many scripts spell their vowels with.
+    return " " if unicodedata.category(character)[0] in "PS" else character
+
+
+def tokenize(sentence: str) -> list[str]:
+    """Split at spaces, punctuation and symbols, keeping case and the apostrophes inside words.
+
+    >>> tokenize("It's a well-made 'film'.")
+    ["It's", 'a', 'well', 'made', 'film']
+    """
+    pieces = (piece.strip("'") for piece in "".join(map(_within_word, sentence)).split())
+    return [piece for piece in pieces if piece]
+
+
+def _mean_vectors(vectors: KeyedVectors, sentences: Sequence[Sentence], case_sensitive: bool) -> np.ndarray:
+    tokens = [tokenize(sentence) if isinstance(sentence, str) else sentence for sentence in sentences]
+    rows = Vocabulary(vectors, case_sensitive).find(word for words in tokens for word in words)
+    owner = np.repeat(np.arange(len(tokens)), [len(words) for words in tokens])[rows >= 0]
+    used, column = np.unique(rows[rows >= 0], return_inverse=True)
+    share = (1 / np.bincount(owner)[owner]).astype(np.float32)
+    return sparse.csr_array((share, (owner, column)), shape=(len(tokens), len(used))) @ gather(vectors, used)
+
+
+def encode(
+    encoder: Encoder, sentences: Sequence[Sentence], case_sensitive: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return a vector for each distinct sentence, and each sentence's place among them."""
+    places: dict[Sentence, int] = {}
+    place = [places.setdefault(s if isinstance(s, str) else tuple(s), len(places)) for s in sentences]
+    distinct = [sentence if isinstance(sentence, str) else list(sentence) for sentence in places]
+    if not callable(encoder):
+        return _mean_vectors(encoder, distinct, case_sensitive), np.array(place)
+    matrix = np.asarray(encoder(distinct), dtype=np.float32)
+    if matrix.ndim != 2 or len(matrix) != len(distinct):
+        raise ValueError(f"the encoder gave shape {matrix.shape} for {len(distinct)} sentences")
+    if not np.isfinite(matrix).all():
+        raise ValueError("the encoder gave NaN or infinity; give zeros for a sentence that it cannot encode")
+    return matrix, np.array(place)

@@ -1,0 +1,96 @@
+"""The measures, with each item's influence on them, and the intervals that follow.
+
+An item's influence is the first-order change in the measure that it causes. Influences give a
+variance in one pass, for millions of pairs as for dozens, and subtract to give that of a difference.
+"""
+
+import numpy as np
+from scipy import stats
+
+Estimate = tuple[float, np.ndarray]
+_FEWEST_FOR_CORRELATION = 4
+
+
+def _standardised(values: np.ndarray) -> np.ndarray:
+    centred = values - values.mean(dtype=np.float64).reshape(1)
+    centred /= centred.std()
+    return centred
+
+
+def _undefined(items: int) -> Estimate:
+    return np.nan, np.full(items, np.nan)
+
+
+def pearson(found: np.ndarray, expected: np.ndarray) -> Estimate:
+    if len(found) < _FEWEST_FOR_CORRELATION or np.ptp(found) == 0 or np.ptp(expected) == 0:
+        return _undefined(len(found))
+    x, y = _standardised(found), _standardised(expected)
+    r = float(np.clip(x @ y / len(x), -1, 1))
+    return r, (x * y - r / 2 * (x * x + y * y)) / len(x)
+
+
+def _influence_on_ranks(ranks: np.ndarray, other_ranks: np.ndarray, r: float) -> np.ndarray:
+    """An item also moves every item above it up by one rank, and its ties by a half."""
+    slope = (_standardised(other_ranks) - r * _standardised(ranks)) / (len(ranks) * ranks.std())
+    _, level = np.unique(ranks, return_inverse=True)
+    at_level = np.bincount(level, slope)
+    shift = (at_level / 2 - np.cumsum(at_level))[level]
+    return shift - shift.mean()
+
+
+def spearman(found: np.ndarray, expected: np.ndarray) -> Estimate:
+    x, y = stats.rankdata(found), stats.rankdata(expected)
+    r, influence = pearson(x, y)
+    if np.isnan(r):
+        return r, influence
+    return r, influence + _influence_on_ranks(x, y, r) + _influence_on_ranks(y, x, r)
+
+
+def accuracy(found: np.ndarray, expected: np.ndarray) -> Estimate:
+    if not len(found):
+        return _undefined(0)
+    right = found == expected
+    return float(right.mean()), (right - right.mean()) / len(right)
+
+
+MEASURES = {"pearson": pearson, "spearman": spearman, "accuracy": accuracy}
+
+
+def variance(influence: np.ndarray, members: np.ndarray) -> float:
+    """The variance of a measure, where items that share one of their two members may err together."""
+    if len(influence) < 2:
+        return np.nan
+    first, second = members
+    on_second = np.where(first == second, 0, influence)
+    size = members.max() + 1
+    by_member = np.bincount(first, influence, size) + np.bincount(second, on_second, size)
+    # An item of two members meets itself in both of their sums.
+    clustered = by_member @ by_member - on_second @ on_second
+    return float(max(clustered, influence @ influence)) * len(influence) / (len(influence) - 1)
+
+
+def _quantile(items: int) -> float:
+    return stats.t.ppf(0.975, max(items - 2, 1))
+
+
+def difference_interval(value: float, variance: float, items: int) -> tuple[float, float]:
+    reach = float(_quantile(items) * np.sqrt(variance))
+    return value - reach, value + reach
+
+
+def correlation_interval(r: float, variance: float, items: int) -> tuple[float, float]:
+    """Symmetric on Fisher's scale, so that it stays between -1 and 1."""
+    if abs(r) == 1:
+        return r, r
+    low, high = np.tanh(difference_interval(np.arctanh(r), variance / (1 - r * r) ** 2, items))
+    return min(float(low), r), max(float(high), r)
+
+
+def accuracy_interval(share: float, variance: float, items: int) -> tuple[float, float]:
+    """Wilson's interval, for as many independent items as would have this variance."""
+    if np.isnan(share):
+        return share, share
+    pull = _quantile(items) ** 2 * (variance / (share * (1 - share)) if variance > 0 else 1 / items)
+    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    low, high = (share + pull / 2 + np.array([-reach, reach])) / (1 + pull)
+    return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))

@@ -1,0 +1,132 @@
+import json
+import math
+import sys
+
+import numpy as np
+import pytest
+from gensim.models import Word2Vec
+from gensim.test.utils import datapath
+from scipy.stats import pearsonr
+
+from gensim_pmivec.evaluation import (
+    analogy_accuracy,
+    corpus_pmi,
+    evaluate,
+    plot_pmi,
+    sentence_classification,
+    sentence_similarity,
+    tokenize,
+    word_similarity,
+)
+
+
+def test_word_similarity_matches_gensim(news_vectors):
+    path = datapath("wordsim353.tsv")
+    pearson, spearman, unknown = news_vectors.evaluate_word_pairs(path)
+    score = word_similarity(news_vectors, path)
+    assert score.value == pytest.approx(spearman.statistic, abs=1e-6)
+    assert score.coverage == pytest.approx(1 - unknown / 100)
+    assert word_similarity(news_vectors, path, measure="pearson").value == pytest.approx(pearson[0], abs=1e-5)
+
+
+def test_analogies_match_gensim(news_vectors):
+    words = news_vectors.index_to_key
+    rng = np.random.default_rng(0)
+    questions = []
+    for rank in [0, 0, 1] * 20:
+        a, b, c = (words[i] for i in rng.choice(500, 3, replace=False))
+        questions.append((a, b, c, news_vectors.most_similar([b, c], [a], restrict_vocab=500)[rank][0]))
+    score = analogy_accuracy(news_vectors, [*questions, (*words[:3], words[500])], restrict_vocab=500)
+    assert (score.value, score.covered, score.total) == (pytest.approx(2 / 3), 60, 61)
+
+
+def test_the_commonest_spelling_stands_for_all(keyed):
+    rows = {"Man": [1, 0, 0], "king": [1, 1, 0], "woman": [0, 0, 1], "queen": [1, 9, 9], "Woman": [0, 1, 1]}
+    vectors = keyed(rows | {7: [0, 1, 1]})
+    assert analogy_accuracy(vectors, [("man", "KING", "woman", "Queen")]).value == 1
+    assert analogy_accuracy(vectors, [("man", "king", "woman", "queen")], case_sensitive=True).covered == 0
+    assert analogy_accuracy(vectors, [("Man", "king", "woman", "queen")], case_sensitive=True).value == 0
+
+
+def test_a_sentence_is_the_mean_of_its_known_words(news, news_vectors):
+    rng = np.random.default_rng(0)
+    pairs = [(news[i][:12], news[i + 1][:12], rng.random()) for i in range(40)]
+    cosines = [news_vectors.n_similarity(a, b) for a, b, _ in pairs]
+    expected = pearsonr(cosines, [rating for *_, rating in pairs]).statistic
+    as_text = [(", ".join(a).title(), " ".join(b) + "!", rating) for a, b, rating in pairs]
+
+    def encoder(sentences):
+        return [news_vectors.get_mean_vector(words, pre_normalize=False) for words in sentences]
+
+    for score in (
+        sentence_similarity(news_vectors, pairs),
+        sentence_similarity(news_vectors, [*as_text, ("the", "qqq", 1), ("", "the", 1)]),
+        sentence_similarity(encoder, pairs),
+    ):
+        assert (score.value, score.covered) == (pytest.approx(expected, abs=1e-4), 40)
+
+
+def test_tokenize_keeps_words_whole_in_any_script():
+    assert tokenize("Don\u2019t 'quote' U.S.-made: हिन्दी, café!") == [
+        *["Don't", "quote", "U", "S", "made", "हिन्दी", "café"]
+    ]
+
+
+@pytest.mark.parametrize("size", [200, 2000])
+def test_the_perceptron_learns_what_no_line_divides_and_does_not_see_its_test(keyed, size):
+    rng = np.random.default_rng(0)
+    points = rng.choice([-1, 1], (size, 2)) + rng.normal(0, 0.1, (size, 2))
+    vectors = keyed({f"w{n}": point for n, point in enumerate(points)})
+    examples = [(f"w{n}", x * y > 0) for n, (x, y) in enumerate(points)]
+    score = sentence_classification(vectors, [*examples, ("unknown", True)], folds=3)
+    assert score.value > 0.95
+    assert (score.covered, score.total) == (size, size + 1)
+    noise = keyed({f"w{n}": rng.normal(size=50) for n in range(size)})
+    chance = sentence_classification(noise, examples, folds=3)
+    assert chance.low < 0.53 and chance == sentence_classification(noise, examples, folds=3)
+
+
+def test_evaluate_gives_a_table_and_json(news, news_vectors):
+    report = evaluate(news_vectors, corpus=news)
+    data = json.loads(json.dumps(report.to_dict(), allow_nan=False))
+    assert [row["total"] for row in data.values()][:6] == [353, 353, 999, 999, 19544, 1225]
+    assert data["Corpus PMI (count >= 5), Pearson"]["low"] > 0
+    for line, (name, row) in zip(str(report).splitlines()[1:], data.items(), strict=True):
+        assert line.startswith(name) and f"{row['value']:.3f}  " in line
+
+
+def test_vectors_of_another_language_get_empty_scores(keyed):
+    vectors = keyed({"собака": [1, 0], "кошка": [0, 1]})
+    report = evaluate(vectors)
+    assert all(row["value"] is None and row["covered"] == 0 for row in report.to_dict().values())
+    assert "nan" not in str(report)
+    assert math.isnan(sentence_classification(vectors, [("dog", 0), ("cat", 1)] * 5).value)
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "cause"),
+    [
+        (lambda v: evaluate(Word2Vec()), TypeError, r"pass the model's \.wv"),
+        (lambda v: word_similarity(v, []), ValueError, "empty"),
+        (lambda v: word_similarity(v, [("a", "b")]), ValueError, r"\(word, word, rating\)"),
+        (lambda v: word_similarity(v, [("a", "b", math.nan)]), ValueError, "not a finite number"),
+        (lambda v: word_similarity(v, [("a", "b", 1)], measure="tau"), ValueError, "'spearman' or"),
+        (lambda v: word_similarity(v, [("a", "broken", 1)]), ValueError, "'broken' holds NaN"),
+        (lambda v: sentence_similarity(lambda s: [[1]], [("a", "b", 1)]), ValueError, "for 2 sentences"),
+        (lambda v: sentence_classification(v, [("a", "x")] * 9), ValueError, "every label is 'x'"),
+        (lambda v: sentence_classification(v, [("a", "x")] * 9 + [("b", "y")]), ValueError, "'y' has 1"),
+    ],
+)
+def test_bad_input_is_named(keyed, call, error, cause):
+    with pytest.raises(error, match=cause):
+        call(keyed({"a": [1, 0], "b": [0, 1], "broken": [math.nan, 1]}))
+
+
+def test_a_missing_extra_gives_the_install_command(keyed, monkeypatch):
+    for module in "sklearn.exceptions", "matplotlib.colors":
+        monkeypatch.setitem(sys.modules, module, None)
+    vectors = keyed({"a": [1, 0], "b": [0, 1]})
+    with pytest.raises(ImportError, match=r"scikit-learn.*pip install '\.\[evaluation\]'"):
+        sentence_classification(vectors, [("a", 0), ("b", 1)] * 5)
+    with pytest.raises(ImportError, match=r"matplotlib.*pip install '\.\[evaluation\]'"):
+        plot_pmi(vectors, corpus_pmi([["a", "b"]], ["a", "b"]))

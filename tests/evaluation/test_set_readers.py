@@ -1,0 +1,140 @@
+import csv
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gensim_pmivec.evaluation import (
+    read_analogies,
+    read_labelled_sentences,
+    read_sentence_pairs,
+    read_word_pairs,
+)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, encoding="utf-8"):
+        path = tmp_path / "set.txt"
+        path.write_bytes(text.encode(encoding))
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cat\tdog\t7.5\ncafé\t1990\t2\n",
+        "\ufeffcat dog  7.5\r\n\r\ncafé 1990 2.0",
+        "# Rated in 2020\n#word,word,score\ncat, dog, 7.5\n,,\ncafé, 1990, 2\n",
+        'My pairs, rated\n\nWord 1,Word 2,Human (mean)\n"cat","dog","7.5"\ncafé,1990,2,\n',
+        "Paare;;\nWort;Partner;Wert\ncat;dog;7,5\ncafé;1990;2\n",
+        "7.5\tcat\tdog\r2\tcafé\t1990\r",
+        "word1\tword2\tPOS\tSimLex999\tSD(SimLex)\ncat\tdog\tN\t7.5\t1\ncafé\t1990\tN\t2\t1\n",
+        "Word 1,Word 2,Human (mean),1,2\ncat,dog,7.5,7,8\ncafé,1990,2,1,3\n",
+        "cat\tdog\t7.5\t7\t8\ncafé\t1990\t2\t1\t2\t3\n",
+    ],
+)
+def test_word_pairs_as_people_save_them(saved, text):
+    assert read_word_pairs(saved(text)) == [("cat", "dog", 7.5), ("café", "1990", 2)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '\tnot\trated\n4\t"Hi, you\t#tags; too\n',
+        'pair_ID\tsentence_A\tsentence_B\trelatedness_score\tjudgment\r\n6\t"Hi, you\t#tags; too\t4\tNO\r\n',
+        'first,second,rating\n"""Hi, you",#tags; too,4\nnot,rated,\n',
+    ],
+)
+def test_sentence_pairs_as_people_save_them(saved, text):
+    assert read_sentence_pairs(saved(text)) == [('"Hi, you', "#tags; too", 4)]
+
+
+phrases = st.text("ab ,;\"'é", max_size=8).map(lambda middle: f"x{middle}y")
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.lists(st.tuples(phrases, phrases, st.floats(-9, 9)), min_size=1), st.sampled_from("\t,;"))
+def test_what_the_csv_module_writes_is_read_back(tmp_path_factory, pairs, separator):
+    path = tmp_path_factory.getbasetemp() / "property.csv"
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, delimiter=separator).writerows(pairs)
+    assert read_sentence_pairs(path) == pairs
+
+
+def test_columns_settle_a_doubt(saved):
+    path = saved("id,left,right,hers,his\n1,cat,dog,7,8\n")
+    with pytest.raises(ValueError, match="columns="):
+        read_word_pairs(path)
+    assert read_word_pairs(path, columns=("Left", 2, "his")) == [("cat", "dog", 8)]
+    with pytest.raises(ValueError, match="no column 'mine'"):
+        read_word_pairs(path, columns=(1, 2, "mine"))
+
+
+def test_a_header_that_could_be_a_pair_is_reported(saved, caplog):
+    assert read_word_pairs(saved("cat,dog,seven\nsun,moon,4\n")) == [("sun", "moon", 4)]
+    assert "line 1: taking 'cat,dog,seven' as a header" in caplog.text
+
+
+def test_other_encodings_are_asked_for(saved):
+    path = saved("cat,dog,1\ncafé,tea,2\n", "cp1252")
+    with pytest.raises(ValueError, match=r"line 2.*encoding="):
+        read_word_pairs(path)
+    assert read_word_pairs(path, encoding="cp1252")[1] == ("café", "tea", 2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ": capitals\nOslo Norway Rome Italy\n",
+        "\ufeffword1,word2,word3,word4\r\nOslo,Norway,Rome,Italy\r\n",
+        "d;c;b;a;note\nItaly;Rome;Norway;Oslo;easy\n",
+    ],
+)
+def test_analogies(saved, text):
+    assert read_analogies(saved(text)) == [("Oslo", "Norway", "Rome", "Italy")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "good, really\tpos\nbad\tneg\n",
+        "pos\tgood, really\r\n\r\nneg\tbad\r\n",
+        'id,Label,Text\n1,pos,"good, really"\n2,neg,bad\n',
+    ],
+)
+def test_labelled_sentences_in_a_table(saved, text):
+    assert read_labelled_sentences(saved(text)) == [("good, really", "pos"), ("bad", "neg")]
+
+
+def test_labelled_sentences_in_a_folder(tmp_path):
+    files = {"pos": "\ufeff# 1 film \r\n\r\n", "neg": "dull\nslow", "README.txt": "about", ".hidden": "x"}
+    for name, text in files.items():
+        (tmp_path / name).write_bytes(text.encode())
+    assert read_labelled_sentences(tmp_path) == [("dull", "neg"), ("slow", "neg"), ("# 1 film", "pos")]
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "cause"),
+    [
+        (read_word_pairs, "a,b,1\n\nc,d,high\n", "line 3: the rating 'high'"),
+        (read_word_pairs, "a,b,7.x\nc,d,1\n", "line 1: the rating '7.x'"),
+        (read_word_pairs, "a,b,n/a\nc,d,1\n", "line 1: the rating 'n/a'"),
+        (read_word_pairs, "x,y,z\na,b,high\nc,d,1\n", "line 2: the rating 'high'"),
+        (read_word_pairs, "a,b,1\nc,d,nan\n", "line 2: the rating 'nan'"),
+        (read_word_pairs, "a\tb\t1,234\n", "line 1: the rating '1,234'"),
+        (read_word_pairs, "a,b\nc,d,1\n", "line 1: .* missing"),
+        (read_word_pairs, "a,b,1\nc,d,7,5\n", "line 2: 4 cells"),
+        (read_word_pairs, "a,b,c\n", "line 1: .* no line holds a number"),
+        (read_word_pairs, "# nothing yet\n", "has no lines"),
+        (read_sentence_pairs, 'a,b,1\n"c\nd",e,2\n', "line 2: a quoted cell"),
+        (read_analogies, "a1 b1 c1 d1\na2 b2 c2\n", "line 2: expected 4 words, not 3"),
+        (read_labelled_sentences, "good\tpos\nbad\n", "line 2: .* missing"),
+        (read_labelled_sentences, "good,pos\nbad, sadly,neg\n", "line 2: 3 cells"),
+    ],
+)
+def test_a_malformed_line_is_named(saved, read, text, cause):
+    with pytest.raises(ValueError, match=rf"set\.txt.*{cause}"):
+        read(saved(text))
