@@ -22,7 +22,6 @@ cdef extern from "native/run.h" nogil:
         uint32_t words
         int dims, window, shrink_windows, negative, noise_rows
         float pair_weight, pair_energy
-        int knob
     ctypedef struct Tile:
         int lanes, rows
         float alpha
@@ -36,7 +35,6 @@ cdef extern from "native/run.h" nogil:
         float *pair_scale
     ctypedef struct Planner:
         const Model *model
-        uint64_t random, noise_phase
         int32_t *words
         int32_t *ends
         int32_t *shuffled
@@ -46,6 +44,7 @@ cdef extern from "native/run.h" nogil:
     ctypedef void StepTile()
     StepTile *tile_build(int)
     size_t scratch_bytes(const Model *)
+    void seed_planner(Planner *, uint64_t)
     int32_t plan_batch(Planner *, const int32_t *, const int32_t *, int32_t)
     int plan_tile(Planner *, Tile *)
     void run_batch(StepTile *, Planner *, void *, int, int, const uint8_t *, Loss *)
@@ -119,7 +118,6 @@ cdef class Kernel:
         float pair_energy,
         str build,
         bint learn,
-        int knob=0,
     ):
         cdef Py_ssize_t words = context.shape[0], dims = context.shape[1]
         require(0 < words < 2147483648 and 2 <= dims <= MAX_VECTOR_SIZE, "the vectors' shape is out of range")
@@ -155,7 +153,6 @@ cdef class Kernel:
             noise_rows=shared_negatives,
             pair_weight=pair_weight,
             pair_energy=pair_energy,
-            knob=knob,
         )
 
     def stop(self):
@@ -176,7 +173,7 @@ cdef class Worker:
         self.scratch = np.zeros(scratch_bytes(&kernel.model), dtype=np.uint8)
         self.buffers = np.empty((3, 0), dtype=np.int32)
         self.planner.model = &kernel.model
-        self.planner.random = self.planner.noise_phase = seed
+        seed_planner(&self.planner, seed)
 
     cdef prepare(self, const int32_t[::1] ids, const int32_t[::1] ends, float start_alpha, float end_alpha):
         require(max(ids.shape[0], ends.shape[0]) <= MAX_BATCH_WORDS, "the batch is too long")

@@ -17,6 +17,7 @@ class Answers:
     expected: np.ndarray
     known: np.ndarray
     members: np.ndarray  # 2 x items: numbers for the words or sentences that make up each item
+    weight: float = 1.0  # its share in an average
 
     def estimate(self, measure: str) -> _statistics.Estimate:
         return _statistics.MEASURES[measure](self.found[self.known], self.expected[self.known])
@@ -25,7 +26,8 @@ class Answers:
         return _statistics.variance(influence, self.members.compress(self.known, axis=1))
 
     def same_items(self, other: "Answers") -> bool:
-        return np.array_equal(self.expected, other.expected) and np.array_equal(self.members, other.members)
+        compared = "weight", "expected", "members"
+        return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in compared)
 
 
 def numbered(things: Iterable[Hashable]) -> np.ndarray:
@@ -92,15 +94,17 @@ class Comparison:
         return f"{self.first.value:.3f} against {self.second.value:.3f}; difference in {self.difference}"
 
 
-def _mean_estimate(parts: Sequence[tuple[float, float]]) -> tuple[float, float]:
-    values, variances = zip(*parts, strict=True)
-    return sum(values) / len(parts), sum(variances) / len(parts) ** 2
+def _weighted_mean(estimates: Iterable[tuple[Answers, float, np.ndarray]]) -> tuple[float, float]:
+    """Return the value and the variance, given each test set with its value and its items' influences."""
+    parts = [(test.weight, value, test.variance(influence)) for test, value, influence in estimates]
+    weights, values, variances = np.array(parts).T
+    # Dividing by the sum keeps a mean of perfect scores at exactly 1.
+    return float(np.average(values, weights=weights)), float(variances @ weights**2)
 
 
 def summarise(measure: str, *tests: Answers) -> Score:
     """Score the answers to one test set, or take the mean over several."""
-    estimates = ((test, *test.estimate(measure)) for test in tests)
-    value, variance = _mean_estimate([(v, test.variance(influence)) for test, v, influence in estimates])
+    value, variance = _weighted_mean((test, *test.estimate(measure)) for test in tests)
     covered = sum(int(test.known.sum()) for test in tests)
     interval = _statistics.accuracy_interval if measure == "accuracy" else _statistics.correlation_interval
     low, high = interval(value, variance, covered)
@@ -121,9 +125,8 @@ def average(scores: Iterable[Score]) -> Score:
     """Return the unweighted mean of scores on separate test sets, such as the files of one STS year."""
     scores = list(scores)
     measure = _common_measure(scores)
-    if len({len(score._answers) for score in scores}) > 1:
-        raise ValueError("these are averages over unequal numbers of test sets; average the sets' own scores")
-    return summarise(measure, *(test for score in scores for test in score._answers))
+    tests = (replace(test, weight=test.weight / len(scores)) for score in scores for test in score._answers)
+    return summarise(measure, *tests)
 
 
 def compare(first: Score, second: Score) -> Comparison:
@@ -143,8 +146,8 @@ def compare(first: Score, second: Score) -> Comparison:
         seconds.append(replace(b, known=shared))
         value_a, influence_a = firsts[-1].estimate(measure)
         value_b, influence_b = seconds[-1].estimate(measure)
-        differences.append((value_a - value_b, firsts[-1].variance(influence_a - influence_b)))
+        differences.append((firsts[-1], value_a - value_b, influence_a - influence_b))
     first, second = summarise(measure, *firsts), summarise(measure, *seconds)
-    value, variance = _mean_estimate(differences)
+    value, variance = _weighted_mean(differences)
     low, high = _statistics.difference_interval(value, variance, first.covered)
     return Comparison(first, second, Score(measure, value, low, high, first.covered, first.total))

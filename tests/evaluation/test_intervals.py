@@ -79,6 +79,7 @@ def test_an_average_weighs_sets_alike_and_can_be_compared(keyed):
     )
     mean = average(first)
     assert (mean.value, mean.total) == (pytest.approx((first[0].value + first[1].value) / 2), 120)
+    assert average([mean, second[0]]).value == pytest.approx((mean.value + second[0].value) / 2)
     assert mean.high - mean.low < first[0].high - first[0].low
     assert compare(mean, average(second)).difference.value == pytest.approx(
         mean.value - average(second).value

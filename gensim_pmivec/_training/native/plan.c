@@ -10,6 +10,11 @@ INLINE uint64_t random_bits(uint64_t *state) {
 
 INLINE int32_t below(uint32_t bits, uint32_t bound) { return (int32_t)((uint64_t)bits * bound >> 32); }
 
+void seed_planner(Planner *planner, uint64_t seed) {
+    planner->random = random_bits(&seed);
+    for (int i = 0; i < 3; i++) planner->noise_phases[i] = random_bits(&planner->random);
+}
+
 int32_t plan_batch(Planner *planner, const int32_t *ids, const int32_t *ends, int32_t sentences) {
     const uint32_t *keep = planner->model->keep;
     int32_t *words = planner->words;
@@ -40,23 +45,39 @@ INLINE void pair_up(Tile *tile, int row, int partner) {
     tile->previous[partner] = (int16_t)row;
 }
 
+/* Noise is drawn along Weyl sequences, which give each word its share far more evenly than
+ * chance does. Neighbouring rows make the noise pairs, so they follow unrelated sequences:
+ * multiples of the golden ratio and of the square roots of 2 and 3. */
+static const uint64_t NOISE_STRIDES[3] = {0x9E3779B97F4A7C15u, 0x6A09E667F3BCC909u, 0xBB67AE8584CAA73Bu};
+
+/* The high half is a column of the alias table, and the low half a height in that column. */
+INLINE uint64_t place_in_table(uint64_t phase, uint32_t words) {
+    return (phase >> 32) * words + ((phase & 0xFFFFFFFFu) * words >> 32);
+}
+
+INLINE void draw_noise_word(const Model *model, Tile *tile, int row, uint64_t *phase, uint64_t stride) {
+    const uint64_t place = place_in_table(*phase += stride, model->words);
+    const NoiseColumn column = model->noise[place >> 32];
+    const uint32_t is_own = -(uint32_t)((uint32_t)place < column.threshold);
+    const uint64_t in_next_tile = *phase + stride * (uint64_t)(model->noise_rows / 2);
+    PREFETCH(model->noise + (place_in_table(in_next_tile, model->words) >> 32));
+    tile->word[row] = (int32_t)(((uint32_t)(place >> 32) & is_own) | (column.alias & ~is_own));
+}
+
 static void draw_noise(Planner *planner, Tile *tile) {
     const Model *model = planner->model;
     const int rows = model->noise_rows;
-    uint64_t random = planner->random;
+    uint64_t *phases = planner->noise_phases;
+    for (int row = 0; row + 1 < rows; row += 2) {
+        draw_noise_word(model, tile, row, &phases[0], NOISE_STRIDES[0]);
+        draw_noise_word(model, tile, row + 1, &phases[1], NOISE_STRIDES[1]);
+    }
+    if (rows % 2) draw_noise_word(model, tile, rows - 1, &phases[2], NOISE_STRIDES[2]);
     for (int row = 0; row < rows; row++) {
-        uint64_t bits = random_bits(&random);
-        if (model->knob & 1) { planner->noise_phase += 0x9E3779B97F4A7C15u; bits = (planner->noise_phase >> 32 << 32) | (uint32_t)((planner->noise_phase >> 32) * model->words); }
-        int32_t own = below((uint32_t)(bits >> 32), model->words);
-        NoiseColumn column = model->noise[own];
-        int32_t is_own = -(int32_t)((uint32_t)bits < column.threshold);
-        tile->word[row] = (own & is_own) | ((int32_t)column.alias & ~is_own);
         tile->first_lane[row] = 0;
         tile->end_lane[row] = LANES;
         pair_up(tile, row, row + 1 < rows ? row + 1 : 0);
     }
-    if (model->knob & 1) for (int i = 1; i < rows; i++) { int j = below(random_bits(&random), i + 1); int t = tile->word[i]; tile->word[i] = tile->word[j]; tile->word[j] = t; }
-    planner->random = random;
 }
 
 /* The summed weight of the nearest `words` words on one side of a centre. */

@@ -6,7 +6,8 @@
 
 typedef struct {
     const Model *model;
-    uint64_t random, noise_phase;
+    uint64_t random;
+    uint64_t noise_phases[3];
     int32_t *words;    /* the subsampled sentences, end to end */
     int32_t *ends;     /* where each of them ends */
     int32_t *shuffled; /* the positions of a wide band */
@@ -14,6 +15,8 @@ typedef struct {
     int32_t wide_piece; /* progress through a wide band */
     float start_alpha, end_alpha;
 } Planner;
+
+void seed_planner(Planner *planner, uint64_t seed);
 
 /* Subsample a batch into the planner, whose three arrays hold `ends[sentences - 1] + 1` each.
  * An id of -1 is an unknown word. Returns the number of words kept. */

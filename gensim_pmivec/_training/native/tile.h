@@ -14,11 +14,11 @@
 
 #if defined(__GNUC__)
 #define INLINE static inline __attribute__((always_inline))
-#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#define PREFETCH(address) __builtin_prefetch(address, 0, 3)
 #else
 #define INLINE static __forceinline
 #ifdef PMIVEC_X86
-#define PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T1)
+#define PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 #else
 #define PREFETCH(address) ((void)(address))
 #endif
@@ -66,7 +66,6 @@ typedef struct {
     uint32_t words;
     int dims, window, shrink_windows, negative, noise_rows;
     float pair_weight, pair_energy;
-    int knob;
 } Model;
 
 /* Every draw that one step needs. Rows are the noise words, then the band. */
