@@ -12,9 +12,18 @@ typedef __m512 vec;
 INLINE vec v_set(float x) { return _mm512_set1_ps(x); }
 INLINE vec v_load(const float *p) { return _mm512_loadu_ps(p); }
 INLINE void v_store(float *p, vec a) { _mm512_storeu_ps(p, a); }
-INLINE __mmask16 first(int n) { return (__mmask16)((1u << n) - 1); }
-INLINE vec v_load_first(const float *p, int n) { return _mm512_maskz_loadu_ps(first(n), p); }
-INLINE void v_store_first(float *p, int n, vec a) { _mm512_mask_storeu_ps(p, first(n), a); }
+/* Even the masked-off part of an access waits for its cache line. So a vector's tail is reached
+ * from before it, where the lines are at hand, and not across the next word's. */
+INLINE __mmask16 last(int n) { return (__mmask16)(0xFFFF0000u >> n); }
+INLINE float *ending_at(const float *p, int n) { return (float *)((uintptr_t)(p + n) - sizeof(vec)); }
+INLINE vec v_load_first(const float *p, int n) {
+    if (n == 4) return _mm512_zextps128_ps512(_mm_loadu_ps(p));
+    return _mm512_maskz_compress_ps(last(n), _mm512_maskz_loadu_ps(last(n), ending_at(p, n)));
+}
+INLINE void v_store_first(float *p, int n, vec a) {
+    if (n == 4) _mm_storeu_ps(p, _mm512_castps512_ps128(a));
+    else _mm512_mask_storeu_ps(ending_at(p, n), last(n), _mm512_maskz_expand_ps(last(n), a));
+}
 INLINE vec v_add(vec a, vec b) { return _mm512_add_ps(a, b); }
 INLINE vec v_sub(vec a, vec b) { return _mm512_sub_ps(a, b); }
 INLINE vec v_mul(vec a, vec b) { return _mm512_mul_ps(a, b); }
@@ -53,8 +62,10 @@ INLINE void v_store(float *p, vec a) { _mm256_storeu_ps(p, a); }
 INLINE __m256i first(int n) {
     return _mm256_cmpgt_epi32(_mm256_set1_epi32(n), _mm256_set_epi32(7, 6, 5, 4, 3, 2, 1, 0));
 }
-INLINE vec v_load_first(const float *p, int n) { return _mm256_maskload_ps(p, first(n)); }
-/* Masked stores are very slow on AMD, and half a vector is the usual tail (100, 300). */
+/* Masked access is very slow on AMD, and half a vector is the usual tail (100, 300). */
+INLINE vec v_load_first(const float *p, int n) {
+    return n == 4 ? _mm256_zextps128_ps256(_mm_loadu_ps(p)) : _mm256_maskload_ps(p, first(n));
+}
 INLINE void v_store_first(float *p, int n, vec a) {
     if (n == 4) _mm_storeu_ps(p, _mm256_castps256_ps128(a));
     else _mm256_maskstore_ps(p, first(n), a);
