@@ -110,7 +110,9 @@ INLINE void add_row(const Planner *planner, Tile *tile, int row, int32_t at, int
     tile->sentence[in_band] = (float)(s - planner->sentence);
 }
 
-INLINE float shift_chance(int shift, int widest) {
+/* At window=1, only words two apart are ever in one window, so no other shift is drawn. */
+INLINE float shift_chance(int shift, int widest, int window) {
+    if (window == 1) return (float)(shift == widest);
     return (float)(2 * MAX(widest + 1 - shift, 0)) / (float)(widest * (widest + 1));
 }
 
@@ -121,8 +123,9 @@ static void add_run(Planner *planner, Tile *tile, int32_t s, int32_t start, int3
     const int count = end - start, base = tile->rows, window = MIN(model->window, MAX_BAND);
     const int widest = MIN(count - 1, 2 * window), end_lane = tile->lanes;
     const uint64_t bits = random_bits(&planner->random);
-    const int shift = 1 + MIN(below((uint32_t)bits, widest), below((uint32_t)(bits >> 32), widest + 1));
-    const float scale = 1 / (shift_chance(shift, widest) + shift_chance(count - shift, widest));
+    const int drawn = 1 + MIN(below((uint32_t)bits, widest), below((uint32_t)(bits >> 32), widest + 1));
+    const int shift = window == 1 ? widest : drawn;
+    const float scale = 1 / (shift_chance(shift, widest, window) + shift_chance(count - shift, widest, window));
     for (int i = 0; i < count; i++) {
         const int row = base + i, lane = start + i - planner->centre;
         add_row(planner, tile, row, start + i, s);

@@ -1,5 +1,5 @@
 /* One tile's step, written once. A file that defines STEP_TILE includes it for one instruction set.
- * tests/twin.py says the same in NumPy. */
+ * tests/training/twin.py says the same in NumPy. */
 #include "scratch.h"
 #include "simd.h"
 #include "tile_rows.h"

@@ -1,0 +1,100 @@
+"""PMIVec in plain NumPy, a term at a time. This is the definition that the native tile must match."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, log_expit
+
+MAX_VECTOR_STEP, MAX_NORMALISER_STEP = 0.5, 0.25
+
+
+class Term(NamedTuple):
+    centre: int
+    words: tuple  # one word for the single loss, two for the pair loss
+    is_true: bool
+    weight: float
+
+
+@dataclass
+class Weights:
+    context: np.ndarray  # O
+    word: np.ndarray  # I
+    normalisers: np.ndarray  # log Z and log Z'
+
+    def arrays(self):
+        return self.context, self.word, self.normalisers
+
+
+@dataclass
+class Objective:
+    offsets: np.ndarray
+    pair_energy: float
+
+    def _parts(self, weights, term):
+        vector = weights.context[list(term.words)].sum(axis=0)
+        scale = self.pair_energy if len(term.words) == 2 else 1
+        length, dot = np.linalg.norm(vector), vector @ weights.word[term.centre]
+        log_z = weights.normalisers[term.centre, len(term.words) - 1]
+        return vector, scale, length, dot, scale * length * dot - log_z - self.offsets[list(term.words)].sum()
+
+    def loss(self, weights, terms):
+        logits = np.array([self._parts(weights, term)[-1] for term in terms])
+        signs = np.array([1 if term.is_true else -1 for term in terms])
+        return -np.dot([term.weight for term in terms], log_expit(signs * logits))
+
+    def gradient(self, weights, terms):
+        result = Weights(*map(np.zeros_like, weights.arrays()))
+        for term in terms:
+            vector, scale, length, dot, logit = self._parts(weights, term)
+            by_logit = term.weight * (expit(logit) - term.is_true)
+            by_vector = by_logit * scale * (length * weights.word[term.centre] + dot / length * vector)
+            for word in term.words:
+                result.context[word] += by_vector
+            result.word[term.centre] += by_logit * scale * length * vector
+            result.normalisers[term.centre, len(term.words) - 1] -= by_logit
+        return result
+
+
+def step(weights, gradient, rates):
+    """One bounded step down the gradient. `rates` has a column each for O, I and the normalisers."""
+
+    def bounded(steps):
+        lengths = np.linalg.norm(steps, axis=1, keepdims=True)
+        return steps / np.maximum(lengths / MAX_VECTOR_STEP, 1)
+
+    tangent = gradient.word - np.sum(gradient.word * weights.word, axis=1, keepdims=True) * weights.word
+    weights.context -= bounded(rates[:, [0]] * gradient.context)
+    weights.word -= bounded(rates[:, [1]] * tangent)
+    weights.word /= np.linalg.norm(weights.word, axis=1, keepdims=True)
+    weights.normalisers -= (rates[:, [2]] * gradient.normalisers).clip(
+        -MAX_NORMALISER_STEP, MAX_NORMALISER_STEP
+    )
+
+
+def window_weight(distance, window, shrink_windows):
+    """The chance that gensim's window holds a word at this distance."""
+    if not 1 <= distance <= window:
+        return 0
+    return (window + 1 - distance) / window if shrink_windows else 1
+
+
+def terms_of(tile, *, window, shrink_windows, negative, pair_weight):
+    """The weighted terms of one tile, given its draws."""
+    terms, band, noise = [], tile["band"], tile["noise"]
+    for lane, centre in enumerate(tile["centres"]):
+        held = [
+            window_weight(abs(position - lane), window, shrink_windows)
+            * (sentence == tile["centre_sentences"][lane])
+            for position, sentence in zip(tile["positions"], tile["sentences"], strict=True)
+        ]
+        whole, pairs = tile["window_weights"][lane], 0
+        for row, partner in enumerate(tile["partners"]):
+            a, b = held[row], held[partner]
+            weight = a * b * (1 / (whole - a) + 1 / (whole - b)) * tile["pair_scales"][row] * pair_weight
+            pairs += weight
+            terms += [Term(centre, (band[row],), True, a), Term(centre, (band[row], band[partner]), True, weight)]
+        for word, following in zip(noise, noise[1:] + noise[:1], strict=True):
+            terms.append(Term(centre, (word,), False, sum(held) * negative / len(noise)))
+            terms.append(Term(centre, (word, following), False, pairs * negative**2 / len(noise)))
+    return [term for term in terms if term.weight > 1e-20]
