@@ -61,11 +61,11 @@ def check_run(
     model: Word2Vec, changes: dict[str, Any], total_examples: Any, total_words: Any, queue_factor: Any
 ) -> None:
     """Check the arguments of `train`, before they change the model."""
-    require_weights(model)
     if total_examples is None and total_words is None:
         raise ValueError("train needs total_examples or total_words: usually total_examples=model.corpus_count")
     if changes["epochs"] is None:
         raise ValueError("train needs a number of epochs: usually epochs=model.epochs")
+    require_weights(model)
     check_settings(vars(model) | changes)
     check_number("total_examples", total_examples or 0, 0, 10**18)
     check_number("total_words", total_words or 0, 0, 10**18)

@@ -6,7 +6,7 @@ from gensim.models import Word2Vec
 from gensim_pmivec._vocabulary import noise_shares, token_shares
 
 # What the pair's energy is multiplied by, under each objective.
-PAIR_ENERGY = {"calibrated": 1.0, "paper": 1.0}
+PAIR_ENERGY = {"calibrated": 0.75, "paper": 1.0}
 
 
 def log_base_shares(model: Word2Vec) -> np.ndarray:

@@ -9,6 +9,8 @@ import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
 ALWAYS_KEPT = 2**32 - 1
+AUTOMATIC_SAMPLES = (1e-4, 2e-4, 3e-4, 5e-4, 1e-3)
+LEAST_SHARE_KEPT = 0.45
 
 
 def counts(model: Word2Vec) -> np.ndarray:
@@ -19,17 +21,35 @@ def counts(model: Word2Vec) -> np.ndarray:
     return np.where(stored > 0, stored, 1).astype(np.float64)
 
 
-def set_subsampling(model: Word2Vec, sample: float | None) -> None:
-    """gensim's formula, on all the counts: after an update, gensim uses only the new text's."""
+def set_subsampling(model: Word2Vec, sample: float | None = None) -> None:
+    """Use all the counts: after an update, gensim uses only the new text's."""
     count = counts(model)
+    # A model's `sample` is automatic for as long as it is the one that was chosen for it.
+    if not sample and model._chosen_sample is not None and model.sample == model._chosen_sample:
+        model.sample = model._chosen_sample = _choose_sample(count)
+    chances = _chances_of_keeping(count, sample or model.sample)
+    model.wv.expandos["sample_int"] = (chances * ALWAYS_KEPT).astype(np.uint32)
+
+
+def _choose_sample(count: np.ndarray) -> float:
+    """The lowest, unless it would leave too little of the corpus, as it does if there are few words."""
+    spared = (
+        sample
+        for sample in AUTOMATIC_SAMPLES
+        if np.average(_chances_of_keeping(count, sample), weights=count) >= LEAST_SHARE_KEPT
+    )
+    return next(spared, AUTOMATIC_SAMPLES[-1])
+
+
+def _chances_of_keeping(count: np.ndarray, sample: float | None) -> np.ndarray:
+    """gensim's formula."""
     if not sample:
         threshold = count.sum()
     elif sample < 1:
         threshold = sample * count.sum()
     else:
         threshold = int(sample * (3 + np.sqrt(5)) / 2)
-    chance = np.minimum((np.sqrt(count / threshold) + 1) * (threshold / count), 1)
-    model.wv.expandos["sample_int"] = (chance * ALWAYS_KEPT).astype(np.uint32)
+    return np.minimum((np.sqrt(count / threshold) + 1) * (threshold / count), 1)
 
 
 def keep_thresholds(model: Word2Vec) -> np.ndarray:

@@ -17,8 +17,11 @@ def row_lengths(vectors: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
 
 
-def start_rows(model: Word2Vec, count: int, length: float) -> np.ndarray:
-    """The start axis, tilted by half of `init_angle` in a random direction for each row."""
+def start_rows(model: Word2Vec, count: int) -> np.ndarray:
+    """The start axis, tilted by half of `init_angle` in a random direction for each row.
+
+    These are word vectors. A context vector starts as its word's, times START_LENGTH.
+    """
     random = np.random.default_rng(model.random.randint(2**32, dtype=np.uint32))
     axis, tilt = model._start_axis, np.radians(model.init_angle / 2)
     rows = np.empty((count, len(axis)), np.float32)
@@ -27,8 +30,8 @@ def start_rows(model: Word2Vec, count: int, length: float) -> np.ndarray:
         for _ in range(2):  # twice, since rounding spoils a draw that lies near the axis
             block -= np.einsum("ij,j->i", block, axis)[:, None] * axis
             block /= np.maximum(row_lengths(block), 1e-30)[:, None]
-        block *= np.float32(length * np.sin(tilt))
-        block += np.float32(length * np.cos(tilt)) * axis
+        block *= np.float32(np.sin(tilt))
+        block += np.float32(np.cos(tilt)) * axis
     return rows
 
 
@@ -42,10 +45,10 @@ def initialise(model: Word2Vec) -> None:
     axis = model.random.standard_normal(model.vector_size)
     model._start_axis = (axis / np.linalg.norm(axis)).astype(np.float32)
     words = len(model.wv)
-    model.wv.vectors = start_rows(model, words, START_LENGTH)
+    model.syn1neg = start_rows(model, words)
+    model.wv.vectors = model.syn1neg * START_LENGTH
     model.wv.vectors_lockf = np.ones(words, np.float32)
     model.wv.norms = None
-    model.syn1neg = start_rows(model, words, 1)
     model._normalisers = start_normalisers(model, words)
     model._row_keys = list(model.wv.index_to_key)
 
@@ -75,13 +78,13 @@ def follow_vocabulary(model: Word2Vec, *, move_locks: bool = False) -> None:
         result[new] = start
         return result
 
-    word_vectors = following(model.syn1neg, start_rows(model, new.sum(), 1))
+    word_vectors = following(model.syn1neg, start_rows(model, new.sum()))
     normalisers = following(model._normalisers, start_normalisers(model, new.sum()))
     if len(wv.vectors) < len(wv):
-        wv.vectors = np.vstack([wv.vectors, start_rows(model, len(wv) - len(wv.vectors), START_LENGTH)])
+        wv.vectors = np.vstack([wv.vectors, word_vectors[len(wv.vectors) :] * START_LENGTH])
     wv.allocate_vecattrs()
     if new.any():
-        _vocabulary.set_subsampling(model, model.sample)
+        _vocabulary.set_subsampling(model)
     model.syn1neg, model._normalisers, model._row_keys = word_vectors, normalisers, list(wv.index_to_key)
     wv.vectors_lockf, wv.norms = locks, None
 

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import numpy as np
 from gensim import utils
@@ -27,6 +27,7 @@ class PMIVec(Word2Vec):
     """Word vectors by PMIVec (Yao, Zhuang, Wang and Li, 2022), trained and used as `Word2Vec`'s are.
 
     It takes the arguments of :class:`gensim.models.Word2Vec`, in the same positions, and four more.
+    Two defaults differ: `sg` is 1, and `sample="auto"` picks 1e-4, or up to 1e-3 for a small vocabulary.
 
     Parameters
     ----------
@@ -63,7 +64,7 @@ class PMIVec(Word2Vec):
         window: int = 5,
         min_count: int = 5,
         max_vocab_size: int | None = None,
-        sample: float = 1e-3,
+        sample: float | Literal["auto"] = "auto",
         seed: int = 1,
         workers: int = 3,
         min_alpha: float = 0.0001,
@@ -89,7 +90,11 @@ class PMIVec(Word2Vec):
         shared_negatives: int = 48,
         init_angle: float = 30.0,
     ) -> None:
+        self._chosen_sample: float | None = None
+        if sample == "auto":
+            sample = self._chosen_sample = _vocabulary.AUTOMATIC_SAMPLES[0]
         _arguments.check_settings(locals())
+        callbacks = _arguments.checked_callbacks(callbacks)
         self.objective = objective
         self.pair_weight = float(pair_weight)
         self.shared_negatives = int(shared_negatives)
@@ -164,7 +169,7 @@ class PMIVec(Word2Vec):
             report = super().prepare_vocab(*arguments)
             if not update and not report["num_retained_words"]:
                 raise RuntimeError(_vocabulary.why_no_words(self, counted, trim_rule))
-        _vocabulary.set_subsampling(self, sample or self.sample)
+        _vocabulary.set_subsampling(self, sample)
         return report
 
     def add_null_word(self) -> None:
@@ -207,7 +212,7 @@ class PMIVec(Word2Vec):
         self.wv = _vocabulary.copy_of(other_model.wv, np.zeros((0, self.vector_size), np.float32))
         self.corpus_count = other_model.corpus_count
         self.corpus_total_words = other_model.corpus_total_words
-        _vocabulary.set_subsampling(self, self.sample)
+        _vocabulary.set_subsampling(self)
         self.make_cum_table()
         self.init_weights()
 

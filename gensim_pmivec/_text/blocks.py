@@ -1,8 +1,10 @@
 """Reading a text file in blocks of whole words."""
 
 import codecs
+import lzma
 import os
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -21,10 +23,12 @@ _UP_TO_LAST_SPACE = re.compile(b"(?s).*(?:%s)" % b"|".join(re.escape(space.encod
 
 def read_blocks(path: FilePath) -> Iterator[bytes]:
     """Yield the file without its BOM. A block ends with a line, or with a word of a very long line."""
-    with smart_open.open(os.fspath(path), "rb") as file:
+    with smart_open.open(os.fspath(path), "rb") as file, naming_damage(path):
         held = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
         while more := file.read(BLOCK_BYTES):
             held += more
+            if len(held) < BLOCK_BYTES:
+                continue
             end = max(held.rfind(b"\n"), held.rfind(b"\r")) + 1
             if not end and len(held) > BLOCK_BYTES:
                 words = _UP_TO_LAST_SPACE.match(held, max(len(held) - 2 * BLOCK_BYTES, 0))
@@ -39,6 +43,15 @@ def read_blocks(path: FilePath) -> Iterator[bytes]:
         if held:
             # The line end keeps this file's last line apart from the next file's first.
             yield held + b"\n"
+
+
+@contextmanager
+def naming_damage(path: FilePath) -> Iterator[None]:
+    """Add the file's name to an error in reading or decompressing it."""
+    try:
+        yield
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise OSError(f"cannot read {path}: {error}") from error
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from gensim.models import Word2Vec
 
 from gensim_pmivec import _objective, _weights
 from gensim_pmivec._text.corpus import Corpus, FileCorpus, PendingBatch
+from gensim_pmivec._training.blending import blend
 from gensim_pmivec._training.schedule import Schedule
 from gensim_pmivec._training.setup_kernel import kernel_for
 from gensim_pmivec._training.threads import Tally, run_pass
@@ -37,6 +38,7 @@ def start_run(model: Word2Vec, total_examples: int | None, total_words: int | No
         "total_examples": total_examples,
         "total_words": total_words,
         "start_loss": math.nan,
+        "trained": None,  # which words the last epoch met
     }
 
 
@@ -57,6 +59,7 @@ def finish_run(
         total.add(_train_epoch(model, corpus, callbacks, queue_factor, report_delay))
         for callback in callbacks:
             callback.on_epoch_end(model)
+    run["trained"] = None
     model._log_train_end(total.words, total.kept_words, perf_counter() - started + 1e-9, 0)
     model.train_count += 1
     for callback in callbacks:
@@ -76,6 +79,9 @@ def _train_epoch(
     epoch, next_report = run["epochs_done"], started + report_delay
     kernel = kernel_for(model, learn=True)
     schedule = Schedule(model, epoch, run["total_words"], run["total_examples"])
+    if model.objective == "calibrated" and np.shape(run["trained"]) == (len(model.wv),):
+        blend(model, run["trained"], schedule.alpha)
+    normalisers = model._normalisers[:, 0].copy()
     watchers = [callback._on_progress for callback in callbacks if hasattr(callback, "_on_progress")]
 
     def report(so_far: Tally) -> None:
@@ -119,6 +125,7 @@ def _train_epoch(
         tally.kept_words, elapsed, isinstance(corpus, FileCorpus),
     )  # fmt: skip
     run["epochs_done"] += 1
+    run["trained"] = model._normalisers[:, 0] != normalisers
     model.loss_history.append(tally.mean_loss)
     if model.compute_loss:
         model.running_training_loss += tally.loss

@@ -1,10 +1,21 @@
-"""How far each word moves for a given gradient, as multiples of alpha."""
+"""How far each word moves for a given gradient, as multiples of alpha.
+
+A word that is met more often needs shorter steps. So rates fall with a word's own count, and with
+the count of the corpus's typical word, which grows with the corpus and as the vocabulary shrinks.
+"""
 
 import numpy as np
 
-CONTEXT_RATE, WORD_RATE, NORMALISER_RATE = 0.4, 0.16, 0.08
+# Of O, of I and of the normalisers, for a typical word that is met USUAL_COUNT times an epoch.
+BASE_RATES = (0.45, 0.12, 0.08)
+USUAL_COUNT = 1000
+CORPUS_POWER, MAX_CORPUS_FACTOR = -0.4, 4
+WORD_POWER, MAX_WORD_FACTOR = -0.25, 9
 
 
 def word_rates(kept_counts: np.ndarray) -> np.ndarray:
-    """The rates of O, of I and of the normalisers: a row for each word."""
-    return np.outer(np.ones(len(kept_counts)), [CONTEXT_RATE, WORD_RATE, NORMALISER_RATE])
+    """The three rates: a row for each word."""
+    typical = np.exp(np.average(np.log(kept_counts), weights=kept_counts))
+    for_corpus = min((typical / USUAL_COUNT) ** CORPUS_POWER, MAX_CORPUS_FACTOR)
+    for_words = np.minimum((kept_counts / typical) ** WORD_POWER, MAX_WORD_FACTOR)
+    return np.outer(for_corpus * for_words, BASE_RATES)

@@ -1,0 +1,1 @@
+"""Measurements. Run each from the project's folder, as `python -m benchmarks.NAME`."""

@@ -1,0 +1,115 @@
+"""Every model of the comparison, and the rows of the tables that it gives."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from gensim.models import FastText, KeyedVectors, Word2Vec
+from gensim.models.word2vec import LineSentence
+
+from gensim_pmivec import PMIVec
+
+from . import bert
+from .experiment import PMI_WORDS, SETTINGS, Experiment
+from .linear import positive_pmi_svd, refine
+from .suite import rated_words
+
+IMPORTED = ("glove", "jose")
+
+
+class Model(NamedTuple):
+    rows: dict[str, str]  # the name of each set of vectors, and its label
+    make: Callable[[Experiment], Sequence[KeyedVectors]]  # in the order of `rows`; any more are not used
+    needs: Sequence[str] = ()
+
+
+def _keyed(words: Sequence[str], matrix: np.ndarray) -> KeyedVectors:
+    vectors = KeyedVectors(matrix.shape[1])
+    vectors.add_vectors(words, matrix)
+    return vectors
+
+
+def _settings(experiment: Experiment, changes: dict[str, Any]) -> dict[str, Any]:
+    return SETTINGS | {"min_count": experiment.min_count, "workers": experiment.workers} | changes
+
+
+def _pmivec(experiment: Experiment, **changes: Any) -> list[KeyedVectors]:
+    model = PMIVec(corpus_file=experiment.corpus, **_settings(experiment, changes))
+    return [model.wv, model.word_vectors, model.refined_vectors()]
+
+
+def _gensim(experiment: Experiment, kind: type[Word2Vec] = Word2Vec, **changes: Any) -> list[KeyedVectors]:
+    model = kind(LineSentence(str(experiment.corpus)), **_settings(experiment, changes))
+    return [_keyed(model.wv.index_to_key, matrix) for matrix in (model.wv.vectors, model.syn1neg)]
+
+
+def _refined_skip_gram(experiment: Experiment) -> list[KeyedVectors]:
+    output, other = experiment.vectors("sg-I"), experiment.vectors("sg-O")
+    counts = np.array([experiment.counts[word] for word in output.index_to_key])
+    return [
+        _keyed(output.index_to_key, refine(output.vectors, other.vectors, counts, by_length=by_length))
+        for by_length in (True, False)
+    ]
+
+
+def _svd(experiment: Experiment) -> list[KeyedVectors]:
+    words = list(experiment.counts)
+    return [_keyed(words, positive_pmi_svd(experiment.corpus, words))]
+
+
+def _imported(experiment: Experiment, name: str) -> list[KeyedVectors]:
+    return [KeyedVectors.load_word2vec_format(str(experiment.imported[name]))]
+
+
+def _bert(experiment: Experiment) -> list[KeyedVectors]:
+    # Keeping to the corpus's vocabulary scores BERT on the same pairs of words as the others.
+    rated = rated_words(experiment.test_sets)
+    words = [word for rank, word in enumerate(experiment.counts) if rank < PMI_WORDS or word in rated]
+    return [_keyed(words, bert.encode(words))]
+
+
+def _ablations(name: str, label: str, **settings: Any) -> dict[str, Model]:
+    changes: dict[str, tuple[str, dict[str, float]]] = {
+        f"{name}-no-pairs": ("no pair loss", {"pair_weight": 0}),
+        f"{name}-wide-start": ("no narrow start", {"init_angle": 180}),
+    }
+    return {
+        model: Model({f"{model}-O": f"{label}, {text}"}, partial(_pmivec, **settings, **change))
+        for model, (text, change) in changes.items()
+    }
+
+
+MODELS = {
+    "paper": Model(
+        {"paper-O": "PMIVec paper (O)", "paper-I": "PMIVec paper (I)"}, partial(_pmivec, objective="paper")
+    ),
+    "calibrated": Model(
+        {
+            "calibrated-O": "PMIVec calibrated (O)",
+            "calibrated-I": "PMIVec calibrated (I)",
+            "calibrated-refined": "PMIVec calibrated, refined",
+        },
+        _pmivec,
+    ),
+    "sg": Model({"sg-I": "SG (I)", "sg-O": "SG (O)"}, partial(_gensim, sg=1)),
+    "sg-refined": Model(
+        {"sg-refined": "SG, refined", "sg-refined-plain": "SG, refined without lengths"},
+        _refined_skip_gram,
+        needs=["sg"],
+    ),
+    "cbow": Model({"cbow-I": "CBOW"}, partial(_gensim, sg=0, alpha=0.05)),
+    "svd": Model({"svd": "SVD of positive PMI"}, _svd),
+    "fasttext": Model({"fasttext-I": "fastText"}, partial(_gensim, kind=FastText, sg=1)),
+    "glove": Model({"glove": "GloVe"}, partial(_imported, name="glove")),
+    "jose": Model({"jose": "JoSE"}, partial(_imported, name="jose")),
+    "bert": Model({"bert": "BERT"}, _bert),
+    **_ablations("paper", "PMIVec paper (O)", objective="paper"),
+    **_ablations("calibrated", "PMIVec calibrated (O)"),
+    "calibrated-seed-2": Model(
+        {"calibrated-seed-2-O": "PMIVec calibrated (O), seed 2"}, partial(_pmivec, seed=2)
+    ),
+    # Last, because it takes longer than all of the others together.
+    "sge": Model({"sge-I": "SGE (I)", "sge-O": "SGE (O)"}, partial(_gensim, sg=1, epochs=15, negative=30)),
+}
+LABELS = {row: label for model in MODELS.values() for row, label in model.rows.items()}

@@ -1,0 +1,138 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from checks import assert_same, assert_sound, purity, train
+from gensim.models import KeyedVectors, Word2Vec
+
+import gensim_pmivec
+from gensim_pmivec import PMIVec
+
+
+@pytest.mark.parametrize("objective", ["calibrated", "paper"])
+@pytest.mark.parametrize("workers", [1, 3])
+def test_planted_topics_are_recovered_and_the_loss_falls(topics, objective, workers):
+    model = PMIVec(topics * 3, workers=workers, objective=objective)
+    assert type(model.wv) is KeyedVectors
+    assert isinstance(model, Word2Vec)
+    assert purity(model.wv) == purity(model.word_vectors) == 1
+    assert len(model.loss_history) == 5
+    assert model.loss_history[-1] < 0.95 * model.loss_history[0]
+    assert_sound(model)
+
+
+@pytest.mark.parametrize("name", gensim_pmivec.available_instruction_sets())
+def test_each_instruction_set_can_be_chosen(name, topics, small, model):
+    fastest = gensim_pmivec.get_instruction_set()
+    assert fastest == gensim_pmivec.available_instruction_sets()[0]
+    gensim_pmivec.set_instruction_set(name)
+    try:
+        assert gensim_pmivec.get_instruction_set() == name
+        other = PMIVec(topics, **small)
+    finally:
+        gensim_pmivec.set_instruction_set(fastest)
+    np.testing.assert_allclose(other.wv.vectors, model.wv.vectors, atol=0.01)
+    assert np.array_equal(other.wv.vectors, model.wv.vectors) == (name == fastest)
+
+
+def test_an_unknown_instruction_set_is_refused():
+    with pytest.raises(ValueError, match="portable, but not 'sse'"):
+        gensim_pmivec.set_instruction_set("sse")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"vector_size": size} for size in (7, 300, 1024)]
+    + [{"window": 1}, {"window": 10_000}, {"negative": 1}, {"negative": 50}, {"pair_weight": 0}]
+    + [{"shared_negatives": 2}, {"shrink_windows": False}, {"ns_exponent": -0.5}, {"init_angle": 180}],
+    ids=str,
+)
+def test_settings_in_real_use_learn(topics, small, change):
+    model = PMIVec(topics, **small | change)
+    assert purity(model.wv) == 1
+    assert_sound(model)
+
+
+def test_two_dimensions_learn(topics, small):
+    assert purity(PMIVec(topics, **small | {"vector_size": 2, "epochs": 10}).wv) > 0.7
+
+
+@pytest.mark.parametrize("objective", ["calibrated", "paper"])
+@pytest.mark.parametrize(("symbols", "window"), [(4, 5), (4, 100), (50, 5), (50, 100), (50, 10_000)])
+def test_few_symbols_and_wide_windows_are_stable(symbols, window, objective, small):
+    """On random symbols there is nothing to learn, so PMI is 0 and the loss is that of chance."""
+    sentences = np.random.default_rng(0).integers(symbols, size=(40, 300)).tolist()
+    model = PMIVec(sentences, **small | {"window": window, "objective": objective})
+    chance = sum(np.log(1 + k) + k * np.log(1 + 1 / k) for k in (5, 25))
+    assert model.loss_history[-1] == pytest.approx(chance, rel=0.05)
+    assert abs(model.pmi(range(symbols - 1), range(1, symbols))).max() < 0.5
+    usual = 2 * np.log(symbols) if objective == "paper" else 0
+    assert abs(model._normalisers[:, 1] - usual).max() < 3
+
+
+@pytest.mark.parametrize(("dims", "angle"), [(2, 30), (3, 5), (100, 30), (100, 120)])
+def test_start_vectors_are_within_the_angle(lee, dims, angle):
+    model = PMIVec(vector_size=dims, init_angle=angle)
+    model.build_vocab(lee[:60])
+    unit = np.vstack([model.wv.get_normed_vectors(), model.syn1neg])
+    assert 0.6 * angle < np.degrees(np.arccos((unit @ unit.T).min())) < angle + 0.01
+    assert_sound(model)
+
+
+def test_a_seed_gives_the_same_vectors_in_another_process(topics_file, small, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONHASHSEED", "123")
+    code = f"from gensim_pmivec import *; PMIVec(corpus_file='topics.txt', seed=5, **{small}).save('m')"
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    theirs = PMIVec.load(tmp_path / "m")
+    assert_same(PMIVec(corpus_file=topics_file, seed=5, **small), theirs)
+    assert not np.allclose(PMIVec(corpus_file=topics_file, seed=6, **small).wv.vectors, theirs.wv.vectors)
+
+
+@pytest.mark.parametrize("alpha", [1000, 1e9])
+def test_divergence_is_an_error(lee, alpha):
+    with pytest.raises(RuntimeError, match=r"diverged.*lower rate"):
+        PMIVec(lee, alpha=alpha, min_alpha=alpha, vector_size=12, epochs=2, workers=1)
+
+
+def test_a_rate_of_zero_moves_nothing(model, topics):
+    before = model.wv.vectors.copy()
+    train(model, topics, start_alpha=0, end_alpha=0, epochs=2)
+    np.testing.assert_array_equal(model.wv.vectors, before)
+
+
+def test_words_that_the_text_lacks_keep_their_word_vectors(model, topics):
+    before = model.word_vectors["d1"].copy()
+    train(model, topics[::4], epochs=3)
+    np.testing.assert_array_equal(model.word_vectors["d1"], before)
+
+
+def test_held_out_loss_tells_fitting_text_from_shuffled(model, topics):
+    shuffled = np.random.default_rng(0).permutation(np.ravel(topics)).reshape(-1, 12).tolist()
+    before = model.wv.vectors.copy()
+    assert model.held_out_loss(topics) == pytest.approx(model.loss_history[-1], rel=0.05)
+    assert model.held_out_loss(shuffled) > 1.5 * model.held_out_loss(topics)
+    np.testing.assert_array_equal(model.wv.vectors, before)
+    with pytest.raises(ValueError, match="two known words"):
+        model.held_out_loss([["nothing", "known"]])
+
+
+def test_starting_from_skip_gram_beats_starting_from_nothing(lee):
+    source = Word2Vec(lee, sg=1, vector_size=24, workers=1, epochs=10, alpha=0.05)
+    before = source.wv.vectors.copy()
+    warm, cold = PMIVec.from_word2vec(source), PMIVec(vector_size=24, workers=1, sample=source.sample)
+    assert warm.wv.index_to_key == source.wv.index_to_key
+    assert_sound(warm)
+    cold.build_vocab(lee)
+    train(warm, lee), train(cold, lee)
+    assert warm.held_out_loss(lee) < cold.held_out_loss(lee) - 0.1
+    np.testing.assert_array_equal(source.wv.vectors, before)
+
+
+def test_from_word2vec_says_what_it_needs(topics, model):
+    with pytest.raises(ValueError, match="sg=1"):
+        PMIVec.from_word2vec(Word2Vec(topics, epochs=1))
+    with pytest.raises(ValueError, match="trained"):
+        PMIVec.from_word2vec(Word2Vec(sg=1))
+    with pytest.raises(TypeError, match="not a KeyedVectors"):
+        PMIVec.from_word2vec(model.wv)

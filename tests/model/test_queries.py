@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from checks import purity, train
+from gensim.models import KeyedVectors
+
+from gensim_pmivec import PMIVec
+from gensim_pmivec.evaluation import corpus_pmi
+
+
+@pytest.fixture(scope="module")
+def skewed():
+    """Topics that overlap, over words of very different frequency."""
+    random = np.random.default_rng(0)
+    shares = random.gamma(0.7, size=(6, 30)) / np.arange(1, 31)
+    shares /= shares.sum(axis=1, keepdims=True)
+    return [[f"w{n}" for n in random.choice(30, 10, p=shares[line % 6])] for line in range(6000)]
+
+
+@pytest.fixture(scope="module", params=["calibrated", "paper"])
+def fitted(request, skewed, small):
+    return PMIVec(skewed, objective=request.param, **small | {"epochs": 15})
+
+
+def test_pmi_estimates_the_corpus_pmi_in_nats(fitted, skewed):
+    words = np.array(fitted.wv.index_to_key)
+    truth = corpus_pmi(skewed, words.tolist()).matrix(min_count=100).tocoo()
+    estimates = fitted.pmi(words[truth.row], words[truth.col])
+    assert np.corrcoef(estimates, truth.data)[0, 1] > 0.9
+    assert np.polyfit(estimates, truth.data, 1) == pytest.approx([1, 0], abs=0.2)
+
+
+def test_predict_output_word_gives_real_probabilities(fitted, skewed):
+    chances = dict(fitted.predict_output_word(["w3", "unknown"], topn=99))
+    assert sum(chances.values()) == pytest.approx(1)
+    counts = corpus_pmi(skewed, list(chances)).counts.toarray()[list(chances).index("w3")]
+    np.testing.assert_allclose(list(chances.values()), counts / counts.sum(), atol=0.02)
+    assert fitted.predict_output_word(["unknown"]) is None
+
+
+def test_pmi_takes_words_or_equal_sequences(model):
+    assert model.pmi("a1", "a2") == model.pmi("a2", "a1") > 1
+    assert model.pmi("a1", "b1") < -1  # never seen together
+    assert model.pmi(["a1", "a1"], ("a2", "b1")).tolist() == [model.pmi("a1", "a2"), model.pmi("a1", "b1")]
+    assert model.pmi([], []).shape == (0,)
+    with pytest.raises(KeyError, match="'zebra' is not in the vocabulary"):
+        model.pmi("a1", "zebra")
+    with pytest.raises(ValueError, match="equal length"):
+        model.pmi(["a1"], ["a1", "a2"])
+    with pytest.raises(TypeError, match="two words, or two sequences"):
+        model.pmi("a1", ["a2"])
+
+
+def test_collocates_are_not_substitutes(small):
+    pairs = [[drink, verb] for drink in ("tea", "milk") for verb in ("brew", "pour")]
+    pairs += [[car, verb] for car in ("van", "bus") for verb in ("park", "ride")]
+    model = PMIVec(pairs * 2000, **small)
+    assert model.wv.most_similar("tea")[0][0] == "milk"
+    assert dict(model.most_associated("tea", topn=2)) == {v: model.pmi("tea", v) for v in ("brew", "pour")}
+    assert len(model.most_associated("tea", topn=99)) == 7
+
+
+def test_rare_words_do_not_swamp_the_collocates(model):
+    model.build_vocab([["rare", "a1"]], update=True)
+    model.wv.vectors[-1] = 1.3 * model.wv["a1"]
+    model.syn1neg[-1] = model.word_vectors["a1"]
+    model.wv.set_vecattr("a1", "count", 180)
+    assert model.pmi("a1", "rare") > model.most_associated("a1")[0][1]
+    assert {word[0] for word, _ in model.most_associated("a1", topn=9)} == {"a"}
+
+
+def test_word_vectors_are_current_and_cannot_be_spoiled(model, topics):
+    before = model.word_vectors["a1"].copy()
+    train(model, topics)
+    assert type(model.word_vectors) is KeyedVectors
+    assert (model.word_vectors["a1"] == model.syn1neg[model.wv.get_index("a1")]).all()
+    assert (model.word_vectors["a1"] != before).any()
+    with pytest.raises(ValueError, match="read-only"):
+        model.word_vectors.vectors[0] = 0
+
+
+@pytest.mark.parametrize("dims", [12, 300])
+def test_refined_vectors_are_new_centred_and_keep_the_structure(topics, small, dims):
+    model = PMIVec(topics, **small | {"vector_size": dims})
+    refined = model.refined_vectors()
+    assert purity(refined) == 1
+    assert not np.shares_memory(refined.vectors, model.wv.vectors)
+    assert abs(np.average(refined.vectors, axis=0, weights=model.wv.expandos["count"])).max() < 1e-4
+
+
+def test_sentence_vectors_are_weighted_means(model):
+    words = ["a1", "b2", "a1"]
+    vectors, shares = model.wv[words], np.array([model.wv.get_vecattr(w, "count") for w in words]) / 7200
+    weights = {"uniform": np.ones(3), "length": np.linalg.norm(vectors, axis=1), "sif": 1e-3 / (1e-3 + shares)}
+    for weighting, weight in weights.items():
+        rows = model.sentence_vectors(iter([[], [*words, "unknown"], ["unknown"]]), weighting=weighting)
+        np.testing.assert_allclose(rows, [np.zeros(12), weight @ vectors / 3, np.zeros(12)], atol=1e-6)
+    assert model.sentence_vectors([]).shape == (0, 12)
+    with pytest.raises(TypeError, match="list of words"):
+        model.sentence_vectors(["a1 b2"])
+    with pytest.raises(ValueError, match="weighting"):
+        model.sentence_vectors([], weighting="tf-idf")

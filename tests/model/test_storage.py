@@ -1,0 +1,198 @@
+import copy
+import errno
+import io
+import os
+import pickle
+import subprocess
+import sys
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import pytest
+from checks import assert_same, assert_sound, train
+from gensim.models import KeyedVectors, Word2Vec
+
+from gensim_pmivec import PMIVec, _storage
+
+SAVED = Path(__file__).with_name("saved")
+needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+
+
+@pytest.mark.parametrize("name", ["m", "m.model.gz", "m.bz2", "m.xz", "a [b] é.model"])
+@pytest.mark.parametrize("sep_limit", [0, 10**9])
+@pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
+def test_a_loaded_model_trains_on_exactly_as_it_would_have(model, topics, tmp_path, name, sep_limit, loader):
+    model.save(tmp_path / name, sep_limit=sep_limit)
+    loaded = loader.load(str(tmp_path / name))
+    for each in model, loaded:
+        each.build_vocab([["new", "a1"]], update=True)
+        train(each, topics, epochs=2)
+    assert_same(loaded, model)
+    assert loaded.loss_history == model.loss_history
+
+
+def test_pickles_copies_and_open_files(model, topics):
+    file = io.BytesIO()
+    model.save(file)
+    file.seek(0)
+    others = [PMIVec.load(file), pickle.loads(pickle.dumps(model)), copy.deepcopy(model)]
+    train(model, topics)
+    for other in others:
+        train(other, topics)
+        assert_same(other, model)
+
+
+def test_a_url_gets_one_file(model, monkeypatch):
+    bucket = {}
+
+    class Remote(io.BytesIO):
+        def close(self):
+            bucket[self.url] = self.getvalue()
+
+    def open_remote(url, mode):
+        file = Remote(bucket.get(url, b""))
+        file.url = url
+        return file
+
+    monkeypatch.setattr("smart_open.open", open_remote)
+    model.save("hdfs:///m", sep_limit=0)
+    assert list(bucket) == ["hdfs:///m"]
+    assert_same(PMIVec.load("hdfs:///m"), model)
+
+
+def test_a_mapped_model_trains_on_a_copy_and_saves_over_itself(model, topics, tmp_path):
+    model.save(tmp_path / "m", sep_limit=0)
+    files = len(list(tmp_path.iterdir()))
+    mapped = PMIVec.load(tmp_path / "m", mmap="r")
+    assert isinstance(mapped.wv.vectors, np.memmap)
+    mapped.save(tmp_path / "m", sep_limit=0)
+    train(mapped, topics)
+    assert_same(PMIVec.load(tmp_path / "m"), model)
+    assert len(list(tmp_path.iterdir())) == files
+    train(model, topics)
+    assert_same(mapped, model)
+
+
+def test_files_moved_together_still_open(model, tmp_path):
+    (tmp_path / "old").mkdir()
+    model.save(tmp_path / "old/m", sep_limit=0)
+    assert_same(PMIVec.load((tmp_path / "old").rename(tmp_path / "new") / "m"), model)
+
+
+def in_child(action):
+    """Whether it ran to its end."""
+    if not (child := os.fork()):
+        try:
+            action()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(child, 0)[1] == 0
+
+
+@needs_fork
+def test_a_kill_at_any_point_of_a_save_leaves_the_old_model_or_the_new(model, topics, tmp_path):
+    path, new, found = tmp_path / "m", copy.deepcopy(model), []
+    train(new, topics)
+    model.save(path, sep_limit=0)
+    files = len(list(tmp_path.iterdir()))
+
+    def save_until(limit):
+        calls = count()
+
+        def die(frame, event, function):
+            watched = ("open", "write", "tofile", "dump", "fsync", "replace", "unlink")
+            if event == "c_return" and function.__name__ in watched and next(calls) == limit:
+                os._exit(9)
+
+        sys.setprofile(die)
+        new.save(path, sep_limit=0)
+
+    while not in_child(lambda: save_until(len(found))):
+        loaded = PMIVec.load(path)
+        found.append(loaded.train_count)
+        assert_same(loaded, new if loaded.train_count == 2 else model)
+        model.save(path, sep_limit=0)
+    assert set(found) == {1, 2}
+    assert len(list(tmp_path.iterdir())) == files
+
+
+@needs_fork
+@pytest.mark.parametrize(("room", "sep_limit"), [(0, 0), (1000, 0), (3000, 0), (3000, 10**9)])
+def test_a_full_disk_leaves_the_old_model_and_no_litter(model, topics, tmp_path, room, sep_limit):
+    resource = pytest.importorskip("resource")
+    model.save(tmp_path / "m", sep_limit=0)
+    files = set(tmp_path.iterdir())
+
+    def save():
+        train(model, topics)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+        with pytest.raises(OSError, match=rf"{errno.EFBIG}|written"):
+            model.save(tmp_path / "m", sep_limit=sep_limit)
+        assert_sound(model)
+
+    assert in_child(save)
+    assert set(tmp_path.iterdir()) == files
+    assert_same(PMIVec.load(tmp_path / "m"), model)
+
+
+@pytest.mark.parametrize("name", ["m", "m.gz"])
+@pytest.mark.parametrize("share", [0, 0.5, 0.9])
+def test_a_truncated_file_is_an_error(model, tmp_path, name, share):
+    model.save(tmp_path / name, sep_limit=0)
+    for file in list(tmp_path.iterdir()):
+        whole = file.read_bytes()
+        file.write_bytes(whole[: int(share * len(whole))])
+        with pytest.raises(pickle.UnpicklingError, match="cut short"):
+            PMIVec.load(tmp_path / name)
+        file.write_bytes(whole)
+
+
+def test_a_missing_side_file_is_named(model, tmp_path):
+    model.save(tmp_path / "m", sep_limit=0)
+    next(tmp_path.glob("*.syn1neg.npy")).unlink()
+    with pytest.raises(FileNotFoundError, match=r"needs its side file .*syn1neg"):
+        PMIVec.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
+def test_a_newer_format_is_refused_by_name(model, tmp_path, monkeypatch, loader):
+    with monkeypatch.context() as future:
+        future.setattr(_storage, "FORMAT_VERSION", 99)
+        model.save(tmp_path / "m")
+    with pytest.raises(ValueError, match="format version 99"):
+        loader.load(str(tmp_path / "m"))
+
+
+def test_another_classes_file_is_refused(model, tmp_path):
+    for other in Word2Vec(), model.wv:
+        other.save(str(tmp_path / "m"))
+        with pytest.raises(AttributeError, match=f"holds a {type(other).__name__}, not a PMIVec"):
+            PMIVec.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_the_word2vec_format_reads_back(model, tmp_path, binary):
+    model.wv.save_word2vec_format(tmp_path / "v", binary=binary)
+    loaded = KeyedVectors.load_word2vec_format(tmp_path / "v", binary=binary)
+    np.testing.assert_array_equal(loaded[model.wv.index_to_key], model.wv.vectors)
+
+
+def test_the_vectors_open_where_this_package_is_absent(model, tmp_path):
+    model.wv.save(str(tmp_path / "v"))
+    code = "import sys, gensim; sys.modules['gensim_pmivec'] = None; print(len(gensim.utils.unpickle('v')))"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b"40"
+
+
+@pytest.mark.parametrize("name", ["format-1.model", "format-1-side-files.model"])
+@pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
+def test_each_released_format_opens_whole(name, loader, topics):
+    model = loader.load(str(SAVED / name))
+    expected = KeyedVectors.load_word2vec_format(SAVED / "format-1.txt")
+    np.testing.assert_array_equal(model.wv[expected.index_to_key], expected.vectors)
+    assert model.pmi("a1", "a2") == pytest.approx(0, abs=1e-4)
+    assert len(model.loss_history) == 2
+    model.build_vocab([["new", "a1"]], update=True)
+    train(model, topics)
+    assert_sound(model)
