@@ -1,5 +1,6 @@
 """PMIVec word vectors: a faster drop-in for gensim's Word2Vec."""
 
+from gensim_pmivec._text.raw import RawText
 from gensim_pmivec._training.instruction_sets import (
     available_instruction_sets,
     get_instruction_set,
@@ -8,4 +9,4 @@ from gensim_pmivec._training.instruction_sets import (
 from gensim_pmivec.model import PMIVec
 
 __version__ = "0.1.0"
-__all__ = ["PMIVec", "available_instruction_sets", "get_instruction_set", "set_instruction_set"]
+__all__ = ["PMIVec", "RawText", "available_instruction_sets", "get_instruction_set", "set_instruction_set"]

@@ -1,36 +1,28 @@
 """From sentences to vectors."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
 from gensim.models import KeyedVectors
 from scipy import sparse
 
+from gensim_pmivec._text.raw_words import separate_words
 from gensim_pmivec.evaluation._vocabulary import Vocabulary, gather
 
 Sentence = str | Sequence[str]
 Encoder: TypeAlias = KeyedVectors | Callable[[list[Any]], np.ndarray]
 
 
-@cache
-def _within_word(character: str) -> str:
-    if character in "'\N{RIGHT SINGLE QUOTATION MARK}":
-        return "'"
-    # Unlike \w, this keeps the combining marks that many scripts spell their vowels with.
-    return " " if unicodedata.category(character)[0] in "PS" else character
-
-
 def tokenize(sentence: str) -> list[str]:
     """Split at spaces, punctuation and symbols, keeping case and the apostrophes inside words.
+
+    These are the words that `RawText` finds, before it lower-cases them.
 
     >>> tokenize("It's a well-made 'film'.")
     ["It's", 'a', 'well', 'made', 'film']
     """
-    pieces = (piece.strip("'") for piece in "".join(map(_within_word, sentence)).split())
-    return [piece for piece in pieces if piece]
+    return separate_words(sentence).split()
 
 
 def _mean_vectors(vectors: KeyedVectors, sentences: Sequence[Sentence], case_sensitive: bool) -> np.ndarray:

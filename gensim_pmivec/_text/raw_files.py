@@ -1,0 +1,77 @@
+"""Finding text files, telling their formats, and decoding them."""
+
+import errno
+import os
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+import smart_open
+from smart_open.compression import get_supported_extensions
+
+from gensim_pmivec._text.blocks import FilePath, naming_damage
+from gensim_pmivec._text.corpus import is_remote, local_path
+
+BLOCK_CHARACTERS = 1 << 16
+FORMATS = ("text", "jsonl", "csv", "tsv")
+
+_SUFFIX_FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv"}
+_SYSTEM_FILES = {"Thumbs.db", "desktop.ini", "__MACOSX"}
+
+
+def find_files(paths: Iterable[FilePath]) -> list[str]:
+    """The given files and URLs, with each folder replaced by the files under it."""
+    files = []
+    for path in paths:
+        if not isinstance(path, str | os.PathLike):
+            raise TypeError(f"expected the path or URL of a file or folder, not {path!r:.60}")
+        if is_remote(path):
+            files.append(os.fspath(path))
+            continue
+        name = local_path(path)
+        if not name or not Path(name).exists():
+            raise FileNotFoundError(errno.ENOENT, "No such file or folder", name)
+        found = list(_under(Path(name), set())) if Path(name).is_dir() else [name]
+        if not found:
+            raise ValueError(f"the folder {name} has no files")
+        files += found
+    if not files:
+        raise ValueError("no files were given")
+    return files
+
+
+def _under(folder: Path, visited: set[Path]) -> Iterator[str]:
+    visited.add(folder.resolve())
+    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+        if entry.name.startswith(".") or entry.name in _SYSTEM_FILES:
+            continue
+        if entry.is_file():
+            yield str(entry)
+        elif entry.is_dir() and entry.resolve() not in visited:
+            yield from _under(entry, visited)
+
+
+def format_by_suffix(path: str) -> str:
+    name = PurePosixPath((urlsplit(path).path if is_remote(path) else path).lower())
+    if name.suffix in get_supported_extensions():
+        name = name.with_suffix("")
+    return _SUFFIX_FORMATS.get(name.suffix, "text")
+
+
+def read_text(path: str, encoding: str, *, by_line: bool) -> Iterator[str]:
+    """Yield a file's text, by lines or in blocks, with no BOM and with line feeds for line ends."""
+    advice = f"{path} is not {encoding} text: give its encoding, such as cp1252 or utf-16, or leave it out"
+    with smart_open.open(path, encoding=encoding) as file, naming_damage(path):
+        pieces = iter(file.readline if by_line else partial(file.read, BLOCK_CHARACTERS), "")
+        try:
+            first = next(pieces, "")
+            if "\0" in first[:1000]:
+                raise ValueError(f"{advice} (it holds NUL characters)")
+            yield first.removeprefix("\ufeff")
+            yield from pieces
+        except UnicodeDecodeError as error:
+            near = error.object[max(error.start - 20, 0) : error.start + 20]
+            raise ValueError(f"{advice} ({error.reason}, near {near!r})") from error
+        except UnicodeError as error:
+            raise ValueError(f"{advice} ({error})") from error
