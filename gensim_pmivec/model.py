@@ -12,6 +12,7 @@ from gensim.models import KeyedVectors, Word2Vec
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_pmivec import _arguments, _from_word2vec, _pmi, _storage, _views, _vocabulary, _weights
+from gensim_pmivec._long_runs import resuming as _resuming
 from gensim_pmivec._text.blocks import FilePath
 from gensim_pmivec._text.corpus import FileCorpus, Sentences, as_corpus
 from gensim_pmivec._training import epochs as _epochs
@@ -87,7 +88,7 @@ class PMIVec(Word2Vec):
         *,
         objective: str = "calibrated",
         pair_weight: float = 1.0,
-        shared_negatives: int = 48,
+        shared_negatives: int = 32,
         init_angle: float = 30.0,
     ) -> None:
         self._chosen_sample: float | None = None
@@ -253,6 +254,25 @@ class PMIVec(Word2Vec):
         )
         _epochs.start_run(self, total_examples, total_words)
         return _epochs.finish_run(self, corpus, callbacks, int(queue_factor), report_delay)
+
+    @classmethod
+    def resume(
+        cls,
+        path: FilePath,
+        sentences: Sentences | None = None,
+        corpus_file: FilePath | None = None,
+        *,
+        callbacks: Iterable[Any] = (),
+        **settings: Any,
+    ) -> "PMIVec":
+        """Finish the run that a `Checkpoint` saved at `path`, checkpointing as before, and return the model.
+
+        The corpus, any `EarlyStopping` and any `settings` but `workers` must be the run's own.
+        """
+        corpus = as_corpus(sentences, corpus_file, passes=2)
+        model = cls.load(path)
+        _resuming.resume(model, path, corpus, callbacks, settings)
+        return model
 
     def held_out_loss(
         self, corpus_iterable: Sentences | None = None, corpus_file: FilePath | None = None

@@ -2,6 +2,12 @@
 
 Its state is the plain dict `model._run`, which is saved with the model. So a model that was saved
 after an epoch can go on with `finish_run`, exactly as it would have.
+
+Besides gensim's four methods, a callback may have these:
+
+- `_on_progress(share, tally)`, after each batch;
+- `_on_settled(model, corpus)`, before the first epoch and after each, when every callback has had its say;
+- `_on_exit(finished)`, when the epochs are over, even through an error.
 """
 
 import logging
@@ -28,6 +34,8 @@ logger = logging.getLogger(__name__)
 LOSS_SAMPLING = 16
 # A run has diverged if it ends with this many times the loss of its start, and of chance.
 DIVERGED = 2
+# Steps are bounded, so past this rate vectors just wander. Then ending above the start is enough.
+WANDERING_ALPHA = 1
 
 
 def start_run(model: Word2Vec, total_examples: int | None, total_words: int | None) -> None:
@@ -51,17 +59,29 @@ def finish_run(
 ) -> tuple[int, int]:
     """Train the epochs that are left. Returns the numbers of words trained on and read."""
     run, total, started = model._run, Tally(), perf_counter()
-    for callback in callbacks:
-        callback.on_train_begin(model)
-    while run["epochs_done"] < run["epochs"]:
+    finished = False
+    try:
         for callback in callbacks:
-            callback.on_epoch_begin(model)
-        total.add(_train_epoch(model, corpus, callbacks, queue_factor, report_delay))
-        for callback in callbacks:
-            callback.on_epoch_end(model)
-    run["trained"] = None
+            callback.on_train_begin(model)
+        if run["epochs_done"] < run["epochs"]:
+            _call_hooks(callbacks, "_on_settled", model, corpus)
+        while run["epochs_done"] < run["epochs"]:
+            for callback in callbacks:
+                callback.on_epoch_begin(model)
+            tally = _train_epoch(model, corpus, callbacks, queue_factor, report_delay)
+            total.add(tally)
+            for callback in callbacks:
+                callback.on_epoch_end(model)
+            if run["epochs_done"] == run["epochs"] < model.epochs:
+                _refuse_divergence(model, tally)  # a callback has just made this the last epoch
+            _call_hooks(callbacks, "_on_settled", model, corpus)
+        finished = True
+    finally:
+        _call_hooks(callbacks, "_on_exit", finished)
     model._log_train_end(total.words, total.kept_words, perf_counter() - started + 1e-9, 0)
-    model.train_count += 1
+    if run["trained"] is not None:  # or else the run was over, and counted, before it was saved
+        model.train_count += 1
+    run["trained"] = None
     for callback in callbacks:
         callback.on_train_end(model)
     return total.kept_words, total.words
@@ -70,6 +90,12 @@ def finish_run(
 def measure_loss(model: Word2Vec, batches: Iterator[PendingBatch]) -> float:
     """The mean loss, on draws that are the same every time. Nothing is learned."""
     return run_pass(kernel_for(model, learn=False), batches, seed=0).mean_loss
+
+
+def _call_hooks(callbacks: Sequence[Any], name: str, *arguments: Any) -> None:
+    for callback in callbacks:
+        if hasattr(callback, name):
+            getattr(callback, name)(*arguments)
 
 
 def _train_epoch(
@@ -82,13 +108,11 @@ def _train_epoch(
     if model.objective == "calibrated" and np.shape(run["trained"]) == (len(model.wv),):
         blend(model, run["trained"], schedule.alpha)
     normalisers = model._normalisers[:, 0].copy()
-    watchers = [callback._on_progress for callback in callbacks if hasattr(callback, "_on_progress")]
 
     def report(so_far: Tally) -> None:
         nonlocal next_report
         share, now = schedule.share_done(so_far.words, so_far.sentences), perf_counter()
-        for watcher in watchers:
-            watcher(share, so_far)
+        _call_hooks(callbacks, "_on_progress", share, so_far)
         if now >= next_report:
             next_report = now + report_delay
             speed = so_far.kept_words / (now - started)
@@ -137,6 +161,8 @@ def _refuse_divergence(model: Word2Vec, tally: Tally) -> None:
     run = model._run
     # A high rate may recover as it falls, so a finite loss is judged only in the last epoch.
     limit = DIVERGED * np.fmax(run["start_loss"], _objective.chance_loss(model))
+    if model.alpha > WANDERING_ALPHA:
+        limit = run["start_loss"]
     too_high = run["epochs_done"] == run["epochs"] and tally.mean_loss > limit
     lengths = _weights.row_lengths(model.wv.vectors) + _weights.row_lengths(model.syn1neg)
     if too_high or not np.isfinite(lengths).all():

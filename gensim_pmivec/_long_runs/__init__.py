@@ -1,0 +1,1 @@
+"""What checkpoints need beyond saving: knowing a corpus again, and going on with a run."""

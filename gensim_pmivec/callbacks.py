@@ -1,0 +1,163 @@
+"""Callbacks for long runs. They go in the `callbacks=` of `PMIVec`, `train` or `resume`, in any order."""
+
+import logging
+import math
+import os
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from gensim.models import Word2Vec
+from gensim.models.callbacks import CallbackAny2Vec
+
+from gensim_pmivec._arguments import check_number
+from gensim_pmivec._long_runs.fingerprint import fingerprint
+from gensim_pmivec._text.blocks import FilePath
+from gensim_pmivec._text.corpus import Corpus, FileCorpus, Sentences, as_corpus, local_path
+from gensim_pmivec._training.threads import Tally
+
+__all__ = ["Checkpoint", "EarlyStopping", "ProgressBar"]
+
+logger = logging.getLogger(__name__)
+
+
+class _ForPMIVec(CallbackAny2Vec):
+    def on_train_begin(self, model: Word2Vec) -> None:
+        # gensim's own models never call the private hooks, so nothing would happen.
+        if not hasattr(model, "_run"):
+            raise TypeError(f"{type(self).__name__} works with PMIVec, not with {type(model).__name__}")
+
+
+class ProgressBar(_ForPMIVec):
+    """A bar on standard error, or in a notebook, with time left, words read a second and the loss."""
+
+    _STEPS = 10_000  # in an epoch
+    _bar: Any = None
+
+    def on_epoch_begin(self, model: Word2Vec) -> None:
+        # In a notebook without widgets this import warns, so only those who want a bar make it.
+        from tqdm.auto import tqdm
+
+        self._epoch, self._started = model._run["epochs_done"], perf_counter()
+        title = f"epoch {self._epoch + 1}/{model.epochs}"
+        if self._bar is None:
+            self._bar = tqdm(
+                desc=title,
+                total=model.epochs * self._STEPS,
+                initial=self._epoch * self._STEPS,
+                miniters=0,
+                smoothing=0,
+                dynamic_ncols=True,
+                bar_format="{l_bar}{bar}| {remaining} left{postfix}",
+            )
+        self._bar.set_description_str(title, refresh=False)
+
+    def on_epoch_end(self, model: Word2Vec) -> None:
+        self._move_to(1)
+
+    def _on_progress(self, share: float, so_far: Tally) -> None:
+        speed = self._bar.format_sizeof(so_far.words / (perf_counter() - self._started + 1e-9))
+        loss = f", loss {so_far.mean_loss:.4f}" if so_far.contexts else ""
+        self._bar.set_postfix_str(f"{speed} words/s{loss}", refresh=False)
+        self._move_to(share)
+
+    def _move_to(self, share: float) -> None:
+        self._bar.update(int((self._epoch + share) * self._STEPS) - self._bar.n)
+
+    def _on_exit(self, finished: bool) -> None:
+        bar, self._bar = self._bar, None
+        if bar is not None:
+            if finished:
+                bar.total = bar.n  # a run that stopped early has no time left
+            bar.close()
+
+
+class EarlyStopping(_ForPMIVec):
+    """End the run when the loss on held-out text stops falling. The model keeps its last weights.
+
+    Parameters
+    ----------
+    sentences, corpus_file
+        The held-out text, in either of the forms that `PMIVec` takes. It is read after every epoch.
+    patience : int
+        Stop after this many epochs in a row without an improvement.
+    min_delta : float
+        An epoch improves if its loss is more than this below that of the last epoch that improved.
+
+    Attributes
+    ----------
+    losses : list of float
+        The held-out loss after each epoch of the latest run, including those before a resume.
+    stopped : bool
+        Whether this ended the run before its last epoch.
+    """
+
+    def __init__(
+        self,
+        sentences: Sentences | None = None,
+        corpus_file: FilePath | None = None,
+        *,
+        patience: int = 1,
+        min_delta: float = 0.0,
+    ) -> None:
+        check_number("patience", patience, 1, 10**9, whole=True)
+        check_number("min_delta", min_delta, 0, 10**9)
+        self._corpus = as_corpus(sentences, corpus_file, passes=2)
+        self._text = sentences, corpus_file
+        self._patience, self._min_delta = int(patience), float(min_delta)
+        self.losses: list[float] = []
+        self.stopped = False
+
+    def on_train_begin(self, model: Word2Vec) -> None:
+        super().on_train_begin(model)
+        try:
+            model.held_out_loss(*self._text)
+        except UnicodeError:
+            raise
+        except ValueError as error:
+            raise ValueError(f"cannot stop early on this held-out text: {error}") from error
+        # The losses live in the run, so that a checkpoint has them.
+        self._key = self._rule(model)
+        self.losses = list(model._run.setdefault("early_stopping", {}).setdefault(self._key, []))
+        self.stopped = self._should_stop(model)
+
+    def on_epoch_end(self, model: Word2Vec) -> None:
+        run = model._run
+        self.losses.append(model.held_out_loss(*self._text))
+        run["early_stopping"][self._key] = list(self.losses)
+        logger.info("held-out loss after %i epochs: %.4f", run["epochs_done"], self.losses[-1])
+        self.stopped = self._should_stop(model)
+        if self.stopped:
+            run["epochs"] = run["epochs_done"]
+
+    def _should_stop(self, model: Word2Vec) -> bool:
+        best, waited = math.inf, 0
+        for loss in self.losses:
+            best, waited = (loss, 0) if loss < best - self._min_delta else (best, waited + 1)
+        return waited >= self._patience and len(self.losses) < model.epochs
+
+    def _rule(self, model: Word2Vec) -> str:
+        """All that decides when to stop. Checkpoints hold this, so its form must not change."""
+        text = fingerprint(self._corpus, model.wv)["sha256"][:12]
+        return f"patience={self._patience}, min_delta={self._min_delta}, held-out text {text}"
+
+
+class Checkpoint(_ForPMIVec):
+    """Save the model to `path` before the first epoch and after each, for `PMIVec.resume`.
+
+    Each save replaces what was there, whole or not at all. The corpus is read once more at the start.
+    """
+
+    def __init__(self, path: FilePath) -> None:
+        self._path = os.fspath(path)
+
+    def _on_settled(self, model: Word2Vec, corpus: Corpus) -> None:
+        if "corpus" not in model._run:
+            self._refuse_own_corpus(corpus)
+            model._run["corpus"] = fingerprint(corpus, model.wv)
+        model.save(self._path)
+
+    def _refuse_own_corpus(self, corpus: Corpus) -> None:
+        paths = corpus.paths if isinstance(corpus, FileCorpus) else []
+        if Path(local_path(self._path)).resolve() in (Path(local_path(path)).resolve() for path in paths):
+            raise ValueError(f"the checkpoint {self._path} would overwrite the corpus")
