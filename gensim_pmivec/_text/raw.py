@@ -123,7 +123,9 @@ def _checked_format(path: str, format: str | None, field: str | None) -> str:
     if format == "text" and field is not None:
         raise ValueError(f"{path} is taken for plain text, which has no field {field!r}: give its format")
     if format != "text" and field is None:
-        raise ValueError(f"{path} is taken for {format}: give the field that holds the text, or format 'text'")
+        raise ValueError(
+            f"{path} is taken for {format}: give the field that holds the text, or format 'text'"
+        )
     return format
 
 

@@ -48,7 +48,11 @@ def table_field(lines: Iterator[str], field: str, path: str, *, quoted: bool) ->
         for row in rows:
             if used := _width(row):
                 if len(row) < width or used > len(header):
-                    cure = "quote cells that hold separators" if quoted else "if cells are quoted, read it as csv"
+                    cure = (
+                        "quote cells that hold separators"
+                        if quoted
+                        else "if cells are quoted, read it as csv"
+                    )
                     raise csv.Error(f"{len(row)} cells, where the header has {width}; {cure}")
                 if row != header:  # files joined end to end repeat it
                     yield row[place]

@@ -1,0 +1,1 @@
+"""The `pmivec` command. docs/command.md describes it."""

@@ -1,0 +1,89 @@
+"""`pmivec export`."""
+
+import re
+from pathlib import Path
+
+import click
+import numpy as np
+from gensim.models import KeyedVectors
+
+from gensim_pmivec._cli.models import load_model, model_argument, vectors_of, vectors_option
+from gensim_pmivec._cli.outputs import checked_output, force_option, replacing
+from gensim_pmivec._cli.terminal import json_option, printable, show
+from gensim_pmivec._text.corpus import is_remote, local_path
+
+# The characters at which each format's readers would end a word.
+_SEPARATORS = {"text": "[ \t\r\n]", "binary": "[ \n]", "keyedvectors": None, "projector": "[\t\r\n]"}
+_PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv")
+
+
+@click.command()
+@model_argument
+@click.option("-o", "--output", metavar="PATH", required=True, help="A file, or a folder for the projector.")
+@click.option("--format", type=click.Choice(list(_SEPARATORS)), required=True, help="What to write.")
+@click.option("-n", "--top", metavar="N", type=click.IntRange(min=1), help="Only the commonest N words.")
+@vectors_option
+@force_option
+@json_option
+def export(
+    model_path: str, output: str, format: str, top: int | None, kind: str, force: bool, as_json: bool
+) -> None:
+    """Write the vectors as word2vec text or binary, as KeyedVectors, or for TensorFlow's projector."""
+    vectors = _commonest(vectors_of(load_model(model_path), kind), top)
+    _check_words(vectors, format)
+    names = _projector_files(output) if format == "projector" else [output]
+    paths = [checked_output(name, force, [model_path]) for name in names]
+    if format == "projector":
+        _write_for_projector(vectors, *paths)
+    else:
+        with replacing(paths[0]) as draft:
+            if format == "keyedvectors":
+                vectors.save(draft, separately=[])
+            else:
+                vectors.save_word2vec_format(draft, binary=format == "binary")
+    text = printable(f"wrote {len(vectors):,} vectors to {' and '.join(names)}")
+    show({"files": names, "vocabulary": len(vectors), "dimensions": vectors.vector_size}, text, as_json)
+
+
+def _commonest(vectors: KeyedVectors, top: int | None) -> KeyedVectors:
+    counts = vectors.expandos["count"]
+    rows = np.argsort(-counts, kind="stable")[:top]
+    result = KeyedVectors(vectors.vector_size)
+    result.index_to_key = [vectors.index_to_key[row] for row in rows]
+    result.key_to_index = {key: row for row, key in enumerate(result.index_to_key)}
+    result.vectors, result.expandos, result.next_index = (
+        vectors.vectors[rows],
+        {"count": counts[rows]},
+        len(rows),
+    )
+    return result
+
+
+def _check_words(vectors: KeyedVectors, format: str) -> None:
+    separators = _SEPARATORS[format]
+    if separators is None:
+        return
+    # Other keys become text, as gensim would take a whole number for the number of a row.
+    vectors.index_to_key = [str(key) for key in vectors.index_to_key]
+    vectors.key_to_index = {}
+    for row, word in enumerate(vectors.index_to_key):
+        if not word or re.search(separators, word) or vectors.key_to_index.setdefault(word, row) != row:
+            raise ValueError(f"the {format} format cannot hold the word {word!r}; keyedvectors can")
+
+
+def _projector_files(name: str) -> list[str]:
+    if is_remote(name):
+        raise ValueError(f"cannot write {name}: the output must be a local path")
+    folder = Path(local_path(name))
+    if folder.is_file():
+        raise ValueError(f"{name} is a file, but the projector's two files need a folder")
+    folder.mkdir(exist_ok=True)
+    return [str(folder / file) for file in _PROJECTOR_FILES]
+
+
+def _write_for_projector(vectors: KeyedVectors, vectors_path: Path, metadata_path: Path) -> None:
+    # The projector takes the first line for a header exactly if there are several columns.
+    rows = [("word", "count"), *zip(vectors.index_to_key, vectors.expandos["count"], strict=True)]
+    with replacing(vectors_path) as vectors_draft, replacing(metadata_path) as metadata_draft:
+        np.savetxt(vectors_draft, vectors.vectors, fmt="%.9g", delimiter="\t")
+        Path(metadata_draft).write_bytes("".join(f"{word}\t{count}\n" for word, count in rows).encode())

@@ -1,0 +1,58 @@
+"""`pmivec info`, and the facts that the other commands also give about a model."""
+
+from typing import Any
+
+import click
+
+from gensim_pmivec._cli.models import load_model, model_argument
+from gensim_pmivec._cli.settings import SETTINGS
+from gensim_pmivec._cli.terminal import columns, json_option, show
+from gensim_pmivec.model import PMIVec
+
+
+@click.command()
+@model_argument
+@json_option
+def info(model_path: str, as_json: bool) -> None:
+    """Show a model's size, settings and loss. MODEL may be a checkpoint."""
+    facts = describe(load_model(model_path))
+    text = f"{columns(overview(facts))}\n\n{columns(setting_rows(facts))}"
+    show({"model": model_path, **facts}, text, as_json)
+
+
+def describe(model: PMIVec) -> dict[str, Any]:
+    phrases = getattr(model, "phrases", None)
+    held_out = next(iter((model._run or {}).get("early_stopping", {}).values()), [])
+    return {
+        "vocabulary": len(model.wv),
+        "phrases": sum(key in phrases.phrasegrams for key in model.wv.index_to_key) if phrases else 0,
+        "corpus_words": int(model.corpus_total_words),
+        "corpus_sentences": int(model.corpus_count),
+        "loss_history": [float(loss) for loss in model.loss_history],
+        "held_out_losses": [float(loss) for loss in held_out],
+        "settings": {name: _plain(getattr(model, name)) for name in (*SETTINGS, "workers")},
+    }
+
+
+def overview(facts: dict[str, Any]) -> list[tuple[str, str]]:
+    done, planned = len(facts["loss_history"]), facts["settings"]["epochs"]
+    phrases = f", of which {facts['phrases']:,} are phrases" if facts["phrases"] else ""
+    rows = [
+        ("text", f"{facts['corpus_words']:,} words in {facts['corpus_sentences']:,} sentences"),
+        ("vocabulary", f"{facts['vocabulary']:,} words{phrases}"),
+        ("dimensions", f"{facts['settings']['vector_size']:,}"),
+        ("epochs", f"{done} of {planned}" if done < planned else str(done)),
+    ]
+    for name, losses in [("loss", facts["loss_history"]), ("held-out loss", facts["held_out_losses"])]:
+        if losses:
+            rows.append((name, f"{losses[0]:.4f} to {losses[-1]:.4f}" if losses[1:] else f"{losses[0]:.4f}"))
+    return rows
+
+
+def setting_rows(facts: dict[str, Any]) -> list[tuple[str, Any]]:
+    return [(name, value) for name, value in facts["settings"].items() if value is not None]
+
+
+def _plain(value: Any) -> Any:
+    """A setting may have been given as a NumPy number."""
+    return value.item() if hasattr(value, "item") else value

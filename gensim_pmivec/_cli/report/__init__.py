@@ -1,0 +1,57 @@
+"""`pmivec report`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+import smart_open
+
+from gensim_pmivec import evaluation
+from gensim_pmivec._cli.info import describe
+from gensim_pmivec._cli.models import find_word, load_model, model_argument, vectors_of, vectors_option
+from gensim_pmivec._cli.outputs import checked_output, force_option, replacing
+from gensim_pmivec._cli.report.page import page
+from gensim_pmivec._cli.terminal import json_option, printable, show
+from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
+from gensim_pmivec.evaluation._evaluate import _PMI_WORDS
+
+
+@click.command()
+@model_argument
+@click.option("-o", "--output", metavar="FILE", required=True, help="Where to write the page.")
+@click.option(
+    "--word", "words", metavar="WORD", multiple=True, help="Put this word on the map. May be repeated."
+)
+@vectors_option
+@force_option
+@json_option
+@corpus_option
+@reader_options
+def report(
+    model_path: str,
+    output: str,
+    words: tuple[str, ...],
+    kind: str,
+    force: bool,
+    as_json: bool,
+    corpus: tuple[str, ...],
+    reader: Reader,
+) -> None:
+    """Write one self-contained web page: a map of words and their neighbours, the loss curve and scores.
+
+    With --corpus, it also plots the vectors against PMI in that text.
+    """
+    path = checked_output(output, force, [model_path, *corpus])
+    model = load_model(model_path)
+    vectors = vectors_of(model, kind)
+    wanted = [find_word(vectors, word) for word in words]
+    pmi = None
+    with ExitStack() as scratch:
+        if words_file := reader.corpus_for(model, corpus, scratch):
+            pmi = evaluation.corpus_pmi(
+                words_file, vectors.index_to_key[:_PMI_WORDS], window=int(model.window)
+            )
+    html = page(Path(model_path).name, describe(model), vectors, kind, wanted, pmi)
+    with replacing(path) as draft, smart_open.open(draft, "wb") as file:
+        file.write(html.encode())
+    show({"files": [output]}, printable(f"wrote {output}"), as_json)

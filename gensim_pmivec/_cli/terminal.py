@@ -1,0 +1,45 @@
+"""Results on standard output, as text or as JSON."""
+
+import json
+import math
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+def show(data: dict[str, Any], text: str, as_json: bool) -> None:
+    text = json.dumps(_without_nan(data), indent=2, default=str) if as_json else text
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def printable(value: object) -> str:
+    """`value` as text, with the characters that a terminal would act on spelled out."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(value))
+
+
+def columns(rows: Iterable[tuple[object, object]]) -> str:
+    cells = [(printable(left), printable(right)) for left, right in rows]
+    widest = max((display_width(left) for left, _ in cells), default=0)
+    return "\n".join(f"{left}{' ' * (widest - display_width(left))}  {right}" for left, right in cells)
+
+
+def display_width(text: str) -> int:
+    visible = (character for character in text if unicodedata.category(character) not in ("Mn", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in visible)
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_nan(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,124 @@
+"""The options that say how to read text, and text turned once into a file of words."""
+
+import codecs
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, fields
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
+from smart_open.compression import get_supported_extensions
+from tqdm import tqdm
+
+from gensim_pmivec._text.corpus import FileCorpus
+from gensim_pmivec._text.raw import RawText
+from gensim_pmivec._text.raw_files import FORMATS
+
+_OPEN_FILES = Path("/proc/self/fd")
+_OPTIONS = [
+    click.option(
+        "--tokenized", is_flag=True, help="Split at white space only, and keep case and punctuation."
+    ),
+    click.option("--paragraphs", is_flag=True, help="Join lines up to a blank one, for hard-wrapped prose."),
+    click.option(
+        "--field", metavar="NAME", help="The key or column with the text, in JSON Lines or a table."
+    ),
+    click.option(
+        "--format", type=click.Choice(FORMATS), help="The text's format, if its suffix does not tell."
+    ),
+    click.option("--encoding", metavar="NAME", default="utf-8", help="The text's encoding."),
+    click.option("-q", "--quiet", is_flag=True, help="Show no progress."),
+]
+
+corpus_option = click.option(
+    "--corpus",
+    metavar="TEXT",
+    multiple=True,
+    help="Text to count PMI in, read as the next options say. May be repeated.",
+)
+
+
+@dataclass(frozen=True)
+class Reader:
+    tokenized: bool
+    paragraphs: bool
+    field: str | None
+    format: str | None
+    encoding: str
+    quiet: bool
+
+    def open(self, paths: Sequence[str]) -> RawText:
+        """Check the paths and options, reading nothing."""
+        return RawText(
+            paths, field=self.field, format=self.format, encoding=self.encoding, paragraphs=self.paragraphs
+        )
+
+    def words_file(self, text: RawText, scratch: ExitStack) -> str:
+        """A file for `corpus_file`, which lasts as long as `scratch`."""
+        if self._is_ready(text):
+            return text._files[0][0]
+        blocks = text._blocks(tokenize=not self.tokenized)
+        return self._write(blocks, "reading", scratch)
+
+    def learn_phrases(self, words_file: str, min_count: int, threshold: float) -> FrozenPhrases:
+        options = {"desc": "finding phrases", "unit": " sentences", "unit_scale": True, "disable": self.quiet}
+        with tqdm(iter(FileCorpus([words_file])), **options) as sentences:
+            counts = Phrases(sentences, max(min_count, 1), threshold, connector_words=ENGLISH_CONNECTOR_WORDS)
+        return counts.freeze()
+
+    def join_phrases(self, words_file: str, phrases: FrozenPhrases | None, scratch: ExitStack) -> str:
+        if phrases is None:
+            return words_file
+        lines = (" ".join(phrases[sentence]) for sentence in FileCorpus([words_file]))
+        return self._write(lines, "joining phrases", scratch)
+
+    def corpus_for(self, model: Any, paths: Sequence[str], scratch: ExitStack) -> str | None:
+        """The text as words of a trained model, with the phrases that it was trained with."""
+        if not paths:
+            return None
+        words_file = self.words_file(self.open(paths), scratch)
+        return self.join_phrases(words_file, getattr(model, "phrases", None), scratch)
+
+    def _is_ready(self, text: RawText) -> bool:
+        (path, format), *others = text._files
+        plain = format == "text" and codecs.lookup(self.encoding).name == "utf-8" and not self.paragraphs
+        local = Path(path).is_file() and Path(path).suffix.lower() not in get_supported_extensions()
+        return self.tokenized and plain and local and not others
+
+    def _write(self, texts: Iterable[str], title: str, scratch: ExitStack) -> str:
+        path = scratch.enter_context(_temporary_file())
+        # The delay keeps the bar from coming before the message about a file that cannot be read.
+        bar = tqdm(desc=title, unit="B", unit_scale=True, delay=0.5, disable=self.quiet)
+        with bar, path.open("wb") as file:
+            for text in texts:
+                bar.update(file.write(f"{text}\n".encode()))
+        return str(path)
+
+
+def reader_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command these options, as its one argument `reader`."""
+
+    @wraps(command)
+    def with_reader(**arguments: Any) -> None:
+        reader = Reader(**{field.name: arguments.pop(field.name) for field in fields(Reader)})
+        command(reader=reader, **arguments)
+
+    result: Callable[..., None] = with_reader
+    for option in reversed(_OPTIONS):
+        result = option(result)
+    return result
+
+
+@contextmanager
+def _temporary_file() -> Iterator[Path]:
+    if _OPEN_FILES.is_dir():
+        # A file with no name leaves nothing on the disk, even after kill -9.
+        with tempfile.TemporaryFile() as file:
+            yield _OPEN_FILES / str(file.fileno())
+    else:
+        with tempfile.TemporaryDirectory(prefix="pmivec-") as folder:
+            yield Path(folder, "words.txt")

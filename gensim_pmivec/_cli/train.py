@@ -1,0 +1,156 @@
+"""`pmivec train`."""
+
+import re
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from gensim_pmivec._cli.info import describe, overview
+from gensim_pmivec._cli.outputs import checked_output
+from gensim_pmivec._cli.settings import DEFAULTS, setting_options, usable_cores
+from gensim_pmivec._cli.terminal import columns, json_option, show
+from gensim_pmivec._cli.text import Reader, reader_options
+from gensim_pmivec._text.raw_files import find_files
+from gensim_pmivec.callbacks import Checkpoint, EarlyStopping, ProgressBar
+from gensim_pmivec.model import PMIVec
+
+_NEEDS = {
+    "phrase_threshold": "phrases",
+    "patience": "held_out",
+    "min_delta": "held_out",
+    "resume": "checkpoint",
+}
+
+
+@click.command()
+@click.argument("texts", metavar="TEXT...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="MODEL", required=True, help="Where to save the model.")
+@click.option("--force", is_flag=True, help="Replace the model, and any checkpoint that is not resumed.")
+@json_option
+@reader_options
+@click.option("--phrases", is_flag=True, help="Join pairs such as new_york, found by gensim's Phrases.")
+@click.option(
+    "--phrase-threshold",
+    metavar="X",
+    type=click.FloatRange(min=0, min_open=True),
+    default=10.0,
+    help="Higher gives fewer phrases.",
+)
+@setting_options
+@click.option(
+    "--workers", metavar="N", type=int, default=usable_cores, show_default="all cores", help="Threads."
+)
+@click.option(
+    "--held-out", metavar="TEXT", multiple=True, help="Stop when the loss on this text stops falling."
+)
+@click.option(
+    "--patience", metavar="N", type=click.IntRange(min=1), default=1, help="Epochs to wait for it to fall."
+)
+@click.option(
+    "--min-delta", metavar="X", type=click.FloatRange(min=0), default=0.0, help="The least fall that counts."
+)
+@click.option("--checkpoint", metavar="FILE", help="Save the run here after every epoch.")
+@click.option("--resume", is_flag=True, help="Go on from the checkpoint, if there is one yet.")
+def train(
+    texts: tuple[str, ...],
+    output: str,
+    force: bool,
+    as_json: bool,
+    reader: Reader,
+    phrases: bool,
+    phrase_threshold: float,
+    held_out: tuple[str, ...],
+    patience: int,
+    min_delta: float,
+    checkpoint: str | None,
+    resume: bool,
+    **options: Any,
+) -> None:
+    """Train a model on TEXT: files, folders or URLs, compressed or not.
+
+    Each line is a sentence, and is split into lower-cased words unless it is --tokenized already.
+    """
+    started = perf_counter()
+    _refuse_idle_options(click.get_current_context())
+    settings = {name: value for name, value in options.items() if value is not None}
+    PMIVec(**settings)  # a bad setting is refused here, before any text is read
+    model_path, checkpoint_path = _checked_outputs(output, checkpoint, force, resume, [*texts, *held_out])
+    outputs = [path for path in (model_path, checkpoint_path) if path]
+    held_out_files = _files(held_out, outputs) if held_out else []
+    text = reader.open(_files(texts, outputs, held_out_files))
+    held_out_text = reader.open(held_out_files) if held_out else None
+
+    with ExitStack() as scratch:
+        held_out_file = held_out_text and reader.words_file(held_out_text, scratch)
+        words_file = reader.words_file(text, scratch)
+        min_count = (DEFAULTS | settings)["min_count"]
+        joiner = reader.learn_phrases(words_file, min_count, phrase_threshold) if phrases else None
+        words_file = reader.join_phrases(words_file, joiner, scratch)
+        stopper = None
+        if held_out_file:
+            held_out_file = reader.join_phrases(held_out_file, joiner, scratch)
+            stopper = EarlyStopping(corpus_file=held_out_file, patience=patience, min_delta=min_delta)
+        callbacks = [] if reader.quiet else [ProgressBar()]
+        model = _run(words_file, settings, [*callbacks, *filter(None, [stopper])], checkpoint_path, resume)
+    if joiner is not None:
+        model.phrases = joiner
+    model.save(model_path)
+    _summarise(model, output, stopper, perf_counter() - started, as_json)
+
+
+def _refuse_idle_options(context: click.Context) -> None:
+    for name, needed in _NEEDS.items():
+        if context.get_parameter_source(name) is not ParameterSource.DEFAULT and not context.params[needed]:
+            context.fail(f"--{name} needs --{needed}".replace("_", "-"))
+
+
+def _checked_outputs(
+    output: str, checkpoint: str | None, force: bool, resume: bool, inputs: Sequence[str]
+) -> tuple[Path, Path | None]:
+    model_path = checked_output(output, force, inputs)
+    if checkpoint is None:
+        return model_path, None
+    hint = "--resume to go on from it, or --force to start again"
+    checkpoint_path = checked_output(checkpoint, force or resume, inputs, hint)
+    if checkpoint_path.resolve() == model_path.resolve():
+        raise ValueError("the checkpoint and the model need different names")
+    return model_path, checkpoint_path
+
+
+def _files(paths: Sequence[str], outputs: Sequence[Path], held_out: Sequence[str] = ()) -> list[str]:
+    """A folder of text may also hold this run's outputs, their side files and its held-out text."""
+    left_out = {Path(path).resolve() for path in (*outputs, *held_out)}
+    files = [
+        file
+        for file in find_files(paths)
+        if Path(re.sub(r"\.[0-9a-f]{16}\.(draft[^/\\]*|[\w.]+\.np[yz])$", "", file)).resolve() not in left_out
+    ]
+    if not files:
+        raise ValueError(f"{', '.join(paths)} has nothing but held-out text and this run's own files")
+    return files
+
+
+def _run(
+    words_file: str, settings: dict[str, Any], callbacks: list[Any], checkpoint: Path | None, resume: bool
+) -> PMIVec:
+    if checkpoint and resume and checkpoint.exists():
+        return PMIVec.resume(checkpoint, corpus_file=words_file, callbacks=callbacks, **settings)
+    if checkpoint:
+        callbacks = [*callbacks, Checkpoint(checkpoint)]
+    return PMIVec(corpus_file=words_file, callbacks=callbacks, **settings)
+
+
+def _summarise(
+    model: PMIVec, output: str, stopper: EarlyStopping | None, seconds: float, as_json: bool
+) -> None:
+    facts = describe(model) | {
+        "stopped_early": bool(stopper and stopper.stopped),
+        "seconds": round(seconds, 2),
+    }
+    rows = [*overview(facts), ("time", f"{seconds:,.1f} s"), ("saved to", output)]
+    show({"model": output, **facts}, columns(rows), as_json)
