@@ -10,6 +10,7 @@ from gensim.models import Word2Vec
 from gensim_pmivec import _objective, _vocabulary
 
 START_LENGTH = 0.5
+UNTIED_SHARE = 0.002
 NUMBERS_AT_A_TIME = 1 << 18
 
 
@@ -18,10 +19,7 @@ def row_lengths(vectors: np.ndarray) -> np.ndarray:
 
 
 def start_rows(model: Word2Vec, count: int) -> np.ndarray:
-    """The start axis, tilted by half of `init_angle` in a random direction for each row.
-
-    These are word vectors. A context vector starts as its word's, times START_LENGTH.
-    """
+    """Word vectors: the start axis, tilted by half of `init_angle` in a random direction for each row."""
     random = np.random.default_rng(model.random.randint(2**32, dtype=np.uint32))
     axis, tilt = model._start_axis, np.radians(model.init_angle / 2)
     rows = np.empty((count, len(axis)), np.float32)
@@ -35,6 +33,24 @@ def start_rows(model: Word2Vec, count: int) -> np.ndarray:
     return rows
 
 
+def start_contexts(model: Word2Vec, word_vectors: np.ndarray) -> np.ndarray:
+    """Context vectors for the last rows of the vocabulary, each tilted the way that its word vector is."""
+    axis = model._start_axis
+    rows = word_vectors - axis
+    rows *= ties(model)[len(model.wv) - len(rows) :, None]
+    rows += axis
+    rows *= (START_LENGTH / np.maximum(row_lengths(rows), 1e-30))[:, None]
+    return rows
+
+
+def ties(model: Word2Vec) -> np.ndarray:
+    """How far, from 0 to 1, each context vector should follow its own word vector.
+
+    A very common word says little about its neighbours, so its word vector never forgets its random start.
+    """
+    return (1 / (1 + (_vocabulary.token_shares(model) / UNTIED_SHARE) ** 2)).astype(np.float32)
+
+
 def start_normalisers(model: Word2Vec, count: int) -> np.ndarray:
     energy = (START_LENGTH * np.cos(np.radians(model.init_angle / 2))) ** 2
     return np.full((count, 2), _objective.start_normalisers(model, energy), np.float32)
@@ -46,7 +62,7 @@ def initialise(model: Word2Vec) -> None:
     model._start_axis = (axis / np.linalg.norm(axis)).astype(np.float32)
     words = len(model.wv)
     model.syn1neg = start_rows(model, words)
-    model.wv.vectors = model.syn1neg * START_LENGTH
+    model.wv.vectors = start_contexts(model, model.syn1neg)
     model.wv.vectors_lockf = np.ones(words, np.float32)
     model.wv.norms = None
     model._normalisers = start_normalisers(model, words)
@@ -80,11 +96,11 @@ def follow_vocabulary(model: Word2Vec, *, move_locks: bool = False) -> None:
 
     word_vectors = following(model.syn1neg, start_rows(model, new.sum()))
     normalisers = following(model._normalisers, start_normalisers(model, new.sum()))
-    if len(wv.vectors) < len(wv):
-        wv.vectors = np.vstack([wv.vectors, word_vectors[len(wv.vectors) :] * START_LENGTH])
     wv.allocate_vecattrs()
     if new.any():
         _vocabulary.set_subsampling(model)
+    if len(wv.vectors) < len(wv):
+        wv.vectors = np.vstack([wv.vectors, start_contexts(model, word_vectors[len(wv.vectors) :])])
     model.syn1neg, model._normalisers, model._row_keys = word_vectors, normalisers, list(wv.index_to_key)
     wv.vectors_lockf, wv.norms = locks, None
 

@@ -20,6 +20,7 @@ def blend(model: Word2Vec, trained: np.ndarray, alpha: float) -> None:
     shares = _vocabulary.token_shares(model).astype(np.float32)
     context_mean, word_mean = np.einsum("i,ij->j", shares, context), np.einsum("i,ij->j", shares, word)
     strengths = trained * np.minimum(_weights.locks(model), 1) * np.float32(min(alpha / FULL_TURN_ALPHA, 1))
+    strengths *= _weights.ties(model)
     chosen = np.flatnonzero(strengths)
     for rows in np.array_split(chosen, len(chosen) * model.vector_size // NUMBERS_AT_A_TIME + 1):
         own, other = context[rows] - context_mean, word[rows] - word_mean

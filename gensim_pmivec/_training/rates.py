@@ -11,6 +11,8 @@ BASE_RATES = (0.45, 0.12, 0.08)
 USUAL_COUNT = 1000
 CORPUS_POWER, MAX_CORPUS_FACTOR = -0.4, 4
 WORD_POWER, MAX_WORD_FACTOR = -0.25, 9
+# A word with much more than this share of the text is met several times in a tile, and its steps add up.
+CROWDING_SHARE = 0.005
 
 
 def word_rates(kept_counts: np.ndarray) -> np.ndarray:
@@ -18,4 +20,5 @@ def word_rates(kept_counts: np.ndarray) -> np.ndarray:
     typical = np.exp(np.average(np.log(kept_counts), weights=kept_counts))
     for_corpus = min((typical / USUAL_COUNT) ** CORPUS_POWER, MAX_CORPUS_FACTOR)
     for_words = np.minimum((kept_counts / typical) ** WORD_POWER, MAX_WORD_FACTOR)
-    return np.outer(for_corpus * for_words, BASE_RATES)
+    crowding = kept_counts / kept_counts.sum() / CROWDING_SHARE
+    return np.outer(1 / (1 / (for_corpus * for_words) + crowding), BASE_RATES)

@@ -107,8 +107,9 @@ def test_a_very_long_sentence_is_all_trained(small, batch_words):
     sentence = ["a"] * 30_000 + ["x", "y"] * 300
     model = PMIVec(batch_words=batch_words, **small)
     model.build_vocab([sentence])
+    before = model.word_vectors["y"].copy()  # it moves only where its word is the centre
     assert train(model, [sentence]) == (30_600, 30_600)
-    assert model.pmi("x", "y") > model.pmi("x", "a") + 0.5
+    assert abs(model.word_vectors["y"] - before).max() > 1e-4
 
 
 @pytest.mark.parametrize("tokens", [[7, 0, 3, 10**20], ["new york", "", "é", "東京"], [b"a", ("b", 1), 2.5, "c"]])

@@ -49,7 +49,7 @@ def test_an_unknown_instruction_set_is_refused():
     ids=str,
 )
 def test_settings_in_real_use_learn(topics, small, change):
-    model = PMIVec(topics, **small | change)
+    model = PMIVec(topics, **small | change | {"epochs": 5})
     assert purity(model.wv) == 1
     assert_sound(model)
 
@@ -109,6 +109,7 @@ def test_words_that_the_text_lacks_keep_their_word_vectors(model, topics):
 
 def test_held_out_loss_tells_fitting_text_from_shuffled(model, topics):
     shuffled = np.random.default_rng(0).permutation(np.ravel(topics)).reshape(-1, 12).tolist()
+    train(model, topics, epochs=10, compute_loss=True)
     before = model.wv.vectors.copy()
     assert model.held_out_loss(topics) == pytest.approx(model.loss_history[-1], rel=0.05)
     assert model.held_out_loss(shuffled) > 1.5 * model.held_out_loss(topics)

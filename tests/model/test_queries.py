@@ -18,7 +18,8 @@ def skewed():
 
 @pytest.fixture(scope="module", params=["calibrated", "paper"])
 def fitted(request, skewed, small):
-    return PMIVec(skewed, objective=request.param, **small | {"epochs": 15})
+    """Without the pair loss, which shares the vectors and so pulls the single energies off their best."""
+    return PMIVec(skewed, objective=request.param, pair_weight=0, **small | {"epochs": 15, "alpha": 0.1})
 
 
 def test_pmi_estimates_the_corpus_pmi_in_nats(fitted, skewed):
@@ -26,7 +27,7 @@ def test_pmi_estimates_the_corpus_pmi_in_nats(fitted, skewed):
     truth = corpus_pmi(skewed, words.tolist()).matrix(min_count=100).tocoo()
     estimates = fitted.pmi(words[truth.row], words[truth.col])
     assert np.corrcoef(estimates, truth.data)[0, 1] > 0.9
-    assert np.polyfit(estimates, truth.data, 1) == pytest.approx([1, 0], abs=0.2)
+    assert np.polyfit(estimates, truth.data, 1) == pytest.approx([1, 0], abs=0.15)
 
 
 def test_predict_output_word_gives_real_probabilities(fitted, skewed):
@@ -37,8 +38,9 @@ def test_predict_output_word_gives_real_probabilities(fitted, skewed):
     assert fitted.predict_output_word(["unknown"]) is None
 
 
-def test_pmi_takes_words_or_equal_sequences(model):
-    assert model.pmi("a1", "a2") == model.pmi("a2", "a1") > 1
+def test_pmi_takes_words_or_equal_sequences(model, topics):
+    train(model, topics, epochs=20)
+    assert model.pmi("a1", "a2") == model.pmi("a2", "a1") == pytest.approx(np.log(4), abs=0.4)
     assert model.pmi("a1", "b1") < -1  # never seen together
     assert model.pmi(["a1", "a1"], ("a2", "b1")).tolist() == [model.pmi("a1", "a2"), model.pmi("a1", "b1")]
     assert model.pmi([], []).shape == (0,)
