@@ -1,0 +1,1 @@
+"""Training time, memory and quality, beside other trainers."""
