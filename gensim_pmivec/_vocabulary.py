@@ -1,7 +1,7 @@
 """Word counts, and the distributions that training makes of them."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -111,6 +111,10 @@ def stand_in(model: Word2Vec) -> Word2Vec:
     result = copy.copy(model)
     result.wv = copy_of(model.wv, model.wv.vectors[:0])
     return result
+
+
+def are_letters(words: Iterable[Any]) -> bool:
+    return all(isinstance(word, str) and len(word) == 1 for word in words)
 
 
 def why_no_words(model: Word2Vec, counted: Mapping[Any, int], trim_rule: object) -> str:

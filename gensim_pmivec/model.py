@@ -168,9 +168,11 @@ class PMIVec(Word2Vec):
         with _vocabulary.extending(self.wv) if update else _vocabulary.rebuilding(self.wv):
             counted = self.raw_vocab
             report = super().prepare_vocab(*arguments)
-            if not update and not report["num_retained_words"]:
+            # Sentences that are strings, and so count as letters, get only a warning here, as in gensim.
+            if not len(self.wv) - bool(self.null_word) and not _vocabulary.are_letters(counted):
                 raise RuntimeError(_vocabulary.why_no_words(self, counted, trim_rule))
-        _vocabulary.set_subsampling(self, sample)
+        if len(self.wv):
+            _vocabulary.set_subsampling(self, sample)
         return report
 
     def add_null_word(self) -> None:
@@ -199,7 +201,8 @@ class PMIVec(Word2Vec):
 
     def init_weights(self) -> None:
         """Set every weight to its start value."""
-        _weights.initialise(self)
+        if len(self.wv):
+            _weights.initialise(self)
         self.loss_history, self._run = [], None
 
     def update_weights(self) -> None:

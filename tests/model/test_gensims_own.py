@@ -23,7 +23,6 @@ LEFT_OUT = {
         "test_load_old_models_2_x", "test_load_old_models_3_x", "test_persistence_backwards_compatible",
     ],
     "expects a compressed corpus_file to be refused": ["test_file_should_not_be_compressed"],
-    "builds an empty vocabulary, which is an error here": ["test_build_vocab_warning"],
     "is a manual tool for calibrating the others": ["test_method_in_bulk"],
 }  # fmt: skip
 REASONS = {name: reason for reason, names in LEFT_OUT.items() for name in names}
