@@ -50,10 +50,11 @@ def test_each_run_starts_afresh(model, topics):
     assert (len(stopping.losses), stopping.stopped) == (1, False)
 
 
-def test_stopping_does_not_hide_divergence(lee):
-    stopping = EarlyStopping(lee[:5], min_delta=1e9)
+def test_stopping_does_not_hide_divergence(model, topics, monkeypatch):
+    monkeypatch.setattr("gensim_pmivec._training.epochs.DIVERGED", 0)  # any final loss is too high
+    stopping = EarlyStopping(topics, min_delta=99)
     with pytest.raises(RuntimeError, match="diverged"):
-        PMIVec(lee, alpha=1000, vector_size=12, epochs=99, workers=1, callbacks=[stopping])
+        train(model, topics, epochs=9, callbacks=[stopping])
     assert stopping.stopped
 
 
