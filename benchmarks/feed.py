@@ -37,13 +37,18 @@ def time_tiles(model: PMIVec, corpus: Path) -> float:
     batches = [pending() for pending in FileCorpus([corpus]).batches(model.wv, model.batch_words)]
     worker = Worker(kernel_for(model, learn=True), 1)
     seconds, kept = timed(lambda: sum(worker.train(ids, ends, 0.01, 0.01, 16)[0] for ids, ends, _ in batches))
-    tiles = [tile for ids, ends, _ in batches[:: len(batches) // 20 + 1] for tile in worker.draws(ids, ends, 0, 0)]
+    tiles = [
+        tile for ids, ends, _ in batches[:: len(batches) // 20 + 1] for tile in worker.draws(ids, ends, 0, 0)
+    ]
     rows = np.mean([len(tile["noise"] + tile["band"]) for tile in tiles])
     # Three products of rows x lanes x dimensions, at two operations for each multiply-add.
     rate = 6 * rows * kept * model.vector_size / seconds / 1e9
     square = np.ones((2048, 2048), np.float32)
     peak = 2 * len(square) ** 3 / best_time(lambda: square @ square, 5) / 1e9
-    print(f"Tile: {1e6 * seconds * LANES / kept:.1f} microseconds, {rows:.0f} rows, {rate:.0f} GFLOP/s", end="; ")
+    print(
+        f"Tile: {1e6 * seconds * LANES / kept:.1f} microseconds, {rows:.0f} rows, {rate:.0f} GFLOP/s",
+        end="; ",
+    )
     print(f"that is {rate / peak:.0%} of BLAS's {peak:.0f} GFLOP/s on large matrices")
     updates = np.bincount(np.concatenate([np.unique(tile["noise"] + tile["band"]) for tile in tiles]))
     shares = np.sort(updates)[::-1] / len(tiles)

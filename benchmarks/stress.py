@@ -47,7 +47,10 @@ def main() -> None:
         for name, (copies, content) in files.items():
             path = Path(folder, "corpus.txt")
             path.write_bytes(content * copies)
-            report(f"{name} ({path.stat().st_size / 1e6:.0f} MB)", *in_new_process(cost_of_file, path, 5 * copies))
+            report(
+                f"{name} ({path.stat().st_size / 1e6:.0f} MB)",
+                *in_new_process(cost_of_file, path, 5 * copies),
+            )
     report("2 million words", *in_new_process(cost_of_vocabulary, 2_000_000, 100, 2_000_000))
     report("Over 2^31 numbers in each array", *in_new_process(cost_of_vocabulary, 2_100_000, 1024, 1000))
 

@@ -62,7 +62,9 @@ def check_run(
 ) -> None:
     """Check the arguments of `train`, before they change the model."""
     if total_examples is None and total_words is None:
-        raise ValueError("train needs total_examples or total_words: usually total_examples=model.corpus_count")
+        raise ValueError(
+            "train needs total_examples or total_words: usually total_examples=model.corpus_count"
+        )
     if changes["epochs"] is None:
         raise ValueError("train needs a number of epochs: usually epochs=model.epochs")
     require_weights(model)

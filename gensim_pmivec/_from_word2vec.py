@@ -20,7 +20,9 @@ def settings_of(source: Word2Vec, changes: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(source, Word2Vec) or hasattr(source, "objective"):
         raise TypeError(f"from_word2vec takes a Word2Vec model, not a {type(source).__name__}")
     if not source.sg or not source.negative:
-        raise ValueError("from_word2vec takes a skip-gram model with negative sampling: sg=1 and negative > 0")
+        raise ValueError(
+            "from_word2vec takes a skip-gram model with negative sampling: sg=1 and negative > 0"
+        )
     if not np.any(getattr(source, "syn1neg", 0)):
         raise ValueError("from_word2vec takes a trained model, with its output weights (syn1neg)")
     if changes.keys() & {"sentences", "corpus_file", "vector_size"}:

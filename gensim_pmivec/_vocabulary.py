@@ -120,7 +120,11 @@ def are_letters(words: Iterable[Any]) -> bool:
 def why_no_words(model: Word2Vec, counted: Mapping[Any, int], trim_rule: object) -> str:
     cause = f"min_count={model.min_count}"
     if model.effective_min_count > model.min_count:
-        cause = f"max_final_vocab={model.max_final_vocab}, which needs a count of {model.effective_min_count},"
+        cause = (
+            f"max_final_vocab={model.max_final_vocab}, which needs a count of {model.effective_min_count},"
+        )
     if trim_rule:
         cause += " with trim_rule"
-    return f"the vocabulary is empty: {cause} leaves no words, as the highest count is {max(counted.values())}"
+    return (
+        f"the vocabulary is empty: {cause} leaves no words, as the highest count is {max(counted.values())}"
+    )

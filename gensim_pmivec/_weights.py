@@ -71,7 +71,11 @@ def initialise(model: Word2Vec) -> None:
 
 def require_weights(model: Word2Vec) -> None:
     if not model._row_keys or not len(model.wv):
-        cause = f"min_count={model.min_count} left it empty" if model.corpus_total_words else "this model has none"
+        cause = (
+            f"min_count={model.min_count} left it empty"
+            if model.corpus_total_words
+            else "this model has none"
+        )
         raise RuntimeError(f"you must first build vocabulary: {cause}")
     if getattr(model, "syn1neg", None) is None or model._normalisers is None:
         raise RuntimeError("this model's word vectors (syn1neg) were removed, so only its wv can be used")

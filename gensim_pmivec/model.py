@@ -247,7 +247,8 @@ class PMIVec(Word2Vec):
         _arguments.check_run(self, changes, total_examples, total_words, queue_factor)
         callbacks = _arguments.checked_callbacks(callbacks)
         corpus = as_corpus(corpus_iterable, corpus_file, passes=epochs or 1)
-        vars(self).update(changes)
+        for name, value in changes.items():
+            setattr(self, name, value)
         self._check_training_sanity(epochs, total_examples, total_words)
         self.add_lifecycle_event(
             "train",
@@ -326,7 +327,9 @@ class PMIVec(Word2Vec):
         """New vectors that blend the context and word vectors, and score higher than either."""
         return _views.refined_vectors(self)
 
-    def sentence_vectors(self, sentences: Iterable[Sequence[Any]], *, weighting: str = "length") -> np.ndarray:
+    def sentence_vectors(
+        self, sentences: Iterable[Sequence[Any]], *, weighting: str = "length"
+    ) -> np.ndarray:
         """A row for each list of words: their mean, weighted by "length", by "sif" or "uniform"ly.
 
         Unknown words are left out, and a sentence with no known word gives zeros.

@@ -34,4 +34,6 @@ def counts_of(model):
 def purity(vectors, among=5):
     """The share of nearest neighbours that start with the same letter as their word."""
     words = vectors.index_to_key
-    return np.mean([near[0] == word[0] for word in words for near, _ in vectors.most_similar(word, topn=among)])
+    return np.mean(
+        [near[0] == word[0] for word in words for near, _ in vectors.most_similar(word, topn=among)]
+    )

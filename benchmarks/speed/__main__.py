@@ -36,7 +36,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--workers", type=int, nargs="+", default=[1])
     add("--feed", choices=["lines", "file", "iterable"], default="lines",
         help="LineSentence (the default), corpus_file, or sentences from Python code")  # fmt: skip
-    add("--instruction-sets", nargs="+", choices=available_instruction_sets(), default=[get_instruction_set()])
+    add(
+        "--instruction-sets", nargs="+", choices=available_instruction_sets(), default=[get_instruction_set()]
+    )
     add("--word-sets", type=Path, nargs="+", default=[datapath("wordsim353.tsv"), datapath("simlex999.txt")])
     for name, value in SETTINGS.items():
         add(f"--{name.replace('_', '-')}", type=type(value), default=value)
@@ -49,15 +51,26 @@ def parse_arguments() -> argparse.Namespace:
 def runs(arguments: argparse.Namespace) -> Iterator[dict[str, Any]]:
     word_sets = [read_word_pairs(path) for path in arguments.word_sets]
     outside, fastest = dict(arguments.outside), arguments.instruction_sets[0]
-    for epochs, workers, name in product(arguments.epochs, arguments.workers, [*arguments.trainers, *outside]):
-        settings = {name: getattr(arguments, name) for name in SETTINGS} | {"epochs": epochs, "workers": workers}
+    for epochs, workers, name in product(
+        arguments.epochs, arguments.workers, [*arguments.trainers, *outside]
+    ):
+        settings = {name: getattr(arguments, name) for name in SETTINGS} | {
+            "epochs": epochs,
+            "workers": workers,
+        }
         for build in arguments.instruction_sets if name == "pmivec" else [fastest]:
-            label = name + (f"-{build}" if build != fastest else "") + (f"-{workers}-workers" if workers > 1 else "")
+            label = (
+                name
+                + (f"-{build}" if build != fastest else "")
+                + (f"-{workers}-workers" if workers > 1 else "")
+            )
             output = arguments.out / f"{label}-{epochs}-epochs.kv"
             if name in outside:
                 cost = in_new_process(run_program, outside[name], arguments.corpus, settings, output)
             else:
-                cost = in_new_process(train_model, name, arguments.corpus, arguments.feed, settings, build, output)
+                cost = in_new_process(
+                    train_model, name, arguments.corpus, arguments.feed, settings, build, output
+                )
             vectors = KeyedVectors.load(str(output))
             yield settings | cost._asdict() | {
                 "label": label,
@@ -71,7 +84,9 @@ def main() -> None:
     arguments.out.mkdir(parents=True, exist_ok=True)
     words = sum(map(len, LineSentence(str(arguments.corpus))))
     print(f"{machine()}; {words:,} words. Ratios are to the first row with as many epochs.\n")
-    print_header("Trainer", "Epochs", "Training", "Words/s", "File to vectors", "Peak MB", "Similarity", "Analogy")
+    print_header(
+        "Trainer", "Epochs", "Training", "Words/s", "File to vectors", "Peak MB", "Similarity", "Analogy"
+    )
     done: list[dict[str, Any]] = []
     for run in runs(arguments):
         done.append(run)
@@ -82,7 +97,9 @@ def main() -> None:
         )
         speed = words * run["epochs"] / (run["training_seconds"] or run["whole_seconds"])
         scores = (f"{run[key]:.3f}" for key in ("similarity", "analogy"))
-        print_row(run["label"], run["epochs"], training, f"{speed:,.0f}", whole, round(run["megabytes"]), *scores)
+        print_row(
+            run["label"], run["epochs"], training, f"{speed:,.0f}", whole, round(run["megabytes"]), *scores
+        )
         (arguments.out / "runs.json").write_text(json.dumps(done, indent=1))
     if find_spec("matplotlib"):
         from .plot import draw

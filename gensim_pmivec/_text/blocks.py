@@ -62,4 +62,6 @@ def naming_bad_bytes(path: FilePath) -> Iterator[None]:
     except UnicodeDecodeError as error:
         near = error.object[max(error.start - 20, 0) : error.end + 20]
         reason = f"{error.reason}; {path} is not UTF-8 text, near {near!r}"
-        raise UnicodeDecodeError("utf-8", near, min(error.start, 20), min(error.start, 20) + 1, reason) from None
+        raise UnicodeDecodeError(
+            "utf-8", near, min(error.start, 20), min(error.start, 20) + 1, reason
+        ) from None

@@ -126,12 +126,16 @@ def as_corpus(sentences: Sentences | None, path: FilePath | None, passes: int = 
 
 
 def is_remote(path: FilePath) -> bool:
-    return smart_open.parse_uri(os.fspath(path)).scheme != "file"
+    return _parsed(path).scheme != "file"
 
 
 def local_path(path: FilePath) -> str:
     """The path as smart_open reads it: without file://, and with ~ expanded."""
-    return smart_open.parse_uri(os.fspath(path)).uri_path
+    return _parsed(path).uri_path
+
+
+def _parsed(path: FilePath) -> Any:
+    return smart_open.parse_uri(os.fspath(path))
 
 
 def _is_file(path: FilePath) -> bool:

@@ -33,8 +33,15 @@ class Unreadable:
         ("hs", 1, "remove hs=1"),
         ("negative", 0, "remove negative=0"),
         *((name, 0, name) for name in ("window", "workers", "epochs", "batch_words", "init_angle")),
-        *((name, 10**9, name) for name in ("window", "workers", "negative", "vector_size", "shared_negatives")),
-        *((name, bad, name) for name in ("alpha", "min_alpha", "pair_weight") for bad in (-1, np.nan, np.inf)),
+        *(
+            (name, 10**9, name)
+            for name in ("window", "workers", "negative", "vector_size", "shared_negatives")
+        ),
+        *(
+            (name, bad, name)
+            for name in ("alpha", "min_alpha", "pair_weight")
+            for bad in (-1, np.nan, np.inf)
+        ),
         ("vector_size", 1, "vector_size must be a whole number from 2"),
         ("window", 2.5, "whole number"),
         ("window", "5", "window must be a number"),

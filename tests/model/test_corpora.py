@@ -112,7 +112,9 @@ def test_a_very_long_sentence_is_all_trained(small, batch_words):
     assert abs(model.word_vectors["y"] - before).max() > 1e-4
 
 
-@pytest.mark.parametrize("tokens", [[7, 0, 3, 10**20], ["new york", "", "é", "東京"], [b"a", ("b", 1), 2.5, "c"]])
+@pytest.mark.parametrize(
+    "tokens", [[7, 0, 3, 10**20], ["new york", "", "é", "東京"], [b"a", ("b", 1), 2.5, "c"]]
+)
 def test_any_tokens_train_save_and_load(tokens, small, tmp_path):
     model = PMIVec([tokens[:2] * 5, tokens[2:] * 5] * 200, **small)
     model.save(tmp_path / "m")
@@ -184,10 +186,17 @@ def test_a_damaged_archive_names_the_file(topics_file, suffix):
 
 
 SPACES = [chr(code) for code in range(0x3100) if chr(code).isspace()]
-PIECES = st.sampled_from([*SPACES, "a", "é", "\u200b", "\0", "😀", "long" * 9, "\u2027", "\x84"]).map(str.encode)
+PIECES = st.sampled_from([*SPACES, "a", "é", "\u200b", "\0", "😀", "long" * 9, "\u2027", "\x84"]).map(
+    str.encode
+)
 
 
-@given(st.lists(PIECES, max_size=60), st.just(b"") | st.binary(max_size=3), st.integers(0, 60), st.integers(4, 90))
+@given(
+    st.lists(PIECES, max_size=60),
+    st.just(b"") | st.binary(max_size=3),
+    st.integers(0, 60),
+    st.integers(4, 90),
+)
 def test_the_splitter_agrees_with_python(tmp_path, monkeypatch, pieces, junk, place, block_bytes):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", block_bytes)
     data = b"".join([*pieces[:place], junk, *pieces[place:]])

@@ -46,6 +46,8 @@ class Overriding(PMIVec):
 def test_gensims(name, monkeypatch, tmp_path):
     if name in REASONS:
         pytest.skip(REASONS[name])
-    monkeypatch.setattr(theirs, "word2vec", types.SimpleNamespace(**vars(word2vec) | {"Word2Vec": Overriding}))
+    monkeypatch.setattr(
+        theirs, "word2vec", types.SimpleNamespace(**vars(word2vec) | {"Word2Vec": Overriding})
+    )
     monkeypatch.setattr(theirs, "get_tmpfile", lambda suffix: str(tmp_path / suffix))
     CASES[name](name).debug()

@@ -92,7 +92,11 @@ def test_refined_vectors_are_new_centred_and_keep_the_structure(topics, small, d
 def test_sentence_vectors_are_weighted_means(model):
     words = ["a1", "b2", "a1"]
     vectors, shares = model.wv[words], np.array([model.wv.get_vecattr(w, "count") for w in words]) / 7200
-    weights = {"uniform": np.ones(3), "length": np.linalg.norm(vectors, axis=1), "sif": 1e-3 / (1e-3 + shares)}
+    weights = {
+        "uniform": np.ones(3),
+        "length": np.linalg.norm(vectors, axis=1),
+        "sif": 1e-3 / (1e-3 + shares),
+    }
     for weighting, weight in weights.items():
         rows = model.sentence_vectors(iter([[], [*words, "unknown"], ["unknown"]]), weighting=weighting)
         np.testing.assert_allclose(rows, [np.zeros(12), weight @ vectors / 3, np.zeros(12)], atol=1e-6)

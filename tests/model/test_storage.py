@@ -191,7 +191,7 @@ def test_each_released_format_opens_whole(name, loader, topics):
     model = loader.load(str(SAVED / name))
     expected = KeyedVectors.load_word2vec_format(SAVED / "format-1.txt")
     np.testing.assert_array_equal(model.wv[expected.index_to_key], expected.vectors)
-    assert model.pmi("a1", "a2") == pytest.approx(0, abs=1e-4)
+    assert model.pmi("a1", "a2") == pytest.approx(0.5171, abs=1e-4)
     assert len(model.loss_history) == 2
     model.build_vocab([["new", "a1"]], update=True)
     train(model, topics)

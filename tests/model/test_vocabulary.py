@@ -28,7 +28,9 @@ def test_an_update_keeps_old_rows_and_starts_new_ones_in_the_cone(model):
     model.build_vocab(NEW_TEXT, update=True)
     for old, new in zip(before, arrays(model), strict=True):
         np.testing.assert_array_equal(new[:40], old)
-    np.testing.assert_allclose(model.syn1neg[40:] @ model._start_axis, [np.cos(np.radians(15))] * 3, rtol=1e-5)
+    np.testing.assert_allclose(
+        model.syn1neg[40:] @ model._start_axis, [np.cos(np.radians(15))] * 3, rtol=1e-5
+    )
     train(model, NEW_TEXT, epochs=10)
     assert model.wv.most_similar("e1")[0][0] in NEW_TEXT[0]
     assert_sound(model)
@@ -151,7 +153,9 @@ def test_the_steps_of_build_vocab_and_a_dry_run(topics, small, model):
 
 def test_estimate_memory_counts_our_arrays(model):
     report = model.estimate_memory()
-    assert [report[part] for part in ("vectors", "syn1neg", "normalisers")] == [a.nbytes for a in arrays(model)]
+    assert [report[part] for part in ("vectors", "syn1neg", "normalisers")] == [
+        a.nbytes for a in arrays(model)
+    ]
     assert report.pop("total") == sum(report.values())
 
 

@@ -81,7 +81,8 @@ def test_each_build_takes_the_twins_steps(case, build):
 
 @pytest.mark.parametrize("shrink_windows", [True, False])
 @pytest.mark.parametrize(
-    ("window", "length"), [(1, 2), (1, 3), (1, 20), (2, 20), (5, 3), (5, 37), (10_000, 4), (10_000, 52), (18, 60)]
+    ("window", "length"),
+    [(1, 2), (1, 3), (1, 20), (2, 20), (5, 3), (5, 37), (10_000, 4), (10_000, 52), (18, 60)],
 )
 def test_a_context_word_gets_the_papers_terms_in_expectation(window, length, shrink_windows):
     """One true pair wherever the window holds two words, K noise words, and K^2 noise pairs."""
@@ -94,7 +95,9 @@ def test_a_context_word_gets_the_papers_terms_in_expectation(window, length, shr
         singles[centre, words[0]] += weight / repeats * (is_true and len(words) == 1)
 
     places = range(length)
-    held = np.array([[twin.window_weight(abs(i - k), window, shrink_windows) for i in places] for k in places])
+    held = np.array(
+        [[twin.window_weight(abs(i - k), window, shrink_windows) for i in places] for k in places]
+    )
     pairs = held.sum(axis=1) * (np.count_nonzero(held, axis=1) > 1)
     np.testing.assert_allclose(singles, held, atol=1e-6)
     np.testing.assert_allclose(totals[:, 0, 0], 5 * held.sum(axis=1))

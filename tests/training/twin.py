@@ -93,7 +93,10 @@ def terms_of(tile, *, window, shrink_windows, negative, pair_weight):
             a, b = held[row], held[partner]
             weight = a * b * (1 / (whole - a) + 1 / (whole - b)) * tile["pair_scales"][row] * pair_weight
             pairs += weight
-            terms += [Term(centre, (band[row],), True, a), Term(centre, (band[row], band[partner]), True, weight)]
+            terms += [
+                Term(centre, (band[row],), True, a),
+                Term(centre, (band[row], band[partner]), True, weight),
+            ]
         for word, following in zip(noise, noise[1:] + noise[:1], strict=True):
             terms.append(Term(centre, (word,), False, sum(held) * negative / len(noise)))
             terms.append(Term(centre, (word, following), False, pairs * negative**2 / len(noise)))
