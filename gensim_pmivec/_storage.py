@@ -34,7 +34,7 @@ def blank_model(cls: type[Word2Vec], format_version: int) -> Word2Vec:
             f"this model was saved in format version {format_version}, but this release of gensim_pmivec "
             f"reads versions up to {FORMAT_VERSION}: upgrade gensim_pmivec"
         )
-    model = cls.__new__(cls)
+    model: Word2Vec = object.__new__(cls)
     model._format_version = format_version
     return model
 

@@ -22,7 +22,7 @@ def info(model_path: str, as_json: bool) -> None:
 
 def describe(model: PMIVec) -> dict[str, Any]:
     phrases = getattr(model, "phrases", None)
-    held_out = next(iter((model._run or {}).get("early_stopping", {}).values()), [])
+    held_out: list[float] = next(iter((model._run or {}).get("early_stopping", {}).values()), [])
     return {
         "vocabulary": len(model.wv),
         "phrases": sum(key in phrases.phrasegrams for key in model.wv.index_to_key) if phrases else 0,

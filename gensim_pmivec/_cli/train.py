@@ -124,7 +124,7 @@ def _checked_outputs(
 
 def _files(paths: Sequence[str], outputs: Sequence[Path], held_out: Sequence[str] = ()) -> list[str]:
     """A folder of text may also hold this run's outputs, their side files and its held-out text."""
-    left_out = {Path(path).resolve() for path in (*outputs, *held_out)}
+    left_out = {path.resolve() for path in (*outputs, *map(Path, held_out))}
     files = [
         file
         for file in find_files(paths)

@@ -26,6 +26,7 @@ class Batch(NamedTuple):
     ids: np.ndarray  # -1 for an unknown word
     ends: np.ndarray
     sentences: float
+    rates: tuple[float, float] = (0, 0)  # at its start and end, where the reader knows them
 
 
 # The part of reading that needs no GIL is left for a worker to do.

@@ -73,7 +73,7 @@ def finish_run(
             for callback in callbacks:
                 callback.on_epoch_end(model)
             if run["epochs_done"] == run["epochs"] < model.epochs:
-                _refuse_divergence(model, tally)  # a callback has just made this the last epoch
+                refuse_divergence(model, tally)  # a callback has just made this the last epoch
             _call_hooks(callbacks, "_on_settled", model, corpus)
         finished = True
     finally:
@@ -153,11 +153,11 @@ def _train_epoch(
     model.loss_history.append(tally.mean_loss)
     if model.compute_loss:
         model.running_training_loss += tally.loss
-    _refuse_divergence(model, tally)
+    refuse_divergence(model, tally)
     return tally
 
 
-def _refuse_divergence(model: Word2Vec, tally: Tally) -> None:
+def refuse_divergence(model: Word2Vec, tally: Tally) -> None:
     run = model._run
     # A high rate may recover as it falls, so a finite loss is judged only in the last epoch.
     limit = DIVERGED * np.fmax(run["start_loss"], _objective.chance_loss(model))

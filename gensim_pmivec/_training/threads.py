@@ -37,7 +37,7 @@ def run_pass(
     workers: int = 1,
     queue_factor: int = 2,
     measure_every: int = 1,
-    rates: Callable[[Batch], tuple[float, float]] = lambda batch: (0, 0),
+    rates: Callable[[Batch], tuple[float, float]] = lambda batch: batch.rates,
     report: Callable[[Tally], None] = lambda so_far: None,
 ) -> Tally:
     """However this ends, no thread is left running."""

@@ -1,8 +1,7 @@
 """Checks on arguments and on the optional dependencies."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable
 from numbers import Integral
 from typing import TypeVar
 
@@ -40,15 +39,3 @@ def load_items(
         if isinstance(item, str) or len(item) != len(fields):
             raise ValueError(f"each item of the test set must be ({', '.join(fields)}), not {item!r}")
     return items
-
-
-@contextmanager
-def needing_extra(package: str) -> Iterator[None]:
-    """Turn a failed import into the command that mends it."""
-    try:
-        yield
-    except ImportError as error:
-        raise ImportError(
-            f"this needs {package}; in your copy of the gensim_pmivec source, run: "
-            "pip install '.[evaluation]'"
-        ) from error

@@ -7,7 +7,8 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 
 from gensim_pmivec._text.blocks import FilePath
-from gensim_pmivec.evaluation._checks import check_count, load_items, needing_extra
+from gensim_pmivec.evaluation._checks import check_count, load_items
+from gensim_pmivec._extras import needing_extra
 from gensim_pmivec.evaluation._readers import read_labelled_sentences
 from gensim_pmivec.evaluation._scores import Answers, Score, numbered, summarise
 from gensim_pmivec.evaluation._sentences import Encoder, Sentence, encode
@@ -64,7 +65,7 @@ def sentence_classification(
 
 
 def _cross_validate(features: np.ndarray, classes: np.ndarray, folds: int, seed: int) -> np.ndarray:
-    with needing_extra("scikit-learn"):
+    with needing_extra("evaluation", "scikit-learn"):
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.model_selection import StratifiedKFold, cross_val_predict
         from sklearn.neural_network import MLPClassifier

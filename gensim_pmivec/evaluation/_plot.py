@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_pmivec.evaluation._checks import needing_extra
+from gensim_pmivec._extras import needing_extra
 from gensim_pmivec.evaluation._corpus_pmi import CorpusPMI
 from gensim_pmivec.evaluation._criterion import Similarity, pmi_answers
 
@@ -40,7 +40,7 @@ def plot_pmi(
     -------
     matplotlib.figure.Figure
     """
-    with needing_extra("matplotlib"):
+    with needing_extra("evaluation", "matplotlib"):
         from matplotlib.colors import LogNorm
         from matplotlib.figure import Figure
 

@@ -1,0 +1,111 @@
+"""From a column of words to a vocabulary, and to sentences of word ids that stay on the executors."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from gensim.models import Word2Vec
+from pyspark import Broadcast
+from pyspark.sql import Column, DataFrame, SparkSession, functions
+from pyspark.sql.types import ArrayType, StringType
+
+from gensim_pmivec.spark import _merging
+from gensim_pmivec.spark._params import PMIVecParams
+
+ID_BYTES = 4
+
+
+def checked_words(dataset: DataFrame, params: PMIVecParams) -> Column:
+    """The input column, if it is fit for use and the output column is free."""
+    if not params.isDefined("inputCol"):
+        raise ValueError("set inputCol to the name of a column of arrays of strings")
+    name, output = params.getInputCol(), params.getOutputCol()
+    if name not in dataset.columns:
+        raise ValueError(f"there is no column {name!r}, only {dataset.columns}")
+    kind = dataset.schema[name].dataType
+    if not isinstance(kind, ArrayType) or not isinstance(kind.elementType, StringType):
+        raise TypeError(
+            f"the column {name!r} must be array<string>, not {kind.simpleString()}: "
+            "split text with a Tokenizer, or cast other tokens"
+        )
+    if output in dataset.columns:
+        raise ValueError(f"the output column {output!r} exists already")
+    return dataset[quoted(name)]
+
+
+def quoted(name: str) -> str:
+    """So that a dot in a column's name is not taken for a field of a struct."""
+    return "`" + name.replace("`", "``") + "`"
+
+
+def build_vocabulary(model: Word2Vec, rows: DataFrame) -> None:
+    most = _most_words(rows.sparkSession, model.vector_size)
+    counted = rows.select(functions.explode("words").alias("word")).dropna().groupBy("word").count()
+    common = counted.where(functions.col("count") >= int(model.min_count)).limit(most + 1).toArrow()
+    if not common.num_rows:
+        raise ValueError(f"the vocabulary is empty: no word occurs minCount={model.min_count} times")
+    if common.num_rows > most:
+        raise ValueError(
+            f"the vocabulary has over {most:,} words, the most that spark.driver.maxResultSize allows "
+            f"at vectorSize={model.vector_size}: raise that setting, or minCount"
+        )
+    counts = common.sort_by([("count", "descending"), ("word", "ascending")]).to_pydict()
+    model.build_vocab_from_freq(dict(zip(counts["word"], counts["count"], strict=True)))
+    model.corpus_total_words = sum(counts["count"])
+
+
+def _most_words(spark: SparkSession, dimensions: int) -> int:
+    """The driver collects a merged change to every row at once."""
+    setting = spark.sparkContext.getConf().get("spark.driver.maxResultSize", "1g").lower()
+    digits, unit = re.findall(r"(\d+)([kmgtp]?)", setting)[0]
+    limit = int(digits) * 1024 ** "_kmgtp".index(unit or "_")
+    return min(int(0.95 * limit) // _merging.bytes_per_word(dimensions) if limit else 2**31, 2**31 - 2)
+
+
+@contextmanager
+def encoded(model: Word2Vec, rows: DataFrame, longest: int, partitions: int) -> Iterator[DataFrame]:
+    """Cached sentences of `ids`, dealt evenly to the partitions, and sorted by a random `place` from 0 to 1."""
+    words = rows.sparkSession.sparkContext.broadcast(pa.array(model.wv.index_to_key, pa.large_string()))
+    sentences = (
+        rows.mapInArrow(partial(_encode, words, longest), "ids binary")
+        .withColumn("place", functions.rand(model.seed))
+        .repartition(partitions, "place")
+        .sortWithinPartitions("place")
+        .persist()
+    )
+    try:
+        model.corpus_count = sentences.count()
+        yield sentences
+    finally:
+        sentences.unpersist()
+        words.destroy()
+
+
+def _encode(words: Broadcast, longest: int, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        ids, bounds = known_ids(batch.column(0), words.value)
+        ranks = np.arange(len(ids)) - np.repeat(bounds[:-1], np.diff(bounds))
+        offsets = ID_BYTES * np.append(np.flatnonzero(ranks % longest == 0), len(ids))
+        buffers = [None, pa.py_buffer(offsets.astype(np.int64)), pa.py_buffer(ids)]
+        column = pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers)
+        yield pa.record_batch({"ids": column.cast(pa.binary())})
+
+
+def known_ids(rows: pa.Array, words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The ids of the known words of all rows, and the bounds of each row among them."""
+    ids = pc.index_in(pc.list_flatten(rows).cast(words.type), value_set=words).fill_null(-1).to_numpy()
+    known = ids >= 0
+    bounds = np.append(0, pc.list_value_length(rows).fill_null(0).to_numpy().cumsum())
+    return ids[known], np.append(0, known.cumsum())[bounds]
+
+
+def decoded(column: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The ids in a column of encoded sentences, and the sentences' bounds."""
+    column = column.cast(pa.large_binary())
+    _, offsets, data = column.buffers()
+    bounds = np.frombuffer(offsets, np.int64, len(column) + 1, 8 * column.offset) // ID_BYTES
+    return np.frombuffer(data, np.int32, bounds[-1]), bounds

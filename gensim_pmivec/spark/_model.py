@@ -1,0 +1,95 @@
+"""The Spark ML model."""
+
+import copy
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyspark import Broadcast
+from pyspark.ml import Model
+from pyspark.ml.functions import array_to_vector
+from pyspark.ml.linalg import Vector
+from pyspark.ml.util import MLReadable, MLReader, MLWritable, MLWriter
+from pyspark.sql import DataFrame, SparkSession, functions
+from scipy import sparse
+
+from gensim_pmivec import _arguments
+from gensim_pmivec import model as local
+from gensim_pmivec.spark import _corpus, _saving
+from gensim_pmivec.spark._params import PMIVecParams
+
+
+class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
+    """What `PMIVec.fit` returns. It has the methods of Spark's `Word2VecModel`, and `to_gensim`."""
+
+    # Spark saves this name with the parameters, and imports it to load them.
+    __module__ = "gensim_pmivec.spark"
+
+    def __init__(self, _trained: local.PMIVec) -> None:
+        super().__init__()
+        self._trained = _trained
+        # Copies of the model share this, so the vectors go to each application's executors once.
+        self._broadcasts: dict[str, Broadcast] = {}
+
+    def to_gensim(self) -> local.PMIVec:
+        """A copy of the model as a `gensim_pmivec.PMIVec`, to query, save or train further."""
+        return copy.deepcopy(self._trained)
+
+    def getVectors(self) -> DataFrame:
+        """A DataFrame of each `word` and its `vector`."""
+        wv = self._trained.wv
+        table = pa.table({"word": wv.index_to_key, "vector": _as_lists(wv.vectors)})
+        return SparkSession.active().createDataFrame(table).withColumn("vector", array_to_vector("vector"))
+
+    def findSynonyms(self, word: str | Vector | Sequence[float], num: int) -> DataFrame:
+        """`findSynonymsArray`, as a DataFrame of `word` and `similarity`."""
+        nearest = self.findSynonymsArray(word, num)
+        return SparkSession.active().createDataFrame(nearest, "word string, similarity double")
+
+    def findSynonymsArray(self, word: str | Vector | Sequence[float], num: int) -> list[tuple[str, float]]:
+        """The `num` words nearest to a word or a vector, with their cosines."""
+        _arguments.check_number("num", num, 1, 10**18, whole=True)
+        wv = self._trained.wv
+        if isinstance(word, str):
+            return wv.most_similar(word, topn=int(num))
+        vector = np.array(word.toArray() if isinstance(word, Vector) else word, np.float32)
+        if vector.shape != (wv.vector_size,) or not np.isfinite(vector).all():
+            raise ValueError(f"expected a word, or a vector of {wv.vector_size} finite numbers")
+        return wv.similar_by_vector(vector, topn=int(num))
+
+    def _transform(self, dataset: DataFrame) -> DataFrame:
+        words = _corpus.checked_words(dataset, self)
+        context, wv = dataset.sparkSession.sparkContext, self._trained.wv
+        if context.applicationId not in self._broadcasts:
+            table = pa.array(wv.index_to_key, pa.large_string()), wv.vectors
+            self._broadcasts[context.applicationId] = context.broadcast(table)
+        mean: Any = partial(_means, self._broadcasts[context.applicationId])
+        vectors = array_to_vector(functions.pandas_udf(mean, "array<float>")(words))
+        # Later stages, such as VectorAssembler, read the size from here.
+        size = {"ml_attr": {"num_attrs": wv.vector_size}}
+        return dataset.select("*", vectors.alias(self.getOutputCol(), metadata=size))
+
+    def write(self) -> MLWriter:
+        return _saving.Writer(self, self._trained)
+
+    @classmethod
+    def read(cls) -> MLReader:
+        return _saving.Reader(cls)
+
+
+def _means(table: Broadcast, column: pd.Series) -> pd.Series:
+    """As in Spark's own model, unknown words count as zeros."""
+    words, vectors = table.value
+    rows = pa.array(column.to_numpy(), pa.large_list(pa.large_string()), from_pandas=True)
+    ids, bounds = _corpus.known_ids(rows, words)
+    bags = sparse.csr_array((np.ones(len(ids), np.float32), ids, bounds), shape=(len(rows), len(vectors)))
+    lengths = np.maximum(rows.value_lengths().fill_null(0).to_numpy(), 1).astype(np.float32)
+    return pd.Series(list(bags @ vectors / lengths[:, None]))
+
+
+def _as_lists(matrix: np.ndarray) -> pa.Array:
+    offsets = np.arange(len(matrix) + 1) * matrix.shape[1]
+    return pa.ListArray.from_arrays(offsets, matrix.ravel())
