@@ -69,5 +69,7 @@ def _unpacked(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[int, int, np.
     for batch in batches:
         for array, shard, _, row_bytes, value_bytes in zip(*batch.columns, strict=True):
             rows = np.frombuffer(row_bytes.as_buffer(), np.int32)
-            values = np.frombuffer(value_bytes.as_buffer(), np.float64 if array.as_py() == TALLY else np.float32)
+            values = np.frombuffer(
+                value_bytes.as_buffer(), np.float64 if array.as_py() == TALLY else np.float32
+            )
             yield array.as_py(), shard.as_py(), rows, values.reshape(len(rows), -1)

@@ -50,7 +50,9 @@ def train(model: Word2Vec, sentences: DataFrame, partitions: int, rounds: int) -
         fixed.destroy()
     model.train_count, model.total_train_time = 1, perf_counter() - started
     model.min_alpha_yet_reached = model.min_alpha
-    model.add_lifecycle_event("train", msg=f"on Spark, with {partitions} partitions and {rounds} rounds an epoch")
+    model.add_lifecycle_event(
+        "train", msg=f"on Spark, with {partitions} partitions and {rounds} rounds an epoch"
+    )
 
 
 def _train_round(
