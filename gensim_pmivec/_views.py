@@ -33,9 +33,13 @@ def refined_vectors(model: Word2Vec) -> KeyedVectors:
     return _vocabulary.copy_of(model.wv, blend @ ((directions * scales) @ directions.T).astype(np.float32))
 
 
-def sentence_vectors(model: Word2Vec, sentences: Iterable[Sequence[Any]], weighting: str) -> np.ndarray:
+def check_weighting(weighting: str) -> None:
     if weighting not in ("length", "sif", "uniform"):
         raise ValueError(f"weighting must be 'length', 'sif' or 'uniform', not {weighting!r}")
+
+
+def sentence_vectors(model: Word2Vec, sentences: Iterable[Sequence[Any]], weighting: str) -> np.ndarray:
+    check_weighting(weighting)
     vectors = model.wv.vectors
     results = [np.zeros((0, vectors.shape[1]), np.float32)]
     weights_of = _word_weights(model, weighting)

@@ -1,0 +1,142 @@
+"""PMIVec as a scikit-learn transformer, from documents to vectors."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Literal
+
+import numpy as np
+
+from gensim_pmivec import _views
+from gensim_pmivec._extras import needing_extra
+from gensim_pmivec._text.raw_words import lower_case, separate_words
+from gensim_pmivec.model import PMIVec
+
+with needing_extra("sklearn", "scikit-learn"):
+    from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+    from sklearn.utils.validation import check_is_fitted
+
+__all__ = ["PMIVecTransformer"]
+
+_Documents = Iterable[str | Iterable[Any]]
+_Tokenizer = Callable[[str], Iterable[str]] | None
+
+
+class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Trains `PMIVec` on documents, and turns each document into the weighted mean of its words' vectors.
+
+    A document is a string or a list of tokens. Other parameters than those below are `PMIVec`'s.
+
+    Parameters
+    ----------
+    weighting : {"length", "sif", "uniform"}
+        As in `PMIVec.sentence_vectors`.
+    tokenizer : callable, optional
+        From a string to its words. The default is `RawText`'s.
+    workers : int
+        1 by default, so that results repeat and `n_jobs` decides the number of cores.
+
+    Attributes
+    ----------
+    model_ : PMIVec
+
+    Examples
+    --------
+    >>> PMIVecTransformer(vector_size=8, min_count=1).fit_transform(["One fish,", ["two", "fish"]]).shape
+    (2, 8)
+    """
+
+    def __init__(
+        self,
+        *,
+        vector_size: int = 100,
+        window: int = 5,
+        min_count: int = 5,
+        epochs: int = 5,
+        sample: float | Literal["auto"] = "auto",
+        alpha: float = 0.025,
+        min_alpha: float = 0.0001,
+        negative: int = 5,
+        ns_exponent: float = 0.75,
+        shrink_windows: bool = True,
+        max_vocab_size: int | None = None,
+        max_final_vocab: int | None = None,
+        objective: str = "calibrated",
+        pair_weight: float = 1.0,
+        shared_negatives: int = 32,
+        init_angle: float = 30.0,
+        seed: int = 1,
+        workers: int = 1,
+        weighting: str = "length",
+        tokenizer: _Tokenizer = None,
+    ) -> None:
+        self.vector_size = vector_size
+        self.window = window
+        self.min_count = min_count
+        self.epochs = epochs
+        self.sample = sample
+        self.alpha = alpha
+        self.min_alpha = min_alpha
+        self.negative = negative
+        self.ns_exponent = ns_exponent
+        self.shrink_windows = shrink_windows
+        self.max_vocab_size = max_vocab_size
+        self.max_final_vocab = max_final_vocab
+        self.objective = objective
+        self.pair_weight = pair_weight
+        self.shared_negatives = shared_negatives
+        self.init_angle = init_angle
+        self.seed = seed
+        self.workers = workers
+        self.weighting = weighting
+        self.tokenizer = tokenizer
+
+    def fit(self, X: _Documents, y: object = None) -> "PMIVecTransformer":
+        """Train on the documents. `y` is ignored."""
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: _Documents, y: object = None) -> np.ndarray:
+        """`fit` and `transform`, reading the documents once."""
+        sentences = self._fit(X)
+        return self.model_.sentence_vectors(sentences, weighting=self.weighting)
+
+    def transform(self, X: _Documents) -> np.ndarray:
+        """A row for each document: zeros if it has no known word."""
+        check_is_fitted(self)
+        return self.model_.sentence_vectors(_token_lists(X, self.tokenizer), weighting=self.weighting)
+
+    def _fit(self, documents: _Documents) -> list[list[Any]]:
+        settings = self.get_params(deep=False)
+        _views.check_weighting(settings.pop("weighting"))
+        sentences = list(_token_lists(documents, settings.pop("tokenizer")))
+        try:
+            self.model_ = PMIVec(sentences, **settings)
+        except RuntimeError as error:  # gensim's kind of error for an empty vocabulary, but not scikit-learn's
+            raise ValueError(str(error)) from error
+        return sentences
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.model_.vector_size
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.transformer_tags.preserves_dtype = []
+        tags.non_deterministic = self.workers != 1
+        return tags
+
+
+def _token_lists(documents: _Documents, tokenizer: _Tokenizer) -> Iterator[list[Any]]:
+    if isinstance(documents, str | bytes | Mapping):
+        raise ValueError(f"X must be a sequence of documents, not one {type(documents).__name__}")
+    # A DataFrame would give its column names, and a column of an array one-token documents.
+    if len(shape := getattr(documents, "shape", ())) > 1 and (shape[1] == 1 or hasattr(documents, "columns")):
+        raise ValueError(f"X must be one column, such as frame['text'], not a table of shape {shape}")
+    for place, document in enumerate(documents):
+        if isinstance(document, str):
+            tokens = tokenizer(document) if tokenizer else lower_case(separate_words(document)).split()
+        else:
+            tokens = document
+        if isinstance(tokens, str | bytes) or not isinstance(tokens, Iterable):
+            raise ValueError(f"document {place} gives {tokens!r:.60}, not a list of tokens or text to split")
+        yield list(tokens)

@@ -1,0 +1,38 @@
+import json
+from collections import namedtuple
+
+import pytest
+
+from gensim_pmivec._cli.main import main
+
+Outcome = namedtuple("Outcome", "status out err")
+
+
+class Command:
+    def __init__(self, capsys):
+        self._capsys = capsys
+
+    def __call__(self, line, *more):
+        with pytest.raises(SystemExit) as ending:
+            main([*line.split(), *map(str, more)])
+        return Outcome(ending.value.code, *self._capsys.readouterr())
+
+    def json(self, line, *more):
+        status, out, err = self(line, *more, "--json")
+        assert status == 0, err
+        return json.loads(out)
+
+    def refusal(self, line, *more):
+        status, out, err = self(line, *more)
+        assert status in (1, 2)
+        assert out == ""
+        [message] = err.splitlines()
+        return message
+
+
+@pytest.fixture
+def pmivec(capsys, tmp_path, monkeypatch, model, topics_file):
+    """The command, in a folder that holds topics.txt and its model, `saved`."""
+    monkeypatch.chdir(tmp_path)
+    model.save("saved")
+    return Command(capsys)

@@ -1,0 +1,59 @@
+import os
+import runpy
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+needs_libraries = pytest.mark.skipif(
+    not os.environ.get("PMIVEC_ALL_EXAMPLES"), reason="set PMIVEC_ALL_EXAMPLES=1, with Annoy, spaCy and torch"
+)
+
+
+@pytest.fixture
+def printed_by(capsys):
+    def run(name):
+        runpy.run_path(str(EXAMPLES / f"{name}.py"))
+        lines = (line.partition(":") for line in capsys.readouterr().out.splitlines())
+        return {title.strip(): rest.replace(",", "").split() for title, _, rest in lines}
+
+    return run
+
+
+def test_lee(printed_by):
+    neighbours = printed_by("lee")
+    assert {"israeli", "israel", "gaza", "arafat"} & set(neighbours["palestinian"])
+    assert {"taliban", "qaeda", "afghan"} & set(neighbours["afghanistan"])
+
+
+def test_update(printed_by):
+    printed = printed_by("update")
+    assert printed["Knows qantas"] == ["False"]
+    assert {"maintenance", "workers", "unions", "airline"} & set(printed["Near qantas"])
+
+
+def test_tagged(printed_by):
+    expected = {"plant_NOUN": ["factory_NOUN", "mill_NOUN"], "plant_VERB": ["grow_VERB", "sow_VERB"]}
+    assert printed_by("tagged") == expected
+
+
+def test_graph(printed_by):
+    [[share]] = printed_by("graph").values()
+    assert float(share) > 0.95
+
+
+@needs_libraries
+def test_search(printed_by):
+    printed = printed_by("search")
+    for method in ("Word Mover's Distance", "Soft cosine"):
+        assert {"taliban", "afghanistan"} & set(printed[method])
+    assert any("gaza" in word or "israel" in word for word in printed["Annoy"])
+
+
+@needs_libraries
+@pytest.mark.parametrize("name", ["into_spacy", "into_torch"])
+def test_other_libraries_give_gensims_cosine(printed_by, name):
+    [theirs], [ours] = printed_by(name).values()
+    assert float(theirs) == pytest.approx(float(ours), abs=0.002)
+    assert float(ours) > 0.3

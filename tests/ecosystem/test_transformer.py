@@ -1,0 +1,103 @@
+import inspect
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
+
+from gensim_pmivec import PMIVec
+from gensim_pmivec.sklearn import PMIVecTransformer
+
+# The others feed the estimator a matrix of numbers.
+CHECKS_THAT_APPLY_TO_TEXT = [
+    "check_estimator_cloneable", "check_estimator_repr", "check_estimator_tags_renamed", "check_valid_tag_types",
+    "check_no_attributes_set_in_init", "check_parameters_default_constructible", "check_get_params_invariance",
+    "check_set_params", "check_do_not_raise_errors_in_init_or_set_params", "check_mixin_order",
+    "check_transformers_unfitted",
+]  # fmt: skip
+
+
+@pytest.fixture
+def texts(topics):
+    return [", ".join(sentence).upper() + "." for sentence in topics]
+
+
+@pytest.fixture
+def transformer(small):
+    return PMIVecTransformer(**small)
+
+
+@pytest.mark.parametrize("name", CHECKS_THAT_APPLY_TO_TEXT)
+def test_scikit_learns_check(name):
+    getattr(estimator_checks, name)("PMIVecTransformer", PMIVecTransformer())
+
+
+def test_defaults_are_the_models():
+    theirs = inspect.signature(PMIVec).parameters
+    ours = PMIVecTransformer().get_params()
+    assert [name for name in ours if name in theirs and ours[name] != theirs[name].default] == ["workers"]
+
+
+@pytest.mark.parametrize("kind", [list, iter, pd.Series, np.array])
+def test_strings_and_tokens_give_the_models_sentence_vectors(kind, transformer, texts, topics, model):
+    expected = model.sentence_vectors(topics)
+    np.testing.assert_array_equal(transformer.fit_transform(kind(texts)), expected)
+    np.testing.assert_array_equal(transformer.fit(kind(topics)).transform(kind(texts)), expected)
+
+
+def test_grid_search_in_two_processes(transformer, texts, topics):
+    grid = {"pmivectransformer__vector_size": [8, 12], "pmivectransformer__weighting": ["length", "sif"]}
+    search = GridSearchCV(make_pipeline(transformer, LogisticRegression(C=1e4)), grid, cv=2, n_jobs=2)
+    search.fit(texts, [sentence[0][0] for sentence in topics])
+    assert search.best_score_ > 0.95
+    assert list(search.predict(["c1 c2", "A3!"])) == ["c", "a"]
+
+
+def test_clone_and_pickle(transformer, texts):
+    expected = transformer.fit_transform(texts)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(transformer)).transform(texts), expected)
+    with pytest.raises(NotFittedError):
+        clone(transformer).transform(texts)
+    np.testing.assert_array_equal(clone(transformer).fit_transform(texts), expected)
+
+
+def test_a_column_of_a_frame_gives_named_columns(transformer, texts):
+    frame = pd.DataFrame({"text": texts}, index=range(7, 7 + len(texts)))
+    columns = make_column_transformer((transformer, "text"), verbose_feature_names_out=False)
+    result = columns.set_output(transform="pandas").fit_transform(frame)
+    assert list(result.columns) == [f"pmivectransformer{number}" for number in range(12)]
+    assert result.index.equals(frame.index)
+
+
+def test_another_tokenizer_and_unknown_words(transformer, texts):
+    transformer.set_params(tokenizer=str.split).fit(texts)
+    assert [row.any() for row in transformer.transform(["A1,", "a1", ""])] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("documents", "reason"),
+    [
+        ("one text", "not one str"),
+        (pd.DataFrame({"text": ["a b"]}), "one column"),
+        (np.array([["a b"], ["b c"]]), "one column"),
+        (["a b", None], "document 1 gives None"),
+        (pd.Series(["a b", np.nan]), "document 1 gives nan"),
+        ([b"a b"], "document 0"),
+        ([], "empty"),
+    ],
+)
+def test_bad_documents_are_named(transformer, documents, reason):
+    with pytest.raises(ValueError, match=reason):
+        transformer.fit(documents)
+
+
+def test_a_bad_weighting_is_refused_before_training(texts):
+    with pytest.raises(ValueError, match="weighting"):
+        PMIVecTransformer(weighting="idf").fit(texts)
