@@ -1,0 +1,106 @@
+import logging
+import os
+import signal
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+from checks import assert_same, assert_sound, counts_of, purity, train
+from pyspark.ml.feature import Word2Vec
+from pyspark.sql import functions
+
+import gensim_pmivec
+from gensim_pmivec.spark import PMIVec
+
+SPARKS_NAMES = ["vectorSize", "windowSize", "minCount", "maxIter", "stepSize", "maxSentenceLength"]
+
+
+def test_defaults_are_sparks(spark):
+    for name in [*SPARKS_NAMES, "numPartitions"]:
+        assert PMIVec().getOrDefault(name) == Word2Vec().getOrDefault(name)
+
+
+def test_it_counts_the_words_and_learns_the_topics(fitted, topics):
+    model = fitted.to_gensim()
+    assert dict(counts_of(model)) == Counter(word for sentence in topics for word in sentence)
+    assert_sound(model)
+    assert purity(model.wv) == 1
+    assert model.loss_history[1] < model.loss_history[0]
+
+
+def test_the_result_is_an_ordinary_model(fitted, topics, tmp_path):
+    fitted.to_gensim().save(tmp_path / "model")
+    model = gensim_pmivec.PMIVec.load(tmp_path / "model")
+    assert model.pmi("a1", "a2") > model.pmi("a1", "b2")
+    more = [[*sentence, f"{sentence[0][0]}-new"] for sentence in topics]
+    model.build_vocab(more, update=True)
+    train(model, more, epochs=3)
+    assert model.wv.most_similar("c-new")[0][0].startswith("c")
+
+
+def test_one_long_row_is_cut_and_more_partitions_than_sentences_are_harmless(spark, estimator, topics):
+    row = [word for sentence in topics for word in sentence]
+    changes = {estimator.maxSentenceLength: 2000, estimator.numPartitions: 6, estimator.maxIter: 1}
+    model = estimator.fit(spark.createDataFrame([(row,)], "words array<string>"), changes).to_gensim()
+    assert (model.corpus_count, model.corpus_total_words) == (4, 7200)
+    assert_sound(model)
+
+
+def test_an_executor_killed_in_mid_round_changes_nothing(spark, estimator, frame, fitted, caplog):
+    caplog.set_level(logging.INFO, "gensim_pmivec.spark")
+    tracker = spark.sparkContext.statusTracker()
+    executors = [
+        process
+        for process in psutil.Process().children(recursive=True)
+        if any("CoarseGrainedExecutorBackend" in word for word in process.cmdline())
+    ]
+
+    def in_a_later_round():
+        stages = map(tracker.getStageInfo, tracker.getActiveStageIds())
+        return "done" in caplog.text and any(stage and stage.numActiveTasks == 2 for stage in stages)
+
+    with ThreadPoolExecutor() as pool:
+        fit = pool.submit(estimator.fit, frame)
+        while not in_a_later_round():
+            assert not fit.done()
+        executors[0].send_signal(signal.SIGKILL)
+        assert_same(fit.result().to_gensim(), fitted.to_gensim())
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"inputCol": "absent"}, "no column 'absent'"),
+        ({"inputCol": "text"}, "'text' must be array<string>, not string"),
+        ({"inputCol": "numbers"}, "'numbers' must be array<string>, not array<int>"),
+        ({"outputCol": "text"}, "'text' exists"),
+        ({"vectorSize": 1}, "vectorSize"),
+        ({"numPartitions": 0}, "numPartitions"),
+        ({"objective": "other"}, "objective"),
+        ({"minCount": 9999}, "minCount=9999"),
+        ({"vector_size": 5}, "no parameter vector_size"),
+    ],
+)
+def test_mistakes_are_named(estimator, frame, changes, reason):
+    wider = frame.selectExpr("words", "'a b' as text", "array(1) as numbers")
+    with pytest.raises((TypeError, ValueError), match=reason):
+        estimator.copy().setParams(**changes).fit(wider)
+
+
+def test_a_vocabulary_too_large_for_the_driver_is_refused(spark, estimator):
+    words = spark.range(1000).select(functions.array(functions.col("id").cast("string")).alias("words"))
+    with pytest.raises(ValueError, match="maxResultSize"):
+        estimator.copy().setMinCount(1).setVectorSize(16_000).fit(words)
+
+
+def test_the_spark_submit_example(topics_file, tmp_path):
+    example = Path(__file__).parents[2] / "examples" / "spark_submit.py"
+    programs = Path(sys.executable).parent
+    command = [programs / "spark-submit", "--master", "local[2]", example, topics_file, "model", "2"]
+    environment = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
+    subprocess.run(command, check=True, cwd=tmp_path, env=environment, capture_output=True)
+    assert purity(gensim_pmivec.PMIVec.load(tmp_path / "model").wv) > 0.95
