@@ -44,7 +44,7 @@ def sentence_vectors(model: Word2Vec, sentences: Iterable[Sequence[Any]], weight
     results = [np.zeros((0, vectors.shape[1]), np.float32)]
     weights_of = _word_weights(model, weighting)
     for pending in IterableCorpus(_refusing_strings(sentences)).batches(model.wv, 100_000):
-        ids, ends, _ = pending()
+        ids, ends, *_ = pending()
         known = ids >= 0
         starts = np.concatenate([[0], known.cumsum()])[np.concatenate([[0], ends])]
         bags = sparse.csr_array((weights_of(ids[known]), ids[known], starts), shape=(len(ends), len(vectors)))

@@ -110,7 +110,9 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         sentences = list(_token_lists(documents, settings.pop("tokenizer")))
         try:
             self.model_ = PMIVec(sentences, **settings)
-        except RuntimeError as error:  # gensim's kind of error for an empty vocabulary, but not scikit-learn's
+        except (
+            RuntimeError
+        ) as error:  # gensim's kind of error for an empty vocabulary, but not scikit-learn's
             raise ValueError(str(error)) from error
         return sentences
 

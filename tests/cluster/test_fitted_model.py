@@ -15,7 +15,9 @@ def test_transform_is_sparks_mean(spark, fitted):
     rows = [["a1", "b2", "unknown", None], ["c3"], ["unknown"], [], None]
     result = fitted.transform(spark.createDataFrame(list(enumerate(rows)), "id int, words array<string>"))
     expected = [(wv["a1"] + wv["b2"]) / 4, wv["c3"], *np.zeros((3, 12))]
-    np.testing.assert_allclose([row.vector.toArray() for row in sorted(result.collect())], expected, atol=1e-6)
+    np.testing.assert_allclose(
+        [row.vector.toArray() for row in sorted(result.collect())], expected, atol=1e-6
+    )
 
 
 def test_vectors_and_synonyms(fitted):

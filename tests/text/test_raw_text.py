@@ -31,7 +31,7 @@ def read(tmp_path):
         ("'Tis rock'n'roll, the dogs' day", "tis rock'n'roll the dogs day"),
         ("B2B in 1999: well-known under_score", "b2b in 1999 well known under score"),
         ("हिन्दी भाषा। दूसरा", "हिन्दी भाषा दूसरा"),
-        ("ПРИВЕТ, мир", "привет мир"),  # noqa: RUF001
+        ("ПРИВЕТ, мир", "привет мир"),
         ("İstanbul", "istanbul"),
         ("cafe\u0301 soft\u00adhyphen", "café softhyphen"),
         ("no\u00a0break\u200bhere 👍🏽 \u0301x", "no break here x"),
