@@ -132,7 +132,8 @@ def _token_lists(documents: _Documents, tokenizer: _Tokenizer) -> Iterator[list[
     if isinstance(documents, str | bytes | Mapping):
         raise ValueError(f"X must be a sequence of documents, not one {type(documents).__name__}")
     # A DataFrame would give its column names, and a column of an array one-token documents.
-    if len(shape := getattr(documents, "shape", ())) > 1 and (shape[1] == 1 or hasattr(documents, "columns")):
+    shape: tuple[int, ...] = getattr(documents, "shape", ())
+    if len(shape) > 1 and (shape[1] == 1 or hasattr(documents, "columns")):
         raise ValueError(f"X must be one column, such as frame['text'], not a table of shape {shape}")
     for place, document in enumerate(documents):
         if isinstance(document, str):

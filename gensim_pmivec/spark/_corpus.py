@@ -68,7 +68,7 @@ def _most_words(spark: SparkSession, dimensions: int) -> int:
 
 @contextmanager
 def encoded(model: Word2Vec, rows: DataFrame, longest: int, partitions: int) -> Iterator[DataFrame]:
-    """Cached sentences of `ids`, dealt evenly to the partitions, and sorted by a random `place` from 0 to 1."""
+    """Cached sentences of `ids`, dealt evenly to the partitions, in order of a random `place` in [0, 1)."""
     words = rows.sparkSession.sparkContext.broadcast(pa.array(model.wv.index_to_key, pa.large_string()))
     sentences = (
         rows.mapInArrow(partial(_encode, words, longest), "ids binary")

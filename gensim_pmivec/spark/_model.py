@@ -14,6 +14,7 @@ from pyspark.ml.functions import array_to_vector
 from pyspark.ml.linalg import Vector
 from pyspark.ml.util import MLReadable, MLReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame, SparkSession, functions
+from pyspark.util import PythonEvalType
 from scipy import sparse
 
 from gensim_pmivec import _arguments
@@ -42,7 +43,8 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
         """A DataFrame of each `word` and its `vector`."""
         wv = self._trained.wv
         table = pa.table({"word": wv.index_to_key, "vector": _as_lists(wv.vectors)})
-        return SparkSession.active().createDataFrame(table).withColumn("vector", array_to_vector("vector"))
+        frame = SparkSession.active().createDataFrame(table)
+        return frame.withColumn("vector", array_to_vector(frame.vector))
 
     def findSynonyms(self, word: str | Vector | Sequence[float], num: int) -> DataFrame:
         """`findSynonymsArray`, as a DataFrame of `word` and `similarity`."""
@@ -67,7 +69,8 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
             table = pa.array(wv.index_to_key, pa.large_string()), wv.vectors
             self._broadcasts[context.applicationId] = context.broadcast(table)
         mean: Any = partial(_means, self._broadcasts[context.applicationId])
-        vectors = array_to_vector(functions.pandas_udf(mean, "array<float>")(words))
+        means = functions.pandas_udf(mean, "array<float>", PythonEvalType.SQL_SCALAR_PANDAS_UDF)
+        vectors = array_to_vector(means(words))
         # Later stages, such as VectorAssembler, read the size from here.
         size = {"ml_attr": {"num_attrs": wv.vector_size}}
         return dataset.select("*", vectors.alias(self.getOutputCol(), metadata=size))

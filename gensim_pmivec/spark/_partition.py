@@ -26,7 +26,7 @@ class Round:
     alphas: tuple[float, float]  # at the epoch's start and end
 
     def train(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        """Train a copy of the weights, and yield the changes. A retry starts from the same weights and seed."""
+        """Train a copy of the weights and yield the changes. A retry has the same weights and seed."""
         task = TaskContext.get()
         assert task is not None
         context, word, normalisers = weights = [array.copy() for array in self.weights.value]

@@ -1,4 +1,4 @@
-"""A real Spark cluster, of two executor processes. It needs Java, the `spark` extra and PMIVEC_SPARK_TESTS=1."""
+"""A real cluster of two executor processes. It needs Java, the `spark` extra and PMIVEC_SPARK_TESTS=1."""
 
 import os
 import sys

@@ -85,7 +85,8 @@ def test_the_report_is_self_contained_and_words_stay_text(pmivec, topics, small)
     assert page.tags.count("svg") >= 2
     assert all(address.startswith(("data:", "#")) for address in page.addresses)
     [data] = [json.dumps(json.loads(text)) for text in page.texts if text.lstrip().startswith(('{"', "[{"))]
-    assert all(json.dumps(word) in data for word in marked.values())
+    shown = [word.replace("\u2028", r"\u2028") for word in marked.values()]  # it would break the line
+    assert all(json.dumps(word) in data for word in shown)
 
 
 @pytest.mark.parametrize(

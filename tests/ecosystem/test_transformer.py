@@ -17,10 +17,10 @@ from gensim_pmivec.sklearn import PMIVecTransformer
 
 # The others feed the estimator a matrix of numbers.
 CHECKS_THAT_APPLY_TO_TEXT = [
-    "check_estimator_cloneable", "check_estimator_repr", "check_estimator_tags_renamed", "check_valid_tag_types",
-    "check_no_attributes_set_in_init", "check_parameters_default_constructible", "check_get_params_invariance",
-    "check_set_params", "check_do_not_raise_errors_in_init_or_set_params", "check_mixin_order",
-    "check_transformers_unfitted",
+    "check_estimator_cloneable", "check_estimator_repr", "check_estimator_tags_renamed",
+    "check_valid_tag_types", "check_no_attributes_set_in_init", "check_parameters_default_constructible",
+    "check_get_params_invariance", "check_set_params", "check_do_not_raise_errors_in_init_or_set_params",
+    "check_mixin_order", "check_transformers_unfitted",
 ]  # fmt: skip
 
 
