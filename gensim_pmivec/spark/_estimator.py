@@ -1,5 +1,6 @@
 """The Spark ML estimator."""
 
+import warnings
 from typing import Any
 
 from pyspark.ml import Estimator
@@ -7,7 +8,7 @@ from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame
 
 from gensim_pmivec import model as local
-from gensim_pmivec.spark import _corpus, _rounds
+from gensim_pmivec.spark import _corpus, _plan, _rounds
 from gensim_pmivec.spark._model import PMIVecModel
 from gensim_pmivec.spark._params import PMIVecParams, gensim_settings, setter
 
@@ -49,8 +50,14 @@ class PMIVec(Estimator[PMIVecModel], PMIVecParams, DefaultParamsReadable, Defaul
         model = local.PMIVec(**gensim_settings(self))
         rows = dataset.select(_corpus.checked_words(dataset, self).alias("words"))
         partitions = self.getNumPartitions()
-        rounds = self.getRoundsPerIter() or _rounds.usual_rounds(partitions)
+        if partitions > _plan.PROVEN_PARTITIONS:
+            warnings.warn(
+                f"numPartitions={partitions}: past {_plan.PROVEN_PARTITIONS} partitions, vectors may be "
+                "worse than one machine's. Raise roundsPerIter, or use fewer with more spark.task.cpus",
+                stacklevel=3,
+            )
         _corpus.build_vocabulary(model, rows)
+        rounds = self.getRoundsPerIter() or _plan.usual_rounds(partitions, model.corpus_total_words)
         with _corpus.encoded(model, rows, self.getMaxSentenceLength(), partitions) as sentences:
             _rounds.train(model, sentences, partitions, rounds)
         return self._copyValues(PMIVecModel(model))

@@ -10,10 +10,9 @@ from pyspark.sql import DataFrame
 
 from gensim_pmivec._training.threads import Tally
 
-# A record holds some `rows` of one shard of one array. Each row's `values` are its change, then the
-# change's squared length, then 1. So their sums say how far the partitions agree, and how many moved the row.
+# A record holds some `rows` of one shard of one array. Each row's `values` are its change, and then
+# the change's squared length.
 SCHEMA = "array int, shard int, partition int, rows binary, values binary"
-EXTRA_COLUMNS = 2
 SHARD_ROWS = 4096
 # The pass's tally travels as the one row of a fourth array.
 TALLY = 3
@@ -21,7 +20,7 @@ TALLY = 3
 
 def bytes_per_word(dimensions: int) -> int:
     """In the change to all three arrays."""
-    return 4 * sum(1 + columns + EXTRA_COLUMNS for columns in (dimensions, dimensions, 2))
+    return 4 * sum(columns + 2 for columns in (dimensions, dimensions, 2))
 
 
 def changes(
@@ -29,10 +28,10 @@ def changes(
 ) -> Iterator[pa.RecordBatch]:
     for array, (old, new) in enumerate(zip(before, after, strict=True)):
         for shard, (start, stop) in enumerate(pairwise(range(0, len(old) + SHARD_ROWS, SHARD_ROWS))):
-            values = np.ones((len(old[start:stop]), old.shape[1] + EXTRA_COLUMNS), np.float32)
-            change = np.subtract(new[start:stop], old[start:stop], out=values[:, :-EXTRA_COLUMNS])
-            values[:, -2] = np.einsum("ij,ij->i", change, change)
-            if len(rows := np.flatnonzero(values[:, -2])):
+            values = np.empty((len(old[start:stop]), old.shape[1] + 1), np.float32)
+            change = np.subtract(new[start:stop], old[start:stop], out=values[:, :-1])
+            values[:, -1] = np.einsum("ij,ij->i", change, change)
+            if len(rows := np.flatnonzero(values[:, -1])):
                 yield _record(array, shard, partition, rows, values[rows])
     yield _record(TALLY, 0, partition, np.zeros(1), np.array([astuple(tally)], np.float64))
 
@@ -43,6 +42,12 @@ def summed(changed: DataFrame, tasks: int) -> Iterator[tuple[int, np.ndarray, np
     ordered = changed.repartition(tasks, "array", "shard").sortWithinPartitions("array", "shard", "partition")
     for array, shard, rows, values in _unpacked(ordered.mapInArrow(_add_up, SCHEMA).toArrow().to_batches()):
         yield array, shard * SHARD_ROWS + rows, values
+
+
+def merged(sums: np.ndarray) -> np.ndarray:
+    """Each row's step: the sum of changes at right angles, the mean of equal ones, or between."""
+    change, squares = sums[:, :-1], sums[:, -1]
+    return change * (squares / np.maximum(np.einsum("ij,ij->i", change, change), squares))[:, None]
 
 
 def _add_up(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

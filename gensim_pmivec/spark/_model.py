@@ -2,8 +2,6 @@
 
 import copy
 from collections.abc import Sequence
-from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +12,6 @@ from pyspark.ml.functions import array_to_vector
 from pyspark.ml.linalg import Vector
 from pyspark.ml.util import MLReadable, MLReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame, SparkSession, functions
-from pyspark.util import PythonEvalType
 from scipy import sparse
 
 from gensim_pmivec import _arguments
@@ -68,8 +65,12 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
         if context.applicationId not in self._broadcasts:
             table = pa.array(wv.index_to_key, pa.large_string()), wv.vectors
             self._broadcasts[context.applicationId] = context.broadcast(table)
-        mean: Any = partial(_means, self._broadcasts[context.applicationId])
-        means = functions.pandas_udf(mean, "array<float>", PythonEvalType.SQL_SCALAR_PANDAS_UDF)
+        shared = self._broadcasts[context.applicationId]
+
+        @functions.pandas_udf("array<float>")  # type: ignore[call-overload]
+        def means(column: pd.Series) -> pd.Series:
+            return _means(shared, column)
+
         vectors = array_to_vector(means(words))
         # Later stages, such as VectorAssembler, read the size from here.
         size = {"ml_attr": {"num_attrs": wv.vector_size}}

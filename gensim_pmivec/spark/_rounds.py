@@ -1,7 +1,6 @@
 """The driver's loop: send out the weights, train every partition, and merge."""
 
 import logging
-import math
 from itertools import pairwise
 from time import perf_counter
 
@@ -10,19 +9,15 @@ from gensim.models import Word2Vec
 from pyspark import Broadcast
 from pyspark.sql import DataFrame
 
-from gensim_pmivec import _objective, _vocabulary, _weights
+from gensim_pmivec import _objective, _weights
 from gensim_pmivec._training import epochs
 from gensim_pmivec._training.blending import blend
 from gensim_pmivec._training.setup_kernel import fixed_inputs
 from gensim_pmivec._training.threads import Tally
-from gensim_pmivec.spark import _merge_rule, _merging
+from gensim_pmivec.spark import _merging, _plan
 from gensim_pmivec.spark._partition import Round
 
 logger = logging.getLogger(__name__)
-
-
-def usual_rounds(partitions: int) -> int:
-    return math.ceil(partitions / 4)
 
 
 def train(model: Word2Vec, sentences: DataFrame, partitions: int, rounds: int) -> None:
@@ -30,17 +25,15 @@ def train(model: Word2Vec, sentences: DataFrame, partitions: int, rounds: int) -
     started = perf_counter()
     epochs.start_run(model, model.corpus_count, model.corpus_total_words)
     model._run["start_loss"] = _objective.chance_loss(model)
-    inputs = fixed_inputs(model)
-    fixed = sentences.sparkSession.sparkContext.broadcast(inputs)
-    # For each word and array, the sum of the rates of its steps in one epoch at alpha = 1.
-    paths = inputs["terms"][:, 1:] * _vocabulary.kept_counts(model)[:, None]
+    fixed = sentences.sparkSession.sparkContext.broadcast(fixed_inputs(model))
+    rates = np.linspace(model.alpha * _plan.rate_factor(partitions), model.min_alpha, model.epochs + 1)
     try:
-        for epoch, alphas in enumerate(pairwise(np.linspace(model.alpha, model.min_alpha, model.epochs + 1))):
+        for epoch, alphas in enumerate(pairwise(rates)):
             if epoch and model.objective == "calibrated":
                 blend(model, np.ones(len(model.wv), bool), alphas[0])
             tally = Tally()
-            for places in pairwise(np.linspace(0, 1, rounds + 1).tolist()):
-                tally.add(_train_round(model, sentences, partitions, fixed, paths, alphas, places))
+            for places in _plan.spans(epoch, rounds, partitions):
+                tally.add(_train_round(model, sentences, partitions, fixed, alphas, places))
                 logger.info("epoch %i is %.0f%% done; loss %.4f", epoch + 1, 100 * places[1], tally.mean_loss)
             _require_every_word_once(model, tally)
             model.loss_history.append(tally.mean_loss)
@@ -60,7 +53,6 @@ def _train_round(
     sentences: DataFrame,
     partitions: int,
     fixed: Broadcast,
-    paths: np.ndarray,
     alphas: tuple[float, float],
     places: tuple[float, float],
 ) -> Tally:
@@ -69,7 +61,6 @@ def _train_round(
     weights = model.wv.vectors, model.syn1neg, model._normalisers
     task = Round(fixed, context.broadcast(weights), int(model.random.randint(2**31)), alphas)
     share = sentences.where((sentences.place >= places[0]) & (sentences.place < places[1]))
-    reach = np.interp(np.mean(places), (0, 1), alphas) * (places[1] - places[0])
     tally = Tally()
     try:
         changed = share.mapInArrow(task.train, _merging.SCHEMA)
@@ -77,7 +68,7 @@ def _train_round(
             if array == _merging.TALLY:
                 tally = Tally(*values[0].tolist())
             else:
-                weights[array][rows] += _merge_rule.merged(array, values, reach * paths[rows, array])
+                weights[array][rows] += _merging.merged(values)
     finally:
         task.weights.destroy()
     _weights.return_to_sphere(model.syn1neg)

@@ -38,7 +38,7 @@ def estimator(spark):
 
     return PMIVec(
         inputCol="words", outputCol="vector", vectorSize=12, sample=0, maxIter=2, numPartitions=2,
-        roundsPerIter=2,
+        roundsPerIter=2, stepSize=0.1,
     )  # fmt: skip
 
 

@@ -35,7 +35,7 @@ def test_it_counts_the_words_and_learns_the_topics(fitted, topics):
 def test_the_result_is_an_ordinary_model(fitted, topics, tmp_path):
     fitted.to_gensim().save(tmp_path / "model")
     model = gensim_pmivec.PMIVec.load(tmp_path / "model")
-    assert model.pmi("a1", "a2") > model.pmi("a1", "b2")
+    assert {word[0] for word, _ in model.most_associated("a1", topn=3)} == {"a"}
     more = [[*sentence, f"{sentence[0][0]}-new"] for sentence in topics]
     model.build_vocab(more, update=True)
     train(model, more, epochs=3)
@@ -56,7 +56,7 @@ def test_an_executor_killed_in_mid_round_changes_nothing(spark, estimator, frame
     executors = [
         process
         for process in psutil.Process().children(recursive=True)
-        if any("CoarseGrainedExecutorBackend" in word for word in process.cmdline())
+        if "CoarseGrainedExecutorBackend" in str(process.as_dict(["cmdline"]))
     ]
 
     def in_a_later_round():
@@ -89,6 +89,11 @@ def test_mistakes_are_named(estimator, frame, changes, reason):
     wider = frame.selectExpr("words", "'a b' as text", "array(1) as numbers")
     with pytest.raises((TypeError, ValueError), match=reason):
         estimator.copy().setParams(**changes).fit(wider)
+
+
+def test_more_partitions_than_were_proven_give_a_warning(estimator, frame):
+    with pytest.warns(UserWarning, match="numPartitions=5000"), pytest.raises(ValueError, match="minCount"):
+        estimator.copy().setNumPartitions(5000).setMinCount(9999).fit(frame)
 
 
 def test_a_vocabulary_too_large_for_the_driver_is_refused(spark, estimator):
