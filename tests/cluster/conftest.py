@@ -18,6 +18,7 @@ def spark():
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.ui.enabled", False)
         .config("spark.ui.showConsoleProgress", False)
+        .config("spark.ui.liveUpdate.period", 0)
         .config("spark.sql.shuffle.partitions", 2)
         .config("spark.driver.maxResultSize", "64m")
         .getOrCreate()

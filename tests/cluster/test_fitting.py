@@ -1,8 +1,8 @@
 import logging
 import os
-import signal
 import subprocess
 import sys
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -59,15 +59,25 @@ def test_an_executor_killed_in_mid_round_changes_nothing(spark, estimator, frame
         if "CoarseGrainedExecutorBackend" in str(process.as_dict(["cmdline"]))
     ]
 
-    def in_a_later_round():
-        stages = map(tracker.getStageInfo, tracker.getActiveStageIds())
-        return "done" in caplog.text and any(stage and stage.numActiveTasks == 2 for stage in stages)
+    def active_stages():
+        return list(filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds())))
+
+    def wait_until(condition):
+        while not condition():
+            assert not fit.done()
+            time.sleep(0.01)
 
     with ThreadPoolExecutor() as pool:
         fit = pool.submit(estimator.fit, frame)
-        while not in_a_later_round():
+        wait_until(lambda: "done" in caplog.text)
+        # Frozen first, so that it surely holds a task of the second round when it dies.
+        executors[0].suspend()
+        try:
+            wait_until(lambda: any(stage.numActiveTasks for stage in active_stages()))
+            time.sleep(2)
             assert not fit.done()
-        executors[0].send_signal(signal.SIGKILL)
+        finally:
+            executors[0].kill()
         assert_same(fit.result().to_gensim(), fitted.to_gensim())
 
 
