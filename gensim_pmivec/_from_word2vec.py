@@ -12,6 +12,10 @@ TAKEN_OVER = [
     "vector_size", "window", "min_count", "max_vocab_size", "sample", "seed", "workers", "negative",
     "ns_exponent", "epochs", "null_word", "sorted_vocab", "batch_words", "max_final_vocab", "shrink_windows",
 ]  # fmt: skip
+# The usual rate would wash out most of what the source knows.
+ALPHA = 0.005
+# Of skip-gram's scores. The pair loss punishes longer vectors.
+ENERGY_SHARE = 0.5
 NORMALISER_DRAWS = 256
 WORDS_AT_A_TIME = 4096
 
@@ -27,7 +31,7 @@ def settings_of(source: Word2Vec, changes: dict[str, Any]) -> dict[str, Any]:
         raise ValueError("from_word2vec takes a trained model, with its output weights (syn1neg)")
     if changes.keys() & {"sentences", "corpus_file", "vector_size"}:
         raise TypeError("from_word2vec keeps the model's vector_size and takes no corpus: call train next")
-    return {name: getattr(source, name) for name in TAKEN_OVER} | changes
+    return {name: getattr(source, name) for name in TAKEN_OVER} | {"alpha": ALPHA} | changes
 
 
 def take_weights(model: Word2Vec, source: Word2Vec) -> None:
@@ -38,13 +42,10 @@ def take_weights(model: Word2Vec, source: Word2Vec) -> None:
     shares = _vocabulary.token_shares(model)
     input_lengths, output_lengths = _weights.row_lengths(inputs), _weights.row_lengths(outputs)
     trained = (input_lengths > 0) & (output_lengths > 0)
-    scales = np.sqrt(SCALE * (shares @ output_lengths) / input_lengths[trained])
+    scales = np.sqrt(ENERGY_SHARE * (shares @ output_lengths) / input_lengths[trained])
     model.wv.vectors[trained] = inputs[trained] * scales[:, None]
     model.syn1neg[trained] = outputs[trained] / output_lengths[trained, None]
     _fit_normalisers(model, shares)
-
-
-SCALE = 1.0
 
 
 def _fit_normalisers(model: Word2Vec, shares: np.ndarray) -> None:

@@ -10,7 +10,8 @@ from scipy import sparse
 from gensim_pmivec import _vocabulary, _weights
 from gensim_pmivec._text.corpus import IterableCorpus
 
-WHITENING_POWER = -0.15
+# More of either lifts word similarity on large corpora, but costs analogies, and harms small ones.
+WORD_VECTOR_WEIGHT, WHITENING_POWER = 0.5, -0.05
 SIF_SMOOTHING = 1e-3
 
 
@@ -25,8 +26,8 @@ def refined_vectors(model: Word2Vec) -> KeyedVectors:
     _weights.follow_vocabulary(model)
     shares = _vocabulary.token_shares(model).astype(np.float32)
     lengths = _weights.row_lengths(model.wv.vectors)[:, None]
-    blend = lengths * (_centred(model.wv.vectors, shares) + lengths * _centred(model.syn1neg, shares))
-    blend = _centred(blend, shares)
+    words = WORD_VECTOR_WEIGHT * lengths * _centred(model.syn1neg, shares)
+    blend = _centred(lengths * (_centred(model.wv.vectors, shares) + words), shares)
     variances, directions = np.linalg.eigh((blend.T @ (shares[:, None] * blend)).astype(np.float64))
     # With fewer words than dimensions, some directions have no variance.
     scales = np.maximum(variances, 1e-6 * variances.max() + 1e-30) ** WHITENING_POWER

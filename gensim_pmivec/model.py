@@ -117,7 +117,8 @@ class PMIVec(Word2Vec):
     def from_word2vec(cls, model: Word2Vec, **settings: Any) -> "PMIVec":
         """A model with the vocabulary and settings of a trained skip-gram model, starting from its weights.
 
-        `settings` are constructor arguments that replace the ones taken over. `model` is not changed.
+        `settings` are constructor arguments that replace the ones taken over. `alpha` is 0.005, so that
+        training keeps what the model knows. `model` is not changed.
         """
         result = cls(**_from_word2vec.settings_of(model, settings))
         result.reset_from(model)
@@ -324,7 +325,7 @@ class PMIVec(Word2Vec):
         return _views.word_vectors(self)
 
     def refined_vectors(self) -> KeyedVectors:
-        """New vectors that blend the context and word vectors, and score higher than either."""
+        """New vectors that blend the context and word vectors, for better word and sentence similarity."""
         return _views.refined_vectors(self)
 
     def sentence_vectors(

@@ -7,7 +7,7 @@ the count of the corpus's typical word, which grows with the corpus and as the v
 import numpy as np
 
 # Of O, of I and of the normalisers, for a typical word that is met USUAL_COUNT times an epoch.
-BASE_RATES = (0.45, 0.12, 0.08)
+BASE_RATES = {"calibrated": (0.45, 0.12, 0.08), "paper": (0.2, 0.12, 0.08)}
 USUAL_COUNT = 1000
 CORPUS_POWER, MAX_CORPUS_FACTOR = -0.4, 4
 WORD_POWER, MAX_WORD_FACTOR = -0.25, 9
@@ -15,10 +15,10 @@ WORD_POWER, MAX_WORD_FACTOR = -0.25, 9
 CROWDING_SHARE = 0.005
 
 
-def word_rates(kept_counts: np.ndarray) -> np.ndarray:
+def word_rates(kept_counts: np.ndarray, objective: str) -> np.ndarray:
     """The three rates: a row for each word."""
     typical = np.exp(np.average(np.log(kept_counts), weights=kept_counts))
     for_corpus = min((typical / USUAL_COUNT) ** CORPUS_POWER, MAX_CORPUS_FACTOR)
     for_words = np.minimum((kept_counts / typical) ** WORD_POWER, MAX_WORD_FACTOR)
     crowding = kept_counts / kept_counts.sum() / CROWDING_SHARE
-    return np.outer(1 / (1 / (for_corpus * for_words) + crowding), BASE_RATES)
+    return np.outer(1 / (1 / (for_corpus * for_words) + crowding), BASE_RATES[objective])

@@ -13,7 +13,7 @@ from gensim_pmivec import PMIVec
 @pytest.mark.parametrize("objective", ["calibrated", "paper"])
 @pytest.mark.parametrize("workers", [1, 3])
 def test_planted_topics_are_recovered_and_the_loss_falls(topics, objective, workers):
-    model = PMIVec(topics * 3, workers=workers, objective=objective)
+    model = PMIVec(topics * 3, workers=workers, objective=objective, epochs=10)
     assert type(model.wv) is KeyedVectors
     assert isinstance(model, Word2Vec)
     assert purity(model.wv) == purity(model.word_vectors) == 1
