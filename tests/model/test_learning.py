@@ -17,7 +17,7 @@ def test_planted_topics_are_recovered_and_the_loss_falls(topics, objective, work
     assert type(model.wv) is KeyedVectors
     assert isinstance(model, Word2Vec)
     assert purity(model.wv) == purity(model.word_vectors) == 1
-    assert len(model.loss_history) == 5
+    assert len(model.loss_history) == 10
     assert model.loss_history[-1] < 0.95 * model.loss_history[0]
     assert_sound(model)
 
