@@ -329,9 +329,9 @@ class PMIVec(Word2Vec):
         return _views.refined_vectors(self)
 
     def sentence_vectors(
-        self, sentences: Iterable[Sequence[Any]], *, weighting: str = "length"
+        self, sentences: Iterable[Sequence[Any]], *, weighting: str = "sif"
     ) -> np.ndarray:
-        """A row for each list of words: their mean, weighted by "length", by "sif" or "uniform"ly.
+        """A row for each list of words: their mean, weighted by "sif", by "length" or "uniform"ly.
 
         Unknown words are left out, and a sentence with no known word gives zeros.
         """

@@ -65,7 +65,7 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         init_angle: float = 30.0,
         seed: int = 1,
         workers: int = 1,
-        weighting: str = "length",
+        weighting: str = "sif",
         tokenizer: _Tokenizer = None,
     ) -> None:
         self.vector_size = vector_size

@@ -103,5 +103,8 @@ def test_sentence_vectors_are_weighted_means(model):
     assert model.sentence_vectors([]).shape == (0, 12)
     with pytest.raises(TypeError, match="list of words"):
         model.sentence_vectors(["a1 b2"])
+    np.testing.assert_array_equal(
+        model.sentence_vectors([words]), model.sentence_vectors([words], weighting="sif")
+    )
     with pytest.raises(ValueError, match="weighting"):
         model.sentence_vectors([], weighting="tf-idf")
