@@ -11,5 +11,5 @@ def needing_extra(extra: str, packages: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise ImportError(
-            f"this needs {packages}; in your copy of the gensim_pmivec source, run: pip install '.[{extra}]'"
+            f"this needs {packages}; in the gensim_pmivec source folder, run: pip install -e '.[{extra}]'"
         ) from error

@@ -126,7 +126,7 @@ def test_a_missing_extra_gives_the_install_command(keyed, monkeypatch):
     for module in "sklearn.exceptions", "matplotlib.colors":
         monkeypatch.setitem(sys.modules, module, None)
     vectors = keyed({"a": [1, 0], "b": [0, 1]})
-    with pytest.raises(ImportError, match=r"scikit-learn.*pip install '\.\[evaluation\]'"):
+    with pytest.raises(ImportError, match=r"scikit-learn.*pip install -e '\.\[evaluation\]'"):
         sentence_classification(vectors, [("a", 0), ("b", 1)] * 5)
-    with pytest.raises(ImportError, match=r"matplotlib.*pip install '\.\[evaluation\]'"):
+    with pytest.raises(ImportError, match=r"matplotlib.*pip install -e '\.\[evaluation\]'"):
         plot_pmi(vectors, corpus_pmi([["a", "b"]], ["a", "b"]))

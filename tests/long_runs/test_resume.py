@@ -241,7 +241,7 @@ def test_kill_9_at_random_moments(topics_file, path):
     delays, done = random.Random(0), 0
     for _ in range(3):
         command = [sys.executable, "-c", KILLED_AGAIN_AND_AGAIN, path, topics_file]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=topics_file.parent) as child:
             first = child.stdout.readline()
             time.sleep(delays.uniform(0, 0.03))
             child.kill()
