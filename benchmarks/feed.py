@@ -34,11 +34,11 @@ def compare_scans(corpus: Path) -> None:
 
 def time_tiles(model: PMIVec, corpus: Path) -> float:
     """Returns the seconds that one worker needs for an epoch whose words are already looked up."""
-    batches = [pending() for pending in FileCorpus([corpus]).batches(model.wv, model.batch_words)]
+    batches = [pending()[:2] for pending in FileCorpus([corpus]).batches(model.wv, model.batch_words)]
     worker = Worker(kernel_for(model, learn=True), 1)
-    seconds, kept = timed(lambda: sum(worker.train(ids, ends, 0.01, 0.01, 16)[0] for ids, ends, _ in batches))
+    seconds, kept = timed(lambda: sum(worker.train(ids, ends, 0.01, 0.01, 16)[0] for ids, ends in batches))
     tiles = [
-        tile for ids, ends, _ in batches[:: len(batches) // 20 + 1] for tile in worker.draws(ids, ends, 0, 0)
+        tile for ids, ends in batches[:: len(batches) // 20 + 1] for tile in worker.draws(ids, ends, 0, 0)
     ]
     rows = np.mean([len(tile["noise"] + tile["band"]) for tile in tiles])
     # Three products of rows x lanes x dimensions, at two operations for each multiply-add.

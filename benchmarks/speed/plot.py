@@ -24,5 +24,5 @@ def draw(runs: Sequence[dict[str, Any]], path: Path) -> None:
         axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
         axes.grid(alpha=0.3, which="both")
         axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, loc="lower right")
+    figure.legend(*axes.get_legend_handles_labels(), frameon=False, loc="outside right upper")
     figure.savefig(path, dpi=110)
