@@ -328,9 +328,7 @@ class PMIVec(Word2Vec):
         """New vectors that blend the context and word vectors, for better word and sentence similarity."""
         return _views.refined_vectors(self)
 
-    def sentence_vectors(
-        self, sentences: Iterable[Sequence[Any]], *, weighting: str = "sif"
-    ) -> np.ndarray:
+    def sentence_vectors(self, sentences: Iterable[Sequence[Any]], *, weighting: str = "sif") -> np.ndarray:
         """A row for each list of words: their mean, weighted by "sif", by "length" or "uniform"ly.
 
         Unknown words are left out, and a sentence with no known word gives zeros.
