@@ -21,6 +21,8 @@ WHOLE_NUMBERS = {
     "workers": (1, MAX_WORKERS),
     "epochs": (1, 10**9),
     "batch_words": (1, 10**18),
+    "max_vocab_size": (0, 10**18),
+    "max_final_vocab": (0, 10**18),
 }
 NUMBERS = {
     "alpha": (0, MAX_RATE),
@@ -51,8 +53,10 @@ def check_settings(settings: dict[str, Any]) -> None:
         raise ValueError("remove negative=0: PMIVec trains with noise words, and needs at least one")
     if settings["objective"] not in list(PAIR_ENERGY):
         raise ValueError(f"objective must be 'calibrated' or 'paper', not {settings['objective']!r}")
-    # gensim takes None for "no subsampling".
-    settings = {**settings, "sample": settings["sample"] or 0}
+    # gensim takes None for "no subsampling" and "no limit".
+    settings = settings | {
+        name: settings[name] or 0 for name in ("sample", "max_vocab_size", "max_final_vocab")
+    }
     for name, limits in (WHOLE_NUMBERS | NUMBERS).items():
         check_number(name, settings[name], *limits, whole=name in WHOLE_NUMBERS)
 

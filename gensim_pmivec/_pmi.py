@@ -14,12 +14,14 @@ from gensim_pmivec import _arguments, _objective, _vocabulary, _weights
 logger = logging.getLogger(__name__)
 
 PAIRS_AT_A_TIME = 1 << 14
-# A collocate must be common enough that, at its PMI, the two words would meet this often.
+# A collocate must be common enough that, at its PMI, the two words would meet this often,
 LEAST_MEETINGS = 5
+# or, since a rare word meets few that often, that it would be this share of the word's neighbours.
+LEAST_SHARE = 0.0005
 
 
 def pmi(model: Word2Vec, a: Any, b: Any) -> float | np.ndarray:
-    _weights.follow_vocabulary(model)
+    _weights.require_lengths(model)
     if _is_word(model, a) and _is_word(model, b):
         return float(_pmi_of_rows(model, _rows(model, [a]), _rows(model, [b]))[0])
     if _is_word(model, a) or _is_word(model, b):
@@ -32,24 +34,21 @@ def pmi(model: Word2Vec, a: Any, b: Any) -> float | np.ndarray:
 
 def most_associated(model: Word2Vec, word: Any, topn: int) -> list[tuple[Any, float]]:
     _arguments.check_number("topn", topn, 0, 10**18, whole=True)
-    _weights.follow_vocabulary(model)
+    _weights.require_lengths(model)
     row, words = _rows(model, [word])[0], len(model.wv)
     values = _pmi_of_rows(model, np.full(words, row), np.arange(words))
     kept = _vocabulary.kept_counts(model)
-    contexts = model.window + 1 if model.shrink_windows else 2 * model.window
-    log_meetings = values + np.log(contexts * kept[row] * kept / kept.sum())
-    candidates = np.flatnonzero(np.arange(words) != row)
-    # Where too few words qualify, those that come nearest do.
-    nearest = matutils.argsort(log_meetings[candidates], int(topn), reverse=True)
-    floor = log_meetings[candidates[nearest]].min(initial=np.log(LEAST_MEETINGS))
-    candidates = candidates[log_meetings[candidates] >= floor]
+    neighbours = kept[row] * (model.window + 1 if model.shrink_windows else 2 * model.window)
+    log_shares = values + np.log(kept / kept.sum())
+    least = min(LEAST_MEETINGS / neighbours, LEAST_SHARE)
+    candidates = np.flatnonzero((log_shares >= np.log(least)) & (values > 0) & (np.arange(words) != row))
     best = candidates[matutils.argsort(values[candidates], int(topn), reverse=True)]
     return [(model.wv.index_to_key[other], float(values[other])) for other in best]
 
 
 def likeliest_centres(model: Word2Vec, context: Iterable[Any], topn: int) -> list[tuple[Any, float]] | None:
     """Bayes' rule, with the evidence of the context words averaged, or added up if `cbow_mean` is 0."""
-    _weights.follow_vocabulary(model)
+    _weights.require_lengths(model)
     rows = [model.wv.get_index(word) for word in context if word in model.wv]
     if not rows:
         logger.warning("All the input context words are out-of-vocabulary for the current model.")

@@ -17,14 +17,17 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile
 
+import numpy as np
 import smart_open
 from gensim.models import Word2Vec
 from smart_open.compression import compression_wrapper
 
-from gensim_pmivec._text.blocks import FilePath
-from gensim_pmivec._text.corpus import is_remote, local_path
+from gensim_pmivec._paths import FilePath, is_remote, local_path
 
 FORMAT_VERSION = 1
+_COMPANION_ENDING = re.compile(
+    r"\.(?P<token>[0-9a-f]{16})\.(?:(?P<draft>draft(?:\.[^./\\]+)?)|[\w.]+\.np[yz])$"
+)
 
 
 def blank_model(cls: type[Word2Vec], format_version: int) -> Word2Vec:
@@ -37,6 +40,18 @@ def blank_model(cls: type[Word2Vec], format_version: int) -> Word2Vec:
     model: Word2Vec = object.__new__(cls)
     model._format_version = format_version
     return model
+
+
+def state_of(model: Word2Vec) -> dict[str, Any]:
+    """A pickled RandomState would name private parts of NumPy, which change."""
+    state = vars(model) | {"random": model.random.get_state()}
+    del state["_format_version"]  # `blank_model` sets the file's own
+    return state
+
+
+def restore(model: Word2Vec, state: dict[str, Any]) -> None:
+    vars(model).update(state, random=np.random.RandomState(0))
+    model.random.set_state(state["random"])
 
 
 def save(
@@ -74,7 +89,18 @@ def read_pickle(source: FilePath | IO[bytes]) -> Any:
 
 def side_file_prefix(model: Word2Vec, path: str) -> str:
     token = vars(model).pop("_side_file_token", None)
-    return f"{local_path(path) if not is_remote(path) else path}.{token}" if token else path
+    if not token:
+        return path
+    if is_remote(path):
+        return f"{path}.{token}"
+    # Side files lie beside the file that a link points to, unless each of them has been linked too.
+    given = Path(local_path(path))
+    return f"{given.resolve() if given.is_symlink() and not _companions(given, token) else given}.{token}"
+
+
+def model_of(file: str) -> str:
+    """The model that a side file or a draft belongs to, or else the file itself."""
+    return _COMPANION_ENDING.sub("", file)
 
 
 @contextmanager
@@ -114,19 +140,19 @@ def _replace(
     draft = real.with_name(f"{real.name}.{token}.draft{path.suffix}")  # the suffix sets the compression
     draft.touch()
     try:
-        outdated = [file for file in _companions(path) if token not in file.name]
+        outdated = [file for file in {*_companions(real), *_companions(path)} if token not in file.name]
         # Another save to this path is dead or now fails, so its side files are safe to remove later.
-        _remove(file for file in outdated if re.search(r"\.[0-9a-f]{16}\.draft", file.name))
+        _remove(file for file in outdated if _ending(file)["draft"])
         compress, subname = model._adapt_by_suffix(str(path))
-        model._save_specials(f"{path}.{token}", separately, sep_limit, ignore, protocol, compress, subname)
+        model._save_specials(f"{real}.{token}", separately, sep_limit, ignore, protocol, compress, subname)
         with draft.open("r+b") as raw, compression_wrapper(raw, "wb") as file:
             pickle.dump(model, file, protocol)
-        for written in {draft, *_companions(path, token)}:
+        for written in {draft, *_companions(real, token)}:
             _flush(written)
             if real.exists():
                 shutil.copymode(real, written)
     except BaseException:
-        _remove([draft, *_companions(path, token)])
+        _remove([draft, *_companions(real, token)])
         raise
     draft.replace(real)
     # The rename must reach the disk before the old side files leave it. Not every system can ask.
@@ -135,9 +161,14 @@ def _replace(
     _remove(outdated)
 
 
-def _companions(path: Path, token: str = "[0-9a-f]{16}") -> list[Path]:
-    pattern = re.compile(rf"{re.escape(path.name)}\.{token}\.(draft{re.escape(path.suffix)}|[\w.]+\.np[yz])")
-    return [file for file in path.parent.iterdir() if pattern.fullmatch(file.name)]
+def _companions(path: Path, token: str | None = None) -> list[Path]:
+    """The side files and drafts of one save to `path`, or of all."""
+    files = (file for file in path.parent.iterdir() if file != path and model_of(file.name) == path.name)
+    return [file for file in files if token in (None, _ending(file)["token"])]
+
+
+def _ending(companion: Path) -> Any:
+    return _COMPANION_ENDING.search(companion.name)
 
 
 def _flush(path: Path, mode: int = os.O_RDWR) -> None:

@@ -8,7 +8,7 @@ from gensim.models import KeyedVectors, Word2Vec
 from scipy import sparse
 
 from gensim_pmivec import _vocabulary, _weights
-from gensim_pmivec._text.corpus import IterableCorpus
+from gensim_pmivec._text.corpus import IterableCorpus, refusing_strings
 
 # More of either lifts word similarity on large corpora, but costs analogies, and harms small ones.
 WORD_VECTOR_WEIGHT, WHITENING_POWER = 0.5, -0.05
@@ -23,7 +23,7 @@ def word_vectors(model: Word2Vec) -> KeyedVectors:
 
 
 def refined_vectors(model: Word2Vec) -> KeyedVectors:
-    _weights.follow_vocabulary(model)
+    _weights.require_lengths(model)
     shares = _vocabulary.token_shares(model).astype(np.float32)
     lengths = _weights.row_lengths(model.wv.vectors)[:, None]
     words = WORD_VECTOR_WEIGHT * lengths * _centred(model.syn1neg, shares)
@@ -44,7 +44,7 @@ def sentence_vectors(model: Word2Vec, sentences: Iterable[Sequence[Any]], weight
     vectors = model.wv.vectors
     results = [np.zeros((0, vectors.shape[1]), np.float32)]
     weights_of = _word_weights(model, weighting)
-    for pending in IterableCorpus(_refusing_strings(sentences)).batches(model.wv, 100_000):
+    for pending in IterableCorpus(refusing_strings(sentences)).batches(model.wv, 100_000):
         ids, ends, *_ = pending()
         known = ids >= 0
         starts = np.concatenate([[0], known.cumsum()])[np.concatenate([[0], ends])]
@@ -61,13 +61,6 @@ def _word_weights(model: Word2Vec, weighting: str) -> Any:
     _weights.follow_vocabulary(model)
     counts = _vocabulary.counts(model)
     return (SIF_SMOOTHING / (SIF_SMOOTHING + counts / counts.sum())).astype(np.float32).take
-
-
-def _refusing_strings(sentences: Iterable[Sequence[Any]]) -> Iterable[Sequence[Any]]:
-    for sentence in sentences:
-        if isinstance(sentence, str):
-            raise TypeError(f"each sentence must be a list of words, not the string {sentence[:40]!r}")
-        yield sentence
 
 
 def _centred(vectors: np.ndarray, shares: np.ndarray) -> np.ndarray:

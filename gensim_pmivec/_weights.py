@@ -110,6 +110,16 @@ def follow_vocabulary(model: Word2Vec, *, move_locks: bool = False) -> None:
     wv.vectors_lockf, wv.norms = locks, None
 
 
+def require_lengths(model: Word2Vec) -> None:
+    """The energies depend on the lengths of O, which gensim pipelines often discard."""
+    follow_vocabulary(model)
+    if np.allclose(row_lengths(model.wv.vectors[:100]), 1, atol=1e-5):
+        raise RuntimeError(
+            "this needs the lengths of model.wv's vectors, but they were normalised in place, as by "
+            "unit_normalize_all or init_sims(replace=True): normalise a copy, or use get_normed_vectors"
+        )
+
+
 def _following_locks(model: Word2Vec, rows: np.ndarray, move_locks: bool) -> np.ndarray:
     locks = np.asarray(getattr(model.wv, "vectors_lockf", [1]), np.float32)
     old_words = len(model._row_keys)

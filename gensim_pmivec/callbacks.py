@@ -12,8 +12,8 @@ from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_pmivec._arguments import check_number
 from gensim_pmivec._long_runs.fingerprint import fingerprint
-from gensim_pmivec._text.blocks import FilePath
-from gensim_pmivec._text.corpus import Corpus, FileCorpus, Sentences, as_corpus, local_path
+from gensim_pmivec._paths import FilePath, is_remote, local_path
+from gensim_pmivec._text.corpus import Corpus, FileCorpus, Sentences, as_corpus
 from gensim_pmivec._training.threads import Tally
 
 __all__ = ["Checkpoint", "EarlyStopping", "ProgressBar"]
@@ -145,11 +145,27 @@ class EarlyStopping(_ForPMIVec):
 class Checkpoint(_ForPMIVec):
     """Save the model to `path` before the first epoch and after each, for `PMIVec.resume`.
 
-    Each save replaces what was there, whole or not at all. The corpus is read once more at the start.
+    Each save replaces the last, whole or not at all. The corpus is read once more at the start.
+    A new run refuses a file that is at `path` already, unless `overwrite` is set.
     """
 
-    def __init__(self, path: FilePath) -> None:
-        self._path = os.fspath(path)
+    def __init__(self, path: FilePath, *, overwrite: bool = False) -> None:
+        self._path, self._overwrite = os.fspath(path), overwrite
+        self._file = None if is_remote(path) else Path(local_path(path))
+        if self._file and not self._file.parent.is_dir():
+            raise FileNotFoundError(f"cannot save {path}: there is no folder {self._file.parent}")
+        self._holds_finished_run = False
+
+    def on_train_begin(self, model: Word2Vec) -> None:
+        super().on_train_begin(model)
+        may_replace = self._overwrite or self._holds_finished_run or "corpus" in model._run
+        if self._file and self._file.exists() and not may_replace:
+            raise FileExistsError(
+                f"{self._path} exists: go on from it with PMIVec.resume, or give Checkpoint overwrite=True"
+            )
+
+    def _on_exit(self, finished: bool) -> None:
+        self._holds_finished_run = finished
 
     def _on_settled(self, model: Word2Vec, corpus: Corpus) -> None:
         if "corpus" not in model._run:
@@ -159,5 +175,5 @@ class Checkpoint(_ForPMIVec):
 
     def _refuse_own_corpus(self, corpus: Corpus) -> None:
         paths = corpus.paths if isinstance(corpus, FileCorpus) else []
-        if Path(local_path(self._path)).resolve() in (Path(local_path(path)).resolve() for path in paths):
+        if self._file and self._file.resolve() in (Path(local_path(path)).resolve() for path in paths):
             raise ValueError(f"the checkpoint {self._path} would overwrite the corpus")

@@ -1,4 +1,7 @@
-"""PMIVec: gensim's Word2Vec interface over the PMIVec model."""
+"""PMIVec: gensim's Word2Vec interface over the PMIVec model.
+
+Every saved model names this module, so the class must stay importable from it.
+"""
 
 import logging
 import os
@@ -9,12 +12,13 @@ from typing import IO, Any, Literal
 import numpy as np
 from gensim import utils
 from gensim.models import KeyedVectors, Word2Vec
+from gensim.models.phrases import FrozenPhrases
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_pmivec import _arguments, _from_word2vec, _pmi, _storage, _views, _vocabulary, _weights
 from gensim_pmivec._long_runs import resuming as _resuming
-from gensim_pmivec._text.blocks import FilePath
-from gensim_pmivec._text.corpus import FileCorpus, Sentences, as_corpus
+from gensim_pmivec._paths import FilePath
+from gensim_pmivec._text.corpus import FileCorpus, IterableCorpus, Sentences, as_corpus, refusing_strings
 from gensim_pmivec._training import epochs as _epochs
 
 __all__ = ["PMIVec"]
@@ -47,6 +51,8 @@ class PMIVec(Word2Vec):
         The context vectors, which are the model's output.
     loss_history : list of float
         The mean loss per context word in each epoch so far.
+    phrases : FrozenPhrases or None
+        What joined the words of the text, if `pmivec train --phrases` made the model.
 
     Examples
     --------
@@ -55,6 +61,9 @@ class PMIVec(Word2Vec):
     >>> model.wv["computer"].shape
     (100,)
     """
+
+    phrases: FrozenPhrases | None = None
+    _tokenized = False  # whether `pmivec train` took the text as split already
 
     def __init__(
         self,
@@ -96,6 +105,7 @@ class PMIVec(Word2Vec):
             sample = self._chosen_sample = _vocabulary.AUTOMATIC_SAMPLES[0]
         _arguments.check_settings(locals())
         callbacks = _arguments.checked_callbacks(callbacks)
+        max_final_vocab = max_final_vocab and int(max_final_vocab)
         self.objective = objective
         self.pair_weight = float(pair_weight)
         self.shared_negatives = int(shared_negatives)
@@ -156,6 +166,7 @@ class PMIVec(Word2Vec):
         dry_run: bool = False,
     ) -> dict[str, int]:
         """Turn `raw_vocab` into the vocabulary, as `Word2Vec` does. One with no words is an error."""
+        _arguments.check_number("sample", sample or 0, *_arguments.NUMBERS["sample"])
         arguments = (update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
         if dry_run:
             # gensim would sort the vocabulary even now.
@@ -279,11 +290,12 @@ class PMIVec(Word2Vec):
         _resuming.resume(model, path, corpus, callbacks, settings)
         return model
 
-    def held_out_loss(
-        self, corpus_iterable: Sentences | None = None, corpus_file: FilePath | None = None
-    ) -> float:
+    def held_out_loss(self, sentences: Sentences | None = None, corpus_file: FilePath | None = None) -> float:
         """The mean loss per context word on some text, as in `loss_history`. Nothing is learned."""
-        with closing(as_corpus(corpus_iterable, corpus_file).batches(self.wv, MAX_WORDS_IN_BATCH)) as batches:
+        corpus = as_corpus(sentences, corpus_file)
+        if isinstance(corpus, IterableCorpus):
+            corpus = IterableCorpus(refusing_strings(corpus))
+        with closing(corpus.batches(self.wv, MAX_WORDS_IN_BATCH)) as batches:
             loss = _epochs.measure_loss(self, batches)
         if np.isnan(loss):
             raise ValueError("no sentence of this text has two known words left after subsampling")
@@ -316,7 +328,7 @@ class PMIVec(Word2Vec):
         return _pmi.pmi(self, a, b)
 
     def most_associated(self, word: Any, topn: int = 10) -> list[tuple[Any, float]]:
-        """The words of highest PMI with `word`, its collocates, each with that PMI."""
+        """The words of highest PMI with `word`, its collocates, each with that PMI. There may be fewer."""
         return _pmi.most_associated(self, word, topn)
 
     @property
@@ -357,6 +369,7 @@ class PMIVec(Word2Vec):
             # An AttributeError is what gensim raises.
             raise AttributeError(
                 f"{fname} holds a {type(model).__name__}, not a PMIVec: open it with that class's load"
+                + (", and then see PMIVec.from_word2vec" if type(model) is Word2Vec else "")
             )
         name = os.fspath(fname) if isinstance(fname, str | os.PathLike) else str(getattr(fname, "name", ""))
         model._load_specials(name, mmap, *cls._adapt_by_suffix(name))
@@ -369,4 +382,7 @@ class PMIVec(Word2Vec):
             super()._load_specials(prefix, mmap, compress, subname)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _storage.blank_model, (type(self), _storage.FORMAT_VERSION), vars(self)
+        return _storage.blank_model, (type(self), _storage.FORMAT_VERSION), _storage.state_of(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _storage.restore(self, state)

@@ -140,6 +140,6 @@ def _token_lists(documents: _Documents, tokenizer: _Tokenizer) -> Iterator[list[
             tokens = tokenizer(document) if tokenizer else lower_case(separate_words(document)).split()
         else:
             tokens = document
-        if isinstance(tokens, str | bytes) or not isinstance(tokens, Iterable):
+        if isinstance(tokens, str | bytes | Mapping) or not isinstance(tokens, Iterable):
             raise ValueError(f"document {place} gives {tokens!r:.60}, not a list of tokens or text to split")
         yield list(tokens)

@@ -10,7 +10,7 @@ from gensim.models import KeyedVectors
 from gensim_pmivec._cli.models import load_model, model_argument, vectors_of, vectors_option
 from gensim_pmivec._cli.outputs import checked_output, force_option, replacing
 from gensim_pmivec._cli.terminal import json_option, printable, show
-from gensim_pmivec._text.corpus import is_remote, local_path
+from gensim_pmivec._paths import is_remote, local_path
 
 # The characters at which each format's readers would end a word.
 _SEPARATORS = {"text": "[ \t\r\n]", "binary": "[ \n]", "keyedvectors": None, "projector": "[\t\r\n]"}

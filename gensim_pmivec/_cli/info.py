@@ -21,7 +21,7 @@ def info(model_path: str, as_json: bool) -> None:
 
 
 def describe(model: PMIVec) -> dict[str, Any]:
-    phrases = getattr(model, "phrases", None)
+    phrases = model.phrases
     held_out: list[float] = next(iter((model._run or {}).get("early_stopping", {}).values()), [])
     return {
         "vocabulary": len(model.wv),

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 import smart_open
 
-from gensim_pmivec._text.corpus import is_remote, local_path
+from gensim_pmivec._paths import is_remote, local_path
 
 force_option = click.option("--force", is_flag=True, help="Replace the output if it exists.")
 

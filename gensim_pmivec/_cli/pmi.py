@@ -22,7 +22,7 @@ def pmi(model_path: str, word: str, other: str | None, top: int, as_json: bool) 
     if other is None:
         best = model.most_associated(key, topn=top)
         results = [{"word": collocate, "pmi": value} for collocate, value in best]
-        text = columns((collocate, f"{value: .3f}") for collocate, value in best)
+        text = columns((collocate, f"{value: .3f}") for collocate, value in best) or "no collocates"
         show({"words": [key], "associated": results}, text, as_json)
     else:
         pair = [key, find_word(model.wv, other)]

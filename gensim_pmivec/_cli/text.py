@@ -4,7 +4,7 @@ import codecs
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,12 @@ from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrase
 from smart_open.compression import get_supported_extensions
 from tqdm import tqdm
 
+from gensim_pmivec._paths import FilePath
+from gensim_pmivec._storage import model_of
 from gensim_pmivec._text.corpus import FileCorpus
 from gensim_pmivec._text.raw import RawText
-from gensim_pmivec._text.raw_files import FORMATS
+from gensim_pmivec._text.raw_files import FORMATS, find_files, is_named_as_prose
+from gensim_pmivec.model import PMIVec
 
 _OPEN_FILES = Path("/proc/self/fd")
 _OPTIONS = [
@@ -76,12 +79,19 @@ class Reader:
         lines = (" ".join(phrases[sentence]) for sentence in FileCorpus([words_file]))
         return self._write(lines, "joining phrases", scratch)
 
-    def corpus_for(self, model: Any, paths: Sequence[str], scratch: ExitStack) -> str | None:
-        """The text as words of a trained model, with the phrases that it was trained with."""
+    def for_other(self, files: Sequence[str]) -> "Reader":
+        """For text beside the main one, which may be prose where that has fields."""
+        return replace(self, field=None) if not self.format and all(map(is_named_as_prose, files)) else self
+
+    def corpus_for(
+        self, model: PMIVec, paths: Sequence[str], outputs: Sequence[FilePath], scratch: ExitStack
+    ) -> str | None:
+        """The text as words of a trained model: split, and joined into phrases, as its own text was."""
         if not paths:
             return None
-        words_file = self.words_file(self.open(paths), scratch)
-        return self.join_phrases(words_file, getattr(model, "phrases", None), scratch)
+        reader = replace(self, tokenized=self.tokenized or model._tokenized)
+        words_file = reader.words_file(reader.open(text_files(paths, outputs)), scratch)
+        return reader.join_phrases(words_file, model.phrases, scratch)
 
     def _is_ready(self, text: RawText) -> bool:
         (path, format), *others = text._files
@@ -97,6 +107,15 @@ class Reader:
             for text in texts:
                 bar.update(file.write(f"{text}\n".encode()))
         return str(path)
+
+
+def text_files(paths: Sequence[str], others: Sequence[FilePath]) -> list[str]:
+    """A folder of text may also hold `others`: models with their side files, outputs, and held-out text."""
+    left_out = {Path(path).resolve() for path in others}
+    files = [file for file in find_files(paths) if Path(model_of(file)).resolve() not in left_out]
+    if not files:
+        raise ValueError(f"{', '.join(paths)} has nothing but held-out text and this run's own files")
+    return files
 
 
 def reader_options(command: Callable[..., None]) -> Callable[..., None]:

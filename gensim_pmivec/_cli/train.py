@@ -1,21 +1,23 @@
 """`pmivec train`."""
 
-import re
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 import click
+import numpy as np
 from click.core import ParameterSource
+from gensim.models.callbacks import CallbackAny2Vec
+from gensim.models.phrases import FrozenPhrases
 
 from gensim_pmivec._cli.info import describe, overview
 from gensim_pmivec._cli.outputs import checked_output
 from gensim_pmivec._cli.settings import DEFAULTS, setting_options, usable_cores
 from gensim_pmivec._cli.terminal import columns, json_option, show
-from gensim_pmivec._cli.text import Reader, reader_options
-from gensim_pmivec._text.raw_files import find_files
+from gensim_pmivec._cli.text import Reader, reader_options, text_files
 from gensim_pmivec.callbacks import Checkpoint, EarlyStopping, ProgressBar
 from gensim_pmivec.model import PMIVec
 
@@ -81,9 +83,9 @@ def train(
     PMIVec(**settings)  # a bad setting is refused here, before any text is read
     model_path, checkpoint_path = _checked_outputs(output, checkpoint, force, resume, [*texts, *held_out])
     outputs = [path for path in (model_path, checkpoint_path) if path]
-    held_out_files = _files(held_out, outputs) if held_out else []
-    text = reader.open(_files(texts, outputs, held_out_files))
-    held_out_text = reader.open(held_out_files) if held_out else None
+    held_out_files = text_files(held_out, outputs) if held_out else []
+    text = reader.open(text_files(texts, [*outputs, *held_out_files]))
+    held_out_text = reader.for_other(held_out_files).open(held_out_files) if held_out else None
 
     with ExitStack() as scratch:
         held_out_file = held_out_text and reader.words_file(held_out_text, scratch)
@@ -95,10 +97,10 @@ def train(
         if held_out_file:
             held_out_file = reader.join_phrases(held_out_file, joiner, scratch)
             stopper = EarlyStopping(corpus_file=held_out_file, patience=patience, min_delta=min_delta)
-        callbacks = [] if reader.quiet else [ProgressBar()]
+        callbacks = [_Preparation(reader.tokenized, joiner), *([] if reader.quiet else [ProgressBar()])]
         model = _run(words_file, settings, [*callbacks, *filter(None, [stopper])], checkpoint_path, resume)
-    if joiner is not None:
-        model.phrases = joiner
+    if np.isnan(model.loss_history).all():
+        raise ValueError("nothing was learned: the text needs lines of several words, or --paragraphs")
     model.save(model_path)
     _summarise(model, output, stopper, perf_counter() - started, as_json)
 
@@ -122,17 +124,15 @@ def _checked_outputs(
     return model_path, checkpoint_path
 
 
-def _files(paths: Sequence[str], outputs: Sequence[Path], held_out: Sequence[str] = ()) -> list[str]:
-    """A folder of text may also hold this run's outputs, their side files and its held-out text."""
-    left_out = {path.resolve() for path in (*outputs, *map(Path, held_out))}
-    files = [
-        file
-        for file in find_files(paths)
-        if Path(re.sub(r"\.[0-9a-f]{16}\.(draft[^/\\]*|[\w.]+\.np[yz])$", "", file)).resolve() not in left_out
-    ]
-    if not files:
-        raise ValueError(f"{', '.join(paths)} has nothing but held-out text and this run's own files")
-    return files
+@dataclass
+class _Preparation(CallbackAny2Vec):
+    """Records in the model, and so in its checkpoints, how the text became words."""
+
+    tokenized: bool
+    phrases: FrozenPhrases | None
+
+    def on_train_begin(self, model: PMIVec) -> None:
+        model._tokenized, model.phrases = self.tokenized, self.phrases
 
 
 def _run(
@@ -141,7 +141,7 @@ def _run(
     if checkpoint and resume and checkpoint.exists():
         return PMIVec.resume(checkpoint, corpus_file=words_file, callbacks=callbacks, **settings)
     if checkpoint:
-        callbacks = [*callbacks, Checkpoint(checkpoint)]
+        callbacks = [*callbacks, Checkpoint(checkpoint, overwrite=True)]
     return PMIVec(corpus_file=words_file, callbacks=callbacks, **settings)
 
 

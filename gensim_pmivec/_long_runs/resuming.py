@@ -8,7 +8,7 @@ from gensim.models import Word2Vec
 
 from gensim_pmivec import _arguments
 from gensim_pmivec._long_runs.fingerprint import difference, fingerprint
-from gensim_pmivec._text.blocks import FilePath
+from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.corpus import Corpus
 from gensim_pmivec._training.epochs import finish_run
 from gensim_pmivec.callbacks import Checkpoint, EarlyStopping

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import smart_open
 
-FilePath = str | os.PathLike[str]
+from gensim_pmivec._paths import FilePath
 
 BLOCK_BYTES = 1 << 18
 MAX_WORD_BYTES = 1 << 24
@@ -23,6 +23,16 @@ _UP_TO_LAST_SPACE = re.compile(b"(?s).*(?:%s)" % b"|".join(re.escape(space.encod
 
 def read_blocks(path: FilePath) -> Iterator[bytes]:
     """Yield the file without its BOM. A block ends with a line, or with a word of a very long line."""
+    for number, block in enumerate(_blocks(path)):
+        # UTF-16 without a BOM can be valid UTF-8. A stray NUL is part of a word, as it is for gensim.
+        if number == 0 and block.count(0) > 8 + len(block) // 16:
+            with naming_bad_bytes(path):
+                place = block.index(0)
+                raise UnicodeDecodeError("utf-8", block, place, place + 1, "many NUL bytes, as in UTF-16")
+        yield block
+
+
+def _blocks(path: FilePath) -> Iterator[bytes]:
     with smart_open.open(os.fspath(path), "rb") as file, naming_damage(path):
         held = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
         while more := file.read(BLOCK_BYTES):

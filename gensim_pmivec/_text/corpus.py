@@ -9,12 +9,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import smart_open
 from gensim.models import KeyedVectors
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH, LineSentence, PathLineSentences
 
+from gensim_pmivec._paths import FilePath, is_remote, local_path
 from gensim_pmivec._text._words import WordCounter, WordIndex, look_up
-from gensim_pmivec._text.blocks import FilePath, naming_bad_bytes, read_blocks
+from gensim_pmivec._text.blocks import naming_bad_bytes, read_blocks
 
 logger = logging.getLogger(__name__)
 
@@ -110,7 +110,9 @@ def as_corpus(sentences: Sentences | None, path: FilePath | None, passes: int = 
     if path is not None:
         if not isinstance(path, str | os.PathLike) or not (is_remote(path) or _is_file(path)):
             # A TypeError is what gensim raises.
-            raise TypeError(f"corpus_file must be the path or URL of a file, and {path!r} is not")
+            raise TypeError(
+                f"corpus_file must be the path or URL of a file, and {path!r} is not; RawText reads folders"
+            )
         return FileCorpus([path])
     if isinstance(sentences, str | bytes) or not isinstance(sentences, Iterable):
         raise TypeError(
@@ -126,17 +128,11 @@ def as_corpus(sentences: Sentences | None, path: FilePath | None, passes: int = 
     return FileCorpus(paths) if paths else IterableCorpus(sentences)
 
 
-def is_remote(path: FilePath) -> bool:
-    return _parsed(path).scheme != "file"
-
-
-def local_path(path: FilePath) -> str:
-    """The path as smart_open reads it: without file://, and with ~ expanded."""
-    return _parsed(path).uri_path
-
-
-def _parsed(path: FilePath) -> Any:
-    return smart_open.parse_uri(os.fspath(path))
+def refusing_strings(sentences: Sentences) -> Iterator[Any]:
+    for sentence in sentences:
+        if isinstance(sentence, str | bytes):
+            raise TypeError(f"each sentence must be a list of words, not the string {sentence[:40]!r}")
+        yield sentence
 
 
 def _is_file(path: FilePath) -> bool:

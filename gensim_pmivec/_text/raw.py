@@ -7,9 +7,16 @@ from collections.abc import Callable, Iterable, Iterator
 
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
-from gensim_pmivec._text.blocks import FilePath
+from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.raw_fields import json_field, table_field
-from gensim_pmivec._text.raw_files import BLOCK_CHARACTERS, FORMATS, find_files, format_by_suffix, read_text
+from gensim_pmivec._text.raw_files import (
+    BLOCK_CHARACTERS,
+    FORMATS,
+    find_files,
+    format_by_suffix,
+    is_named_as_prose,
+    read_text,
+)
 from gensim_pmivec._text.raw_words import lower_case, separate_words
 
 # A longer line is cut at white space, so that memory does not grow with it.
@@ -66,7 +73,8 @@ class RawText:
         except LookupError:
             raise ValueError(f"{encoding!r} is not the name of a text encoding") from None
         files = find_files([paths] if isinstance(paths, str | bytes | os.PathLike) else paths)
-        self._files = [(file, _checked_format(file, format, field)) for file in files]
+        self._files = [(file, format or format_by_suffix(file)) for file in files]
+        _check_field(self._files, field)
         self._field, self._encoding, self._paragraphs = field or "", encoding, paragraphs
         self._tokenizer = tokenizer
 
@@ -118,15 +126,16 @@ class RawText:
         yield held.replace("\n", " ")
 
 
-def _checked_format(path: str, format: str | None, field: str | None) -> str:
-    format = format or format_by_suffix(path)
-    if format == "text" and field is not None:
-        raise ValueError(f"{path} is taken for plain text, which has no field {field!r}: give its format")
-    if format != "text" and field is None:
-        raise ValueError(
-            f"{path} is taken for {format}: give the field that holds the text, or format 'text'"
-        )
-    return format
+def _check_field(files: list[tuple[str, str]], field: str | None) -> None:
+    mixed = any(format != "text" for _, format in files)
+    for path, format in files:
+        if format != "text" and field is None:
+            raise ValueError(
+                f"{path} is taken for {format}: give the field that holds the text, or format 'text'"
+            )
+        # Under any other suffix, it may be records too, whose keys would be read as words.
+        if format == "text" and field is not None and not (mixed and is_named_as_prose(path)):
+            raise ValueError(f"{path} is taken for plain text, which has no field {field!r}: give its format")
 
 
 def _gathered(texts: Iterable[str]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import csv
 import json
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 _LINES_ABOVE_HEADER = 20
 _MAX_CELL_CHARACTERS = 1 << 27
@@ -65,11 +65,23 @@ def _find_header(lines: list[str], field: str, separators: str, path: str) -> tu
     """The first line that names the field: its number, its separator and its cells."""
     for number, line in enumerate(lines, 1):
         for separator in separators:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            if _folded(field) in map(_folded, cells):
+            cells = _cells(line, separator)
+            if _folded(field) in map(_folded, cells) and not _continues_table(
+                lines[: number - 1], cells, separator
+            ):
                 return number, separator, cells
     first = next((line.strip() for line in lines if line.strip()), "")
     raise ValueError(f"{path} has no header with the field {field!r}: it starts with {first[:200]!r}")
+
+
+def _continues_table(above: list[str], cells: list[str], separator: str) -> bool:
+    """Whether a full row of the same width stands above, with no blank line between: then these are data."""
+    rows = takewhile(_width, (_cells(line, separator) for line in reversed(above)))
+    return any(len(row) == len(cells) > 1 and all(row) for row in rows)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
 def _place_of(field: str, header: list[str], path: str) -> int:

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 import smart_open
 from smart_open.compression import get_supported_extensions
 
-from gensim_pmivec._text.blocks import FilePath, naming_damage
-from gensim_pmivec._text.corpus import is_remote, local_path
+from gensim_pmivec._paths import FilePath, is_remote, local_path
+from gensim_pmivec._text.blocks import naming_damage
 
 BLOCK_CHARACTERS = 1 << 16
 FORMATS = ("text", "jsonl", "csv", "tsv")
@@ -53,10 +53,18 @@ def _under(folder: Path, visited: set[Path]) -> Iterator[str]:
 
 
 def format_by_suffix(path: str) -> str:
+    return _SUFFIX_FORMATS.get(_suffix(path), "text")
+
+
+def is_named_as_prose(path: str) -> bool:
+    return _suffix(path) in (".txt", ".md")
+
+
+def _suffix(path: str) -> str:
     name = PurePosixPath((urlsplit(path).path if is_remote(path) else path).lower())
     if name.suffix in get_supported_extensions():
         name = name.with_suffix("")
-    return _SUFFIX_FORMATS.get(name.suffix, "text")
+    return name.suffix
 
 
 def read_text(path: str, encoding: str, *, by_line: bool) -> Iterator[str]:

@@ -150,6 +150,8 @@ def _train_epoch(
     )  # fmt: skip
     run["epochs_done"] += 1
     run["trained"] = model._normalisers[:, 0] != normalisers
+    if epoch == 0 and not tally.contexts and not run["trained"].any():
+        logger.warning("Nothing was learned: no sentence had two known words left after subsampling.")
     model.loss_history.append(tally.mean_loss)
     if model.compute_loss:
         model.running_training_loss += tally.loss

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from gensim.models import KeyedVectors
 
-from gensim_pmivec._text.blocks import FilePath
+from gensim_pmivec._paths import FilePath
 
 Item = TypeVar("Item", bound=tuple)
 

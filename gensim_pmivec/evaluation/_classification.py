@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 
 from gensim_pmivec._extras import needing_extra
-from gensim_pmivec._text.blocks import FilePath
+from gensim_pmivec._paths import FilePath
 from gensim_pmivec.evaluation._checks import check_count, load_items
 from gensim_pmivec.evaluation._readers import read_labelled_sentences
 from gensim_pmivec.evaluation._scores import Answers, Score, numbered, summarise

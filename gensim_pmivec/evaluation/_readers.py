@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from gensim_pmivec._text.blocks import FilePath
+from gensim_pmivec._paths import FilePath
 from gensim_pmivec.evaluation._tables import Columns, Row, find_columns, named, read_lines, read_rows
 
 _NOT_A_CLASS = re.compile(r"\.|readme|licen[cs]e|thumbs\.db|desktop\.ini", re.IGNORECASE)

@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter
 
-from gensim_pmivec._text.blocks import FilePath
+from gensim_pmivec._paths import FilePath
 from gensim_pmivec.evaluation._tables import Columns, Row, find_columns, named, read_rows
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_pmivec._text.blocks import FilePath
+from gensim_pmivec._paths import FilePath
 from gensim_pmivec.evaluation._checks import check_choice, load_items
 from gensim_pmivec.evaluation._scored_pairs import read_sentence_pairs, read_word_pairs
 from gensim_pmivec.evaluation._scores import Answers, Score, numbered, summarise

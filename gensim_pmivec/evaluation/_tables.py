@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import smart_open
 
-from gensim_pmivec._text.blocks import FilePath
+from gensim_pmivec._paths import FilePath
 
 Columns = Sequence[str | int]
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')

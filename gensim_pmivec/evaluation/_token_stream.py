@@ -6,8 +6,10 @@ from itertools import repeat
 
 import numpy as np
 
+from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text._words import WordIndex
-from gensim_pmivec._text.blocks import FilePath, naming_bad_bytes, read_blocks
+from gensim_pmivec._text.blocks import naming_bad_bytes, read_blocks
+from gensim_pmivec._text.corpus import refusing_strings
 
 Corpus = FilePath | Iterable[Iterable[str]]
 Batch = tuple[np.ndarray, np.ndarray]
@@ -35,9 +37,7 @@ def _from_sentences(sentences: Iterable[Iterable[str]], words: Sequence[str]) ->
     places = {word: place for place, word in enumerate(words)}
     ids: list[int] = []
     numbers: list[int] = []
-    for number, sentence in enumerate(sentences):
-        if isinstance(sentence, str | bytes):
-            raise TypeError(f"each sentence must be a list of words, not the string {sentence[:40]!r}")
+    for number, sentence in enumerate(refusing_strings(sentences)):
         ids += map(places.get, sentence, repeat(-1))
         numbers += repeat(number, len(ids) - len(numbers))
         if len(ids) >= _BATCH_WORDS:

@@ -26,7 +26,9 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
     # Spark saves this name with the parameters, and imports it to load them.
     __module__ = "gensim_pmivec.spark"
 
-    def __init__(self, _trained: local.PMIVec) -> None:
+    def __init__(self, _trained: local.PMIVec | None = None) -> None:
+        if _trained is None:
+            raise TypeError("a PMIVecModel comes from PMIVec.fit, or from PMIVecModel.load")
         super().__init__()
         self._trained = _trained
         # Copies of the model share this, so the vectors go to each application's executors once.
@@ -67,7 +69,7 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
             self._broadcasts[context.applicationId] = context.broadcast(table)
         shared = self._broadcasts[context.applicationId]
 
-        @functions.pandas_udf("array<float>")  # type: ignore[call-overload]
+        @functions.pandas_udf("array<float>")  # type: ignore[call-overload, unused-ignore]
         def means(column: pd.Series) -> pd.Series:
             return _means(shared, column)
 

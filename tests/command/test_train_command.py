@@ -94,3 +94,23 @@ def test_a_killed_run_resumes_to_the_same_vectors(pmivec):
     pmivec.json(f"{line} -o new --checkpoint run")
     pmivec.json(f"{line} -o unbroken --checkpoint other")
     assert_same(PMIVec.load("new"), PMIVec.load("unbroken"))
+
+
+def test_text_with_one_word_a_line_is_refused(pmivec, tmp_path):
+    (tmp_path / "words.txt").write_text("one\ntwo\n" * 50)
+    assert "--paragraphs" in pmivec("train words.txt -o out -q").err
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_corpus_is_read_again_as_it_was_for_training(pmivec, tmp_path, topics_file):
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts" / "upper.txt").write_text(topics_file.read_text().upper())
+    pmivec.json("train texts -o texts/out --tokenized --checkpoint run --sample 0 --workers 1")
+    expected = pmivec.json("evaluate texts/out --corpus texts/upper.txt --tokenized")["scores"]
+    assert pmivec.json("evaluate texts/out --corpus texts")["scores"] == expected
+    assert pmivec.json("evaluate run --corpus texts/upper.txt")["scores"] == expected
+
+
+def test_held_out_prose_goes_with_a_table(pmivec, tmp_path, topics_file):
+    (tmp_path / "table.csv").write_text("text\n" + topics_file.read_text())
+    assert pmivec.json("train table.csv --field text --held-out topics.txt -o out")["held_out_losses"]

@@ -58,7 +58,7 @@ def test_stopping_does_not_hide_divergence(model, topics, monkeypatch):
     assert stopping.stopped
 
 
-@pytest.mark.parametrize("text", [[], [["unknown", "words"]], ["a1 a2 a3"]])
+@pytest.mark.parametrize("text", [[], [["unknown", "words"]], [["a1"], ["a2"]]])
 def test_useless_text_fails_before_any_epoch(model, topics, text):
     before = pickle.loads(pickle.dumps(model))
     with pytest.raises(ValueError, match="held-out text: no sentence"):

@@ -40,7 +40,8 @@ def settings(small):
 def crash(path, settings):
     def run(*corpus, epoch=3, callbacks=(), **changes):
         with pytest.raises(InterruptedError):
-            PMIVec(*corpus, callbacks=[Checkpoint(path), *callbacks, Crash(epoch)], **settings | changes)
+            callbacks = [Checkpoint(path, overwrite=True), *callbacks, Crash(epoch)]
+            PMIVec(*corpus, callbacks=callbacks, **settings | changes)
 
     return run
 
@@ -212,7 +213,7 @@ def test_mistakes_fail_before_any_epoch(model, topics, topics_file, path, tmp_pa
         (LineSentence(topics_file), topics_file, ValueError, "would overwrite the corpus"),
     ]:
         with pytest.raises(error, match=reason):
-            model.train(corpus, total_examples=600, epochs=1, callbacks=[Checkpoint(target)])
+            model.train(corpus, total_examples=600, epochs=1, callbacks=[Checkpoint(target, overwrite=True)])
     assert len(model.loss_history) == 2
     assert list(LineSentence(topics_file)) == topics
 
@@ -254,3 +255,19 @@ def test_kill_9_at_random_moments(topics_file, path):
     assert_same_run(PMIVec.resume(path, corpus_file=topics_file, callbacks=[resumed]), unbroken)
     assert resumed.losses == whole.losses
     assert len(whole.losses) == 60
+
+
+def test_a_new_run_does_not_wipe_a_checkpoint_unasked(crash, path, topics, settings):
+    crash(topics)
+    with pytest.raises(FileExistsError, match=r"PMIVec\.resume"):
+        PMIVec(topics, callbacks=[Checkpoint(path)], **settings)
+    assert len(PMIVec.load(path).loss_history) == 2
+    PMIVec(topics, callbacks=[Checkpoint(path, overwrite=True)], **settings)
+    assert len(PMIVec.load(path).loss_history) == 4
+
+
+def test_one_checkpoint_serves_runs_that_finish_in_turn(path, topics, settings):
+    callbacks = [Checkpoint(path)]
+    model = PMIVec(topics, callbacks=callbacks, **settings)
+    train(model, topics, epochs=1, callbacks=callbacks)
+    assert_same(PMIVec.load(path), model)

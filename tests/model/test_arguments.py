@@ -92,3 +92,10 @@ def test_every_inherited_method_has_been_considered():
         "add_lifecycle_event", "build_vocab", "build_vocab_from_freq", "get_latest_training_loss",
         "init_sims", "prepare_weights", "seeded_vector",
     }  # fmt: skip
+
+
+@pytest.mark.parametrize("name", ["max_vocab_size", "max_final_vocab"])
+def test_vocabulary_caps_are_checked(name, topics, small):
+    with pytest.raises(ValueError, match=name):
+        PMIVec(**{name: -5})
+    assert len(PMIVec(topics, **small, **{name: 1e3}).wv) == 40

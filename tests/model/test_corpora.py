@@ -164,10 +164,10 @@ def test_one_long_line_is_read_in_bounded_memory(tmp_path):
     assert peak < path.stat().st_size / 4
 
 
-@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-16-le"])
 def test_other_encodings_name_the_file(tmp_path, model, encoding):
     path = tmp_path / "old.txt"
-    path.write_text("café crème\n" * 9, encoding=encoding)
+    path.write_text(("café" if encoding == "latin-1" else "cafe") + " creme\n" * 9, encoding=encoding)
     with pytest.raises(UnicodeDecodeError, match=r"old\.txt is not UTF-8"):
         PMIVec(corpus_file=path)
     with pytest.raises(UnicodeDecodeError, match=r"old\.txt is not UTF-8"):
@@ -214,3 +214,10 @@ def test_the_splitter_agrees_with_python(tmp_path, monkeypatch, pieces, junk, pl
     vocabulary.index_to_key = known = sorted(set(words))[::2]
     ids = [number for pending in corpus.batches(vocabulary, 1) for number in pending().ids]
     assert ids == [known.index(word) if word in known else -1 for word in words]
+
+
+def test_a_run_with_no_pair_of_words_says_so(topics, small, caplog):
+    model = PMIVec(topics, **small)
+    assert "Nothing was learned" not in caplog.text
+    model.train([["a1"], ["unknown", "a2"]], total_examples=2, epochs=1)
+    assert "Nothing was learned" in caplog.text

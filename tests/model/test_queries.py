@@ -55,17 +55,17 @@ def test_pmi_takes_words_or_equal_sequences(model, topics):
 def test_collocates_are_not_substitutes(small):
     pairs = [[drink, verb] for drink in ("tea", "milk") for verb in ("brew", "pour")]
     pairs += [[car, verb] for car in ("van", "bus") for verb in ("park", "ride")]
-    model = PMIVec(pairs * 2000, **small)
+    model = PMIVec(pairs * 2000, **small | {"epochs": 10})
     assert model.wv.most_similar("tea")[0][0] == "milk"
     assert dict(model.most_associated("tea", topn=2)) == {v: model.pmi("tea", v) for v in ("brew", "pour")}
-    assert len(model.most_associated("tea", topn=99)) == 7
+    assert set(dict(model.most_associated("tea", topn=99))) == {"brew", "pour"}
 
 
 def test_rare_words_do_not_swamp_the_collocates(model):
     model.build_vocab([["rare", "a1"]], update=True)
     model.wv.vectors[-1] = 1.3 * model.wv["a1"]
     model.syn1neg[-1] = model.word_vectors["a1"]
-    model.wv.set_vecattr("a1", "count", 180)
+    model.wv.expandos["count"][:-1] = 10_000
     assert model.pmi("a1", "rare") > model.most_associated("a1")[0][1]
     assert {word[0] for word, _ in model.most_associated("a1", topn=9)} == {"a"}
 
@@ -108,3 +108,23 @@ def test_sentence_vectors_are_weighted_means(model):
     )
     with pytest.raises(ValueError, match="weighting"):
         model.sentence_vectors([], weighting="tf-idf")
+
+
+def test_fewer_collocates_are_the_start_of_more(lee):
+    model = PMIVec(lee, epochs=20, workers=1, vector_size=50)
+    many = model.most_associated("west", topn=10**6)
+    assert many[:3] == model.most_associated("west", topn=3)
+    assert "bank" in dict(many[:3])
+    assert many[-1][1] > 0
+
+
+def test_queries_that_need_lengths_refuse_normalised_vectors(model):
+    model.wv.unit_normalize_all()
+    for query in model.refined_vectors, lambda: model.pmi("a1", "a2"), lambda: model.most_associated("a1"):
+        with pytest.raises(RuntimeError, match="normalised in place"):
+            query()
+
+
+def test_held_out_loss_refuses_unsplit_text(model):
+    with pytest.raises(TypeError, match="list of words"):
+        model.held_out_loss(sentences=["a1 a2 a3"])

@@ -196,3 +196,25 @@ def test_each_released_format_opens_whole(name, loader, topics):
     model.build_vocab([["new", "a1"]], update=True)
     train(model, topics)
     assert_sound(model)
+
+
+def test_side_files_follow_links(model, topics, tmp_path):
+    (tmp_path / "real").mkdir()
+    real, link = tmp_path / "real" / "v1", tmp_path / "latest"
+    model.save(real, sep_limit=10)
+    files = len(list(real.parent.iterdir()))
+    link.symlink_to(real)
+    assert_same(PMIVec.load(link), model)
+    train(model, topics)
+    model.save(link, sep_limit=10)
+    assert_same(PMIVec.load(real), model)
+    assert len(list(real.parent.iterdir())) == files
+    # As in a content store, where every file is a link to a blob.
+    for number, file in enumerate(list(real.parent.iterdir())):
+        file.symlink_to(file.rename(tmp_path / str(number)))
+    assert_same(PMIVec.load(real), model)
+
+
+def test_a_saved_model_names_no_private_random_generator(model, tmp_path):
+    model.save(tmp_path / "saved")
+    assert b"numpy.random" not in (tmp_path / "saved").read_bytes()

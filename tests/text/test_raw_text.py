@@ -146,3 +146,17 @@ def test_bad_arguments_are_refused_at_once(tmp_path):
         RawText(tmp_path)
     with pytest.raises(ValueError, match="klingon"):
         RawText(__file__, encoding="klingon")
+
+
+def test_a_data_cell_is_not_taken_for_the_header(read):
+    with pytest.raises(ValueError, match="no header with the field 'text'"):
+        read("id,body,kind\n1,first,image\n2,second,text\n3,third,video\n", "table.csv", field="text")
+
+
+def test_a_folder_may_mix_prose_with_records(tmp_path):
+    (tmp_path / "a.txt").write_text(LINES[0])
+    (tmp_path / "b.jsonl").write_text(json.dumps({"id": 7, "text": LINES[1]}))
+    assert list(RawText(tmp_path, field="text")) == SENTENCES
+    (tmp_path / "c.dat").write_text("{}")
+    with pytest.raises(ValueError, match=r"c\.dat is taken for plain text"):
+        RawText(tmp_path, field="text")

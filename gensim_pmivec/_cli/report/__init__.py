@@ -47,7 +47,7 @@ def report(
     wanted = [find_word(vectors, word) for word in words]
     pmi = None
     with ExitStack() as scratch:
-        if words_file := reader.corpus_for(model, corpus, scratch):
+        if words_file := reader.corpus_for(model, corpus, [model_path, path], scratch):
             pmi = evaluation.corpus_pmi(
                 words_file, vectors.index_to_key[:_PMI_WORDS], window=int(model.window)
             )
