@@ -12,11 +12,11 @@ _BATCH = 64
 @cache
 def _load() -> tuple[Any, Any]:
     try:
-        import torch
+        import torch  # noqa: F401 (transformers imports without it, and fails later)
         from transformers import AutoModel, AutoTokenizer
     except ImportError as error:
         raise ImportError("run `pip install torch transformers`, or leave bert out of --models") from error
-    return AutoTokenizer.from_pretrained(_NAME), AutoModel.from_pretrained(_NAME, dtype=torch.bfloat16)
+    return AutoTokenizer.from_pretrained(_NAME), AutoModel.from_pretrained(_NAME)
 
 
 def encode(texts: list[str]) -> np.ndarray:
@@ -36,6 +36,6 @@ def encode(texts: list[str]) -> np.ndarray:
             return_tensors="pt",
         )
         is_piece = 1 - batch.pop("special_tokens_mask")[..., None]
-        states = model(**batch).last_hidden_state.float()
+        states = model(**batch).last_hidden_state
         vectors[places] = ((states * is_piece).sum(1) / is_piece.sum(1).clamp(min=1)).numpy()
     return vectors
