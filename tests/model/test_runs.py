@@ -63,7 +63,8 @@ def test_the_loss_is_a_running_total_whatever_the_workers(topics, small):
         model = PMIVec(topics * 5, compute_loss=True, callbacks=[total], **small | {"workers": workers})
         contexts = np.diff([0, *total.values]) / model.loss_history
         assert contexts == pytest.approx([3000 * 2 * sum((12 - d) * (6 - d) / 5 for d in range(1, 6))] * 2)
-    assert totals[0].values == pytest.approx(totals[1].values, rel=0.03)
+    # Racing threads lose some steps, so they learn a little later. A lost share of the loss would be 3/4.
+    assert totals[0].values == pytest.approx(totals[1].values, rel=0.2)
 
 
 def test_the_running_total_keeps_growing_when_large(model, topics):
