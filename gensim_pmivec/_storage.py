@@ -37,16 +37,12 @@ def blank_model(cls: type[Word2Vec], format_version: int) -> Word2Vec:
             f"this model was saved in format version {format_version}, but this release of gensim_pmivec "
             f"reads versions up to {FORMAT_VERSION}: upgrade gensim_pmivec"
         )
-    model: Word2Vec = object.__new__(cls)
-    model._format_version = format_version
-    return model
+    return object.__new__(cls)
 
 
 def state_of(model: Word2Vec) -> dict[str, Any]:
     """A pickled RandomState would name private parts of NumPy, which change."""
-    state = vars(model) | {"random": model.random.get_state()}
-    del state["_format_version"]  # `blank_model` sets the file's own
-    return state
+    return vars(model) | {"random": model.random.get_state()}
 
 
 def restore(model: Word2Vec, state: dict[str, Any]) -> None:
@@ -140,7 +136,8 @@ def _replace(
     draft = real.with_name(f"{real.name}.{token}.draft{path.suffix}")  # the suffix sets the compression
     draft.touch()
     try:
-        outdated = [file for file in {*_companions(real), *_companions(path)} if token not in file.name]
+        names = {real, path.parent.resolve() / path.name}  # two, if the path is a link
+        outdated = [file for name in names for file in _companions(name) if token not in file.name]
         # Another save to this path is dead or now fails, so its side files are safe to remove later.
         _remove(file for file in outdated if _ending(file)["draft"])
         compress, subname = model._adapt_by_suffix(str(path))

@@ -111,7 +111,6 @@ class PMIVec(Word2Vec):
         self.shared_negatives = int(shared_negatives)
         self.init_angle = float(init_angle)
         self.loss_history: list[float] = []
-        self._format_version = _storage.FORMAT_VERSION
         self._start_axis: np.ndarray | None = None
         self._normalisers: np.ndarray | None = None
         self._row_keys: list[Any] = []
