@@ -20,6 +20,11 @@ def test_transform_is_sparks_mean(spark, fitted):
     )
 
 
+def test_the_constructor_says_where_models_come_from():
+    with pytest.raises(TypeError, match=r"PMIVec\.fit, or from PMIVecModel\.load"):
+        PMIVecModel()
+
+
 def test_vectors_and_synonyms(fitted):
     wv = fitted.to_gensim().wv
     assert {word: list(vector) for word, vector in fitted.getVectors().collect()} == {

@@ -90,6 +90,8 @@ def test_another_tokenizer_and_unknown_words(transformer, texts):
         (["a b", None], "document 1 gives None"),
         (pd.Series(["a b", np.nan]), "document 1 gives nan"),
         ([b"a b"], "document 0"),
+        ({"text": ["a b"]}, "not one dict"),
+        (["a b", {"text": "a b"}], "document 1 gives {'text'"),
         ([], "empty"),
     ],
 )
