@@ -17,12 +17,9 @@ _TABLES = {
     "Table 3: sentence classification (accuracy)": [*CLASS_SETS, "Classes"],
 }
 _CONTRASTS = [
-    ("paper-O", "sg-I"),
-    ("paper-I", "sg-I"),
-    ("calibrated-O", "sg-I"),
-    ("calibrated-O", "fasttext-I"),
-    ("calibrated-O", "sge-I"),
-    ("paper-O", "sge-I"),
+    *(("paper-O", peer) for peer in ("sg-I", "sge-I", "fasttext-I", "glove", "jose", "bert", "paper-I")),
+    *((ours, peer) for ours in ("paper-I", "calibrated-O") for peer in ("sg-I", "sge-I", "fasttext-I")),
+    ("sge-I", "sg-I"),
     ("sg-I", "sg-O"),
     ("calibrated-refined", "sg-refined"),
     ("calibrated-refined", "sg-refined-plain"),
