@@ -16,6 +16,7 @@ from .linear import positive_pmi_svd, refine
 from .suite import rated_words
 
 IMPORTED = ("glove", "jose")
+_SGE_SETTINGS: dict[str, Any] = {"epochs": 15, "negative": 30}
 
 
 class Model(NamedTuple):
@@ -109,7 +110,10 @@ MODELS = {
     "calibrated-seed-2": Model(
         {"calibrated-seed-2-O": "PMIVec calibrated (O), seed 2"}, partial(_pmivec, seed=2)
     ),
+    "calibrated-as-sge": Model(
+        {"calibrated-as-sge-O": "PMIVec calibrated (O), SGE's settings"}, partial(_pmivec, **_SGE_SETTINGS)
+    ),
     # Last, because it takes longer than all of the others together.
-    "sge": Model({"sge-I": "SGE (I)", "sge-O": "SGE (O)"}, partial(_gensim, sg=1, epochs=15, negative=30)),
+    "sge": Model({"sge-I": "SGE (I)", "sge-O": "SGE (O)"}, partial(_gensim, sg=1, **_SGE_SETTINGS)),
 }
 LABELS = {row: label for model in MODELS.values() for row, label in model.rows.items()}

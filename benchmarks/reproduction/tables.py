@@ -19,6 +19,7 @@ _TABLES = {
 _CONTRASTS = [
     *(("paper-O", peer) for peer in ("sg-I", "sge-I", "fasttext-I", "glove", "jose", "bert", "paper-I")),
     *((ours, peer) for ours in ("paper-I", "calibrated-O") for peer in ("sg-I", "sge-I", "fasttext-I")),
+    ("calibrated-as-sge-O", "sge-I"),
     ("sge-I", "sg-I"),
     ("sg-I", "sg-O"),
     ("calibrated-refined", "sg-refined"),
