@@ -1,6 +1,7 @@
 """Readers for analogies and for labelled sentences."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from gensim_pmivec._paths import FilePath
@@ -18,8 +19,7 @@ def read_analogies(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[str
     rows = read_rows(path, encoding, "\t;, ", lambda cells: len(cells) >= 4)
     rows = [row for row in rows if not row.cells[0].startswith(":")]
     header = rows[0].cells if rows else []
-    places = [p for n in ("1a", "2b", "3c", "4d") for p in named(rf"^(w|word)?[\s_-]*[{n}]$", header)[:1]]
-    if len(places) == 4:
+    if places := _analogy_columns(header):
         del rows[0]
     else:
         header = []
@@ -33,6 +33,14 @@ def read_analogies(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[str
     if not questions:
         raise ValueError(f"{path} has no analogies")
     return questions
+
+
+def _analogy_columns(header: list[str]) -> list[int]:
+    for names in ("[1a]", "[2b]", "[3c]", "[4d]"), ("a", "a[*']", "b", "b[*']"):
+        places = [place for name in names for place in named(rf"^(w|word)?[\s_-]*{name}$", header)[:1]]
+        if len(places) == 4:
+            return places
+    return []
 
 
 def read_labelled_sentences(
@@ -82,7 +90,17 @@ def _read_table(path: FilePath, columns: Columns | None, encoding: str) -> list[
         if not (sentence and label):
             raise row.line.error("expected a sentence and a label, but one is missing")
         examples.append((sentence, label))
+    if not header and _starts_with_header(examples):
+        rows[0].line.warn(f"taking {rows[0].line.text!r} as a header")
+        del examples[0]
     return examples
+
+
+def _starts_with_header(examples: list[tuple[str, str]]) -> bool:
+    """A header looks like a short sentence that is alone in its class, above two classes or more."""
+    (sentence, label), *rest = examples
+    sizes = Counter(label for _, label in rest)
+    return len(sentence.split()) <= 3 and label not in sizes and sum(size > 1 for size in sizes.values()) > 1
 
 
 def _guess_columns(rows: list[Row]) -> list[int]:

@@ -1,6 +1,5 @@
 """Readers for pairs of words or sentences with a rating."""
 
-import logging
 import math
 import re
 from collections import Counter
@@ -8,9 +7,9 @@ from collections import Counter
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec.evaluation._tables import Columns, Row, find_columns, named, read_rows
 
-logger = logging.getLogger(__name__)
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _NO_VALUE = re.compile(r"nan|n/?a|null|none|[-+]?inf(inity)?|#[a-z/0]+[!?]|#n/a|[-?]+", re.IGNORECASE)
+_PUBLISHED_RATINGS = ("SimLex999", "relatedness_score", "Human (mean)")
 _ASK_FOR_COLUMNS = "pass the reader columns=(first, second, rating), as names or places from 0"
 
 
@@ -59,7 +58,8 @@ def _read(
         # Below five columns, a cell too many is a stray separator; above, sets list each person's rating.
         if len(row.cells) > max(width, len(header)) and (header or width < 5):
             raise row.line.error(f"{len(row.cells)} cells, where other lines have {width}")
-        if not (first and second and (rating or skip_unrated)):
+        unrated = skip_unrated and places[2] < row.width  # an empty cell, not a lost separator
+        if not (first and second and (rating or unrated)):
             raise row.line.error("expected two texts and a rating, but one is missing")
         if rating:
             pairs.append((first, second, _parse_rating(rating, row)))
@@ -97,21 +97,24 @@ def _take_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
         return [], rows
     # A later row of the same width is a pair with a bad rating, and must be reported as one.
     place = next(above for above in full if len(rows[above].cells) == len(rows[full[-1]].cells))
-    line = rows[place].line
-    logger.warning("%s, line %d: taking %r as a header", line.path, line.number, line.text)
+    rows[place].line.warn(f"taking {rows[place].line.text!r} as a header")
     return rows[place].cells, rows[place + 1 :]
 
 
 def _guess_columns(header: list[str], rows: list[Row]) -> list[int]:
-    if places := _named_columns(header):
-        return places
     width = _usual_width(rows)
     numbers = Counter(p for row in rows for p, cell in enumerate(row.cells) if _NUMBER.fullmatch(cell))
+    if places := _named_columns(header):
+        if set(numbers) - set(places) and header[places[2]] not in _PUBLISHED_RATINGS:
+            rows[0].line.warn(f"taking {header[places[2]]!r} as the rating; if not, {_ASK_FOR_COLUMNS}")
+        return places
     if width == 3:
         rating = max((2, 0, 1), key=numbers.__getitem__)
         return [*(place for place in range(3) if place != rating), rating]
-    if not header and width >= 5 and min(p for p in numbers if numbers[p] == max(numbers.values())) == 2:
-        return [0, 1, 2]  # the mean rating, then each person's
+    numeric = [place for place in range(width) if 2 * numbers[place] > len(rows)]
+    if not header and width >= 5 and numeric == list(range(2, width)):  # the mean rating, then each person's
+        rows[0].line.warn(f"taking the third column as the rating; if not, {_ASK_FOR_COLUMNS}")
+        return [0, 1, 2]
     raise rows[0].line.error(f"cannot tell which of the {width} columns to use: {_ASK_FOR_COLUMNS}")
 
 

@@ -1,6 +1,7 @@
 """How well cosines follow people's ratings of pairs."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, Literal
 
 import numpy as np
@@ -35,9 +36,10 @@ def word_similarity(
         If false, the commonest spelling of a word stands for all.
     """
     items = load_items(pairs, read_word_pairs, ("word", "word", "rating"))
+    ratings = _ratings(items)
     words = [word for item in items for word in item[:2]]
     rows = Vocabulary(vectors, case_sensitive).find(dict.fromkeys(words))
-    return _correlate(gather(vectors, rows), numbered(words), items, measure)
+    return _correlate(gather(vectors, rows), numbered(words), ratings, measure)
 
 
 def sentence_similarity(
@@ -63,17 +65,23 @@ def sentence_similarity(
         As for :func:`word_similarity`.
     """
     items = load_items(pairs, read_sentence_pairs, ("sentence", "sentence", "rating"))
+    ratings = _ratings(items)
     matrix, places = encode(vectors, [sentence for item in items for sentence in item[:2]], case_sensitive)
-    return _correlate(matrix, places, items, measure)
+    return _correlate(matrix, places, ratings, measure)
 
 
-def _correlate(
-    matrix: np.ndarray, places: np.ndarray, items: Sequence[tuple[Any, Any, float]], measure: str
-) -> Score:
+def _ratings(items: Sequence[tuple[Any, Any, float]]) -> np.ndarray:
+    ratings = np.full(len(items), np.nan)
+    for place, item in enumerate(items):
+        with suppress(TypeError, ValueError):
+            ratings[place] = item[2]
+        if not np.isfinite(ratings[place]):
+            raise ValueError(f"the rating of {item!r}, which must come last, is not a finite number")
+    return ratings
+
+
+def _correlate(matrix: np.ndarray, places: np.ndarray, ratings: np.ndarray, measure: str) -> Score:
     check_choice("measure", measure, ("spearman", "pearson"))
-    ratings = np.array([item[2] for item in items], dtype=float)
-    if not np.isfinite(ratings).all():
-        raise ValueError(f"the rating of {items[np.isfinite(ratings).argmin()]!r} is not a finite number")
     members = places.reshape(-1, 2).T
     unit = unit_rows(matrix.astype(np.float64))
     # Rounding lets equal cosines, such as that of each word with itself, tie in rank.

@@ -1,6 +1,7 @@
 """Text files as rows of cells that remember their line."""
 
 import csv
+import logging
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -10,8 +11,10 @@ import smart_open
 
 from gensim_pmivec._paths import FilePath
 
+logger = logging.getLogger(__name__)
 Columns = Sequence[str | int]
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_SPACED_CELL = re.compile(r'"(?!\s)(?:[^"]|"")*"(?!\S)|\S+')
 _LINES_TO_SAMPLE = 200
 _SEPARATOR_NAMES = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
 
@@ -24,11 +27,15 @@ class Line(NamedTuple):
     def error(self, problem: str) -> ValueError:
         return ValueError(f"{self.path}, line {self.number}: {problem}; the line is {self.text[:120]!r}")
 
+    def warn(self, guess: str) -> None:
+        logger.warning("%s, line %d: %s", self.path, self.number, guess)
+
 
 class Row(NamedTuple):
     line: Line
-    cells: list[str]
+    cells: list[str]  # without the empty ones at the end
     separator: str
+    width: int  # with them
 
     def pick(self, places: Sequence[int]) -> list[str]:
         return [self.cells[place] if place < len(self.cells) else "" for place in places]
@@ -49,19 +56,18 @@ def read_lines(path: FilePath, encoding: str) -> list[Line]:
     return [Line(name, number, text) for number, text in enumerate(texts, 1) if text.strip()]
 
 
-def _split(text: str, separator: str) -> list[str]:
-    if separator == " ":
-        cells = text.split()
-    elif separator == "\t":
-        # Published sets do not quote, and their sentences hold stray quotation marks.
-        matches = ((cell, _QUOTED.fullmatch(cell)) for cell in text.split("\t"))
-        cells = [quoted[1].replace('""', '"') if quoted else cell for cell, quoted in matches]
+def _split(line: Line, separator: str) -> Row:
+    if separator in ",;":
+        cells = next(csv.reader([line.text.strip()], delimiter=separator, skipinitialspace=True, strict=True))
     else:
-        cells = next(csv.reader([text.strip()], delimiter=separator, skipinitialspace=True, strict=True))
-    cells = [cell.strip() for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+        # Published sets do not quote, and their sentences hold stray quotation marks.
+        written = line.text.split("\t") if separator == "\t" else _SPACED_CELL.findall(line.text)
+        matches = ((cell, _QUOTED.fullmatch(cell)) for cell in written)
+        cells = [quoted[1].replace('""', '"') if quoted else cell for cell, quoted in matches]
+    filled = [cell.strip() for cell in cells]
+    while filled and not filled[-1]:
+        filled.pop()
+    return Row(line, filled, separator, len(cells))
 
 
 def read_rows(path: FilePath, encoding: str, separators: str, fits: Callable[[list[str]], bool]) -> list[Row]:
@@ -72,7 +78,7 @@ def read_rows(path: FilePath, encoding: str, separators: str, fits: Callable[[li
 
     def fits_with(separator: str, line: Line) -> bool:
         try:
-            return fits(_split(line.text, separator))
+            return fits(_split(line, separator).cells)
         except csv.Error:
             return False
 
@@ -85,11 +91,11 @@ def read_rows(path: FilePath, encoding: str, separators: str, fits: Callable[[li
         if line.text.startswith("#") and not fits_with(separator, line):  # otherwise it is a hashtag
             continue
         try:
-            cells = _split(line.text, separator)
+            row = _split(line, separator)
         except csv.Error as error:
             raise line.error(f"a quoted cell must end at a separator on its own line ({error})") from error
-        if len(cells) > (0 if rows else 1):
-            rows.append(Row(line, cells, separator))
+        if len(row.cells) > (0 if rows else 1):
+            rows.append(row)
     if not rows:
         expected = " or ".join(_SEPARATOR_NAMES[separator] for separator in separators)
         raise ValueError(f"{path} has no lines with {expected} between their cells")

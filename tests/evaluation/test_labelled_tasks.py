@@ -110,6 +110,7 @@ def test_vectors_of_another_language_get_empty_scores(keyed):
         (lambda v: word_similarity(v, []), ValueError, "empty"),
         (lambda v: word_similarity(v, [("a", "b")]), ValueError, r"\(word, word, rating\)"),
         (lambda v: word_similarity(v, [("a", "b", math.nan)]), ValueError, "not a finite number"),
+        (lambda v: word_similarity(v, [(3.0, "a", "b")]), ValueError, "must come last"),
         (lambda v: word_similarity(v, [("a", "b", 1)], measure="tau"), ValueError, "'spearman' or"),
         (lambda v: word_similarity(v, [("a", "broken", 1)]), ValueError, "'broken' holds NaN"),
         (lambda v: sentence_similarity(lambda s: [[1]], [("a", "b", 1)]), ValueError, "for 2 sentences"),

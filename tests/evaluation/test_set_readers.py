@@ -30,6 +30,7 @@ def saved(tmp_path):
         "# Rated in 2020\n#word,word,score\ncat, dog, 7.5\n,,\ncafé, 1990, 2\n",
         'My pairs, rated\n\nWord 1,Word 2,Human (mean)\n"cat","dog","7.5"\ncafé,1990,2,\n',
         "Paare;;\nWort;Partner;Wert\ncat;dog;7,5\ncafé;1990;2\n",
+        '"word1" "word2" "score"\n"cat" "dog" 7.5\n"café" "1990" 2\n',
         "7.5\tcat\tdog\r2\tcafé\t1990\r",
         "word1\tword2\tPOS\tSimLex999\tSD(SimLex)\ncat\tdog\tN\t7.5\t1\ncafé\t1990\tN\t2\t1\n",
         "Word 1,Word 2,Human (mean),1,2\ncat,dog,7.5,7,8\ncafé,1990,2,1,3\n",
@@ -78,6 +79,34 @@ def test_a_header_that_could_be_a_pair_is_reported(saved, caplog):
     assert "line 1: taking 'cat,dog,seven' as a header" in caplog.text
 
 
+def test_a_quoted_cell_may_hold_its_separator(saved):
+    assert read_word_pairs(saved('"ice cream" cone 7\n" " 9\n')) == [("ice cream", "cone", 7), ('"', '"', 9)]
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("word1,word2,gold,cosine_similarity\ncat,dog,7,0.5\n", "taking 'cosine_similarity' as the rating"),
+        ("# word1,word2,sd,score,n\ncat,dog,0.5,7,12\n", "taking the third column as the rating"),
+        ("word1,word2,score,note\ncat,dog,0.5,easy\n", ""),
+        ("word1,word2,SimLex999,SD\ncat,dog,0.5,1\n", ""),
+    ],
+)
+def test_a_choice_among_columns_of_numbers_is_reported(saved, caplog, text, warning):
+    assert read_word_pairs(saved(text)) == [("cat", "dog", 0.5)]
+    assert warning in caplog.text
+    assert len(caplog.records) == bool(warning)
+
+
+@pytest.mark.parametrize("header", ["message,label\n", "Tweet text,polarity\n", ""])
+@pytest.mark.parametrize("columns", [None, (0, 1)])
+def test_labelled_sentences_under_any_header(saved, caplog, header, columns):
+    examples = [("good", "pos"), ("bad", "neg"), ("fine", "pos"), ("dull", "neg")]
+    path = saved(header + "".join(f"{sentence},{label}\n" for sentence, label in examples))
+    assert read_labelled_sentences(path, columns=columns) == examples
+    assert ("as a header" in caplog.text) == bool(header)
+
+
 def test_other_encodings_are_asked_for(saved):
     path = saved("cat,dog,1\ncafé,tea,2\n", "cp1252")
     with pytest.raises(ValueError, match=r"line 2.*encoding="):
@@ -90,6 +119,7 @@ def test_other_encodings_are_asked_for(saved):
     [
         ": capitals\nOslo Norway Rome Italy\n",
         "\ufeffword1,word2,word3,word4\r\nOslo,Norway,Rome,Italy\r\n",
+        "a,a*,b,b*\nOslo,Norway,Rome,Italy\n",
         "d;c;b;a;note\nItaly;Rome;Norway;Oslo;easy\n",
     ],
 )
@@ -130,6 +160,9 @@ def test_labelled_sentences_in_a_folder(tmp_path):
         (read_word_pairs, "a,b,c\n", "line 1: .* no line holds a number"),
         (read_word_pairs, "# nothing yet\n", "has no lines"),
         (read_sentence_pairs, 'a,b,1\n"c\nd",e,2\n', "line 2: a quoted cell"),
+        (read_sentence_pairs, "a b\tc d\t3\ne f\tg h 4\n", "line 2: .* missing"),
+        (read_sentence_pairs, "a b,c d,3\ne f g h,4\n", "line 2: .* missing"),
+        (read_sentence_pairs, "news\tfile\t2015\t0001\t5.0\ta b\tc d\n", "line 1: cannot tell which"),
         (read_analogies, "a1 b1 c1 d1\na2 b2 c2\n", "line 2: expected 4 words, not 3"),
         (read_labelled_sentences, "good\tpos\nbad\n", "line 2: .* missing"),
         (read_labelled_sentences, "good,pos\nbad, sadly,neg\n", "line 2: 3 cells"),
