@@ -26,12 +26,17 @@ def refined_vectors(model: Word2Vec) -> KeyedVectors:
     _weights.require_lengths(model)
     shares = _vocabulary.token_shares(model).astype(np.float32)
     lengths = _weights.row_lengths(model.wv.vectors)[:, None]
-    words = WORD_VECTOR_WEIGHT * lengths * _centred(model.syn1neg, shares)
-    blend = _centred(lengths * (_centred(model.wv.vectors, shares) + words), shares)
+    return _vocabulary.copy_of(model.wv, refine(model.wv.vectors, model.syn1neg, shares, lengths))
+
+
+def refine(contexts: np.ndarray, words: np.ndarray, shares: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Blend O and I, and whiten a little. `lengths` is a column, and `shares` sums to 1."""
+    scaled_words = WORD_VECTOR_WEIGHT * lengths * _centred(words, shares)
+    blend = _centred(lengths * (_centred(contexts, shares) + scaled_words), shares)
     variances, directions = np.linalg.eigh((blend.T @ (shares[:, None] * blend)).astype(np.float64))
     # With fewer words than dimensions, some directions have no variance.
     scales = np.maximum(variances, 1e-6 * variances.max() + 1e-30) ** WHITENING_POWER
-    return _vocabulary.copy_of(model.wv, blend @ ((directions * scales) @ directions.T).astype(np.float32))
+    return blend @ ((directions * scales) @ directions.T).astype(np.float32)
 
 
 def check_weighting(weighting: str) -> None:
@@ -59,8 +64,11 @@ def _word_weights(model: Word2Vec, weighting: str) -> Any:
     if weighting == "uniform":
         return lambda rows: np.ones(len(rows), np.float32)
     _weights.follow_vocabulary(model)
-    counts = _vocabulary.counts(model)
-    return (SIF_SMOOTHING / (SIF_SMOOTHING + counts / counts.sum())).astype(np.float32).take
+    return sif_weights(_vocabulary.counts(model)).take
+
+
+def sif_weights(counts: np.ndarray) -> np.ndarray:
+    return (SIF_SMOOTHING / (SIF_SMOOTHING + counts / counts.sum())).astype(np.float32)
 
 
 def _centred(vectors: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from .experiment import Experiment
 from .figure import draw_figure
 from .models import IMPORTED, MODELS
 from .results import Results
-from .suite import TESTS, check_folder
+from .suite import TESTS
 from .tables import write_up
 
 
@@ -36,7 +36,6 @@ def main() -> None:
         for file in arguments.corpus, *imported.values():
             if not file.is_file():
                 raise ValueError(f"{file} is not a file")
-        check_folder(arguments.test_sets)
         experiment = Experiment(
             arguments.corpus,
             arguments.test_sets,
@@ -45,11 +44,11 @@ def main() -> None:
             arguments.workers,
             imported,
         )
-        experiment.claim_folder()
         results = Results(experiment)
-        for name in arguments.models:
+        experiment.claim_folder()
+        for name in dict.fromkeys([*imported, *arguments.models]):  # a bad file shows before any training
             results.run(name, arguments.tests)
-    except (ValueError, ImportError) as error:
+    except (ValueError, ImportError, OSError) as error:
         raise SystemExit(f"error: {error}") from error
     (arguments.out / "results.md").write_text(write_up(results), encoding="utf-8")
     draw_figure(results, arguments.out / "figure1.png")

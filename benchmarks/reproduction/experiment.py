@@ -1,9 +1,10 @@
 """The corpus, the settings that all models share, and the folder that keeps finished steps."""
 
+import hashlib
 import json
 import pickle
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -35,10 +36,23 @@ def save(result: object, path: Path) -> None:
     partial.replace(path)
 
 
+def load(path: Path) -> Any:
+    return pickle.loads(path.read_bytes())
+
+
 def kept(path: Path, compute: Callable[[], Result]) -> Result:
     if not path.exists():
         save(compute(), path)
-    return pickle.loads(path.read_bytes())
+    return load(path)
+
+
+def digest(files: Iterable[Path]) -> str:
+    state = hashlib.sha256()
+    for path in files:
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                state.update(block)
+    return state.hexdigest()[:12]
 
 
 @dataclass
@@ -52,10 +66,10 @@ class Experiment:
 
     def claim_folder(self) -> None:
         """Refuse to mix this run's steps with those from another corpus or other settings."""
-        identity = SETTINGS | {"min_count": self.min_count, "corpus_bytes": self.corpus.stat().st_size}
+        identity = SETTINGS | {"min_count": self.min_count, "corpus": digest([self.corpus])}
         record = self.out / "settings.json"
         if not record.exists():
-            self.out.mkdir(parents=True, exist_ok=True)
+            save(self._count(), self.out / "counts.pickle")
             record.write_text(json.dumps(identity))
         if json.loads(record.read_text()) != identity:
             raise ValueError(f"{self.out} holds a run on another corpus or min_count; choose another --out")
@@ -63,14 +77,13 @@ class Experiment:
     @cached_property
     def counts(self) -> dict[str, int]:
         """The vocabulary, commonest first."""
+        return load(self.out / "counts.pickle")
 
-        def count() -> dict[str, int]:
-            counts: Counter[str] = Counter()
-            for sentence in LineSentence(str(self.corpus)):
-                counts.update(sentence)
-            return {word: count for word, count in counts.most_common() if count >= self.min_count}
-
-        return kept(self.out / "counts.pickle", count)
+    def _count(self) -> dict[str, int]:
+        counts = Counter(word for sentence in LineSentence(str(self.corpus)) for word in sentence)
+        if max(counts.values(), default=0) < self.min_count:
+            raise ValueError(f"no word of {self.corpus} reaches --min-count {self.min_count}")
+        return {word: count for word, count in counts.most_common() if count >= self.min_count}
 
     @cached_property
     def pmi(self) -> CorpusPMI:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from gensim_pmivec._views import WHITENING_POWER, WORD_VECTOR_WEIGHT
+from gensim_pmivec import _views
 from gensim_pmivec.evaluation import corpus_pmi
 
 from .experiment import SETTINGS
@@ -29,10 +29,4 @@ def refine(output: np.ndarray, other: np.ndarray, counts: np.ndarray, *, by_leng
     if by_length:
         lengths = np.linalg.norm(output, axis=1, keepdims=True)
         other = other / np.linalg.norm(other, axis=1, keepdims=True).clip(1e-12)
-
-    def centred(matrix: np.ndarray) -> np.ndarray:
-        return matrix - np.average(matrix, axis=0, weights=subsampled)
-
-    blend = centred(lengths * (centred(output) + WORD_VECTOR_WEIGHT * lengths * centred(other)))
-    variances, axes = np.linalg.eigh(np.cov(blend.T, aweights=subsampled))
-    return blend @ axes * variances.clip(variances.max() * 1e-6) ** WHITENING_POWER
+    return _views.refine(output, other, subsampled / subsampled.sum(), lengths)

@@ -1,6 +1,6 @@
 """Every model of the comparison, and the rows of the tables that it gives."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,11 +9,12 @@ from gensim.models import FastText, KeyedVectors, Word2Vec
 from gensim.models.word2vec import LineSentence
 
 from gensim_pmivec import PMIVec
+from gensim_pmivec._views import sif_weights
 
 from . import bert
 from .experiment import PMI_WORDS, SETTINGS, Experiment
 from .linear import positive_pmi_svd, refine
-from .suite import rated_words
+from .suite import SENTENCE_SETS, TESTS, rated_words
 
 IMPORTED = ("glove", "jose")
 _SGE_SETTINGS: dict[str, Any] = {"epochs": 15, "negative": 30}
@@ -23,6 +24,7 @@ class Model(NamedTuple):
     rows: dict[str, str]  # the name of each set of vectors, and its label
     make: Callable[[Experiment], Sequence[KeyedVectors]]  # in the order of `rows`; any more are not used
     needs: Sequence[str] = ()
+    skips: Collection[str] = ()  # tests that mean nothing for it
 
 
 def _keyed(words: Sequence[str], matrix: np.ndarray) -> KeyedVectors:
@@ -54,13 +56,24 @@ def _refined_skip_gram(experiment: Experiment) -> list[KeyedVectors]:
     ]
 
 
+def _sif(experiment: Experiment) -> list[KeyedVectors]:
+    """Scale vectors so that their plain mean is the smooth inverse frequency mean."""
+    words = list(experiment.counts)
+    weights = sif_weights(np.array(list(experiment.counts.values())))[:, None]
+    return [_keyed(words, weights * experiment.vectors(row)[words]) for row in ("calibrated-O", "sg-I")]
+
+
 def _svd(experiment: Experiment) -> list[KeyedVectors]:
     words = list(experiment.counts)
     return [_keyed(words, positive_pmi_svd(experiment.corpus, words))]
 
 
 def _imported(experiment: Experiment, name: str) -> list[KeyedVectors]:
-    return [KeyedVectors.load_word2vec_format(str(experiment.imported[name]))]
+    file = experiment.imported[name]
+    try:
+        return [KeyedVectors.load_word2vec_format(str(file))]
+    except (ValueError, EOFError) as error:
+        raise ValueError(f"{file} must be word2vec text, with its header line: {error}") from error
 
 
 def _bert(experiment: Experiment) -> list[KeyedVectors]:
@@ -99,12 +112,19 @@ MODELS = {
         _refined_skip_gram,
         needs=["sg"],
     ),
+    "sif": Model(
+        {"calibrated-sif": "PMIVec calibrated, SIF", "sg-sif": "SG, SIF"},
+        _sif,
+        needs=["calibrated", "sg"],
+        skips=TESTS.keys() - SENTENCE_SETS.keys(),
+    ),
     "cbow": Model({"cbow-I": "CBOW"}, partial(_gensim, sg=0, alpha=0.05)),
     "svd": Model({"svd": "SVD of positive PMI"}, _svd),
     "fasttext": Model({"fasttext-I": "fastText"}, partial(_gensim, kind=FastText, sg=1)),
     "glove": Model({"glove": "GloVe"}, partial(_imported, name="glove")),
     "jose": Model({"jose": "JoSE"}, partial(_imported, name="jose")),
-    "bert": Model({"bert": "BERT"}, _bert),
+    # BERT has no vocabulary of the corpus's commonest words to answer analogies from.
+    "bert": Model({"bert": "BERT"}, _bert, skips=["Analogy"]),
     **_ablations("paper", "PMIVec paper (O)", objective="paper"),
     **_ablations("calibrated", "PMIVec calibrated (O)"),
     "calibrated-seed-2": Model(

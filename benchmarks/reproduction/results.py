@@ -4,15 +4,14 @@ import hashlib
 import logging
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from gensim_pmivec.evaluation import Score, average, compare
 
 from . import bert
-from .experiment import Experiment, kept, save
+from .experiment import Experiment, digest, kept, load, save
 from .models import IMPORTED, LABELS, MODELS
-from .suite import MEANS, PMI_TESTS, TESTS, Subject
+from .suite import MEANS, PMI_TESTS, TESTS, Subject, find_files
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +19,8 @@ logger = logging.getLogger(__name__)
 class Results:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
+        # Named after the test sets, so that other sets get new scores for the same vectors.
+        self._scores = experiment.out / f"scores-{digest(find_files(experiment.test_sets))}"
         self._folders: dict[str, Path] = {}
 
     def rows(self) -> list[str]:
@@ -30,8 +31,7 @@ class Results:
         self._train(model)
         for row in (row for row in self.rows() if row in MODELS[model].rows):
             for test in tests:
-                # BERT has no vocabulary of the corpus's commonest words to answer analogies from.
-                if (row, test) != ("bert", "Analogy") and not (self.folder(row) / test).exists():
+                if test not in MODELS[model].skips and not (self.folder(row) / test).exists():
                     score = self._measure(row, test)
                     logger.info("%s, %s: %s", LABELS[row], test, score)
                     # The answers for millions of word pairs are quicker to find again than to store.
@@ -44,7 +44,7 @@ class Results:
             return average(filter(None, scores)) if all(scores) else None
         if not self.experiment.vector_file(row).exists() or not (self.folder(row) / test).exists():
             return None
-        return kept(self.folder(row) / test, partial(self._measure, row, test))
+        return load(self.folder(row) / test)
 
     def difference(self, first: str, second: str, test: str) -> Score | None:
         ours, theirs = self.score(first, test), self.score(second, test)
@@ -60,13 +60,14 @@ class Results:
     def folder(self, row: str) -> Path:
         """Where a row's scores are kept. It is named after the vectors, so new vectors get new scores."""
         if row not in self._folders:
-            digest = hashlib.sha256(self.experiment.vectors(row).vectors.tobytes()).hexdigest()
-            self._folders[row] = self.experiment.out / "scores" / f"{row}-{digest[:12]}"
+            state = hashlib.sha256(self.experiment.vectors(row).vectors.tobytes()).hexdigest()
+            self._folders[row] = self._scores / f"{row}-{state[:12]}"
         return self._folders[row]
 
     def _train(self, name: str) -> None:
         model = MODELS[name]
-        if set(model.rows) <= set(self.rows()):
+        # A file of vectors is read every time, since it may have changed.
+        if set(model.rows) <= set(self.rows()) and name not in self.experiment.imported:
             return
         if name in IMPORTED and name not in self.experiment.imported:
             logger.info("leaving out %s: give its vectors with --%s", name, name)

@@ -37,10 +37,13 @@ class Subject(NamedTuple):
     sentences: KeyedVectors | Callable
 
 
-def check_folder(folder: Path) -> None:
-    wanted = (*_WORD_FILES.values(), *SENTENCE_SETS.values(), *CLASS_SETS.values())
+def find_files(folder: Path) -> list[Path]:
+    """Return every file that the tests read, or name the ones that are missing."""
+    classes = (f"{name}/*" for name in CLASS_SETS.values())
+    wanted = (*_WORD_FILES.values(), *SENTENCE_SETS.values(), *classes)
     if missing := [pattern for pattern in wanted if not any(folder.glob(pattern))]:
         raise ValueError(f"{folder} lacks {', '.join(missing)}")
+    return [file for pattern in wanted for file in sorted(folder.glob(pattern)) if file.is_file()]
 
 
 def rated_words(folder: Path) -> set[str]:

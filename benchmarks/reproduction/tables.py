@@ -24,6 +24,7 @@ _CONTRASTS = [
     ("sg-I", "sg-O"),
     ("calibrated-refined", "sg-refined"),
     ("calibrated-refined", "sg-refined-plain"),
+    ("calibrated-sif", "sg-sif"),
     *(
         (f"{name}-O", f"{name}-{cut}-O")
         for name in ("paper", "calibrated")

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
+from gensim_pmivec import PMIVec
 from gensim_pmivec.evaluation import word_similarity
 
 
@@ -66,6 +67,32 @@ def test_the_command_resumes_and_reports_what_it_measured(reproduce):
 def test_the_command_names_what_is_wrong(reproduce):
     with pytest.raises(SystemExit, match=r"sts lacks wordsim/men\.txt"):
         reproduce("--models", test_sets="sts")
-    reproduce("--models")
+    with pytest.raises(SystemExit, match=r"no word of corpus\.txt reaches"):
+        reproduce("--models --min-count 9999")
+    with pytest.raises(SystemExit, match=r"men\.txt must be word2vec text"):
+        reproduce("--jose wordsim/men.txt")
     with pytest.raises(SystemExit, match="another corpus or min_count"):
         reproduce("--models --min-count 2")
+    Path("corpus.txt").write_text(Path("corpus.txt").read_text().replace("w", "v"))
+    with pytest.raises(SystemExit, match="another corpus or min_count"):
+        reproduce("--models")
+
+
+def test_changed_files_get_new_scores(reproduce):
+    vectors = KeyedVectors(4)
+    vectors.add_vectors([f"w{n}" for n in range(150)], np.zeros((150, 4)))
+    men = Path("wordsim/men.txt")
+    for seed, pairs in (0, 20), (1, 20), (1, 12):
+        vectors.vectors[:] = np.random.default_rng(seed).normal(size=(150, 4))
+        vectors.save_word2vec_format("glove.txt")
+        men.write_text("\n".join(men.read_text().splitlines()[:pairs]))
+        expected = word_similarity(vectors, men, measure="pearson").value
+        assert f"| GloVe | {expected:.3f} " in reproduce("--models --glove glove.txt --tests MEN")
+
+
+def test_the_sif_rows_are_the_models_own_sentence_vectors(reproduce):
+    reproduce("--models sif --tests SICK")
+    model = PMIVec(corpus_file="corpus.txt", sample=1e-4, workers=1)
+    scaled = KeyedVectors.load("out/vectors/calibrated-sif.kv")
+    words = ["w1", "w2", "w3"]
+    np.testing.assert_allclose(scaled[words].mean(axis=0), model.sentence_vectors([words])[0], atol=1e-6)
