@@ -7,6 +7,7 @@ from pathlib import Path
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec.evaluation._tables import Columns, Row, find_columns, named, read_lines, read_rows
 
+_LABEL_NAME = r"^(label|class|category|sentiment|target)s?$"
 _NOT_A_CLASS = re.compile(r"\.|readme|licen[cs]e|thumbs\.db|desktop\.ini", re.IGNORECASE)
 
 
@@ -69,7 +70,7 @@ def read_labelled_sentences(
 
 def _named_columns(header: list[str]) -> list[int]:
     sentences = named(r"^(sentence|text|review|document)s?$", header)
-    labels = named(r"^(label|class|category|sentiment|target)s?$", header)
+    labels = named(_LABEL_NAME, header)
     return sentences + labels if len(sentences) == len(labels) == 1 else []
 
 
@@ -97,10 +98,11 @@ def _read_table(path: FilePath, columns: Columns | None, encoding: str) -> list[
 
 
 def _starts_with_header(examples: list[tuple[str, str]]) -> bool:
-    """A header looks like a short sentence that is alone in its class, above two classes or more."""
+    """A header is alone in its class, and either has a label's usual name or is a few words above others."""
     (sentence, label), *rest = examples
     sizes = Counter(label for _, label in rest)
-    return len(sentence.split()) <= 3 and label not in sizes and sum(size > 1 for size in sizes.values()) > 1
+    stands_out = len(sentence.split()) <= 3 and sum(size > 1 for size in sizes.values()) > 1
+    return label not in sizes and (stands_out or bool(named(_LABEL_NAME, [label])))
 
 
 def _guess_columns(rows: list[Row]) -> list[int]:

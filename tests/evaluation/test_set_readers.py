@@ -132,6 +132,7 @@ def test_analogies(saved, text):
     [
         "good, really\tpos\nbad\tneg\n",
         "pos\tgood, really\r\n\r\nneg\tbad\r\n",
+        'message,Label\n"good, really",pos\nbad,neg\n',
         'id,Label,Text\n1,pos,"good, really"\n2,neg,bad\n',
     ],
 )
