@@ -8,5 +8,5 @@ from gensim_pmivec._training.instruction_sets import (
 )
 from gensim_pmivec.model import PMIVec
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 __all__ = ["PMIVec", "RawText", "available_instruction_sets", "get_instruction_set", "set_instruction_set"]

@@ -3,6 +3,7 @@
 import numpy as np
 from gensim.models import Word2Vec
 
+from gensim_pmivec._training._kernel import PAIR_NEGATIVE
 from gensim_pmivec._vocabulary import noise_shares, token_shares
 
 # What the pair's energy is multiplied by, under each objective.
@@ -26,7 +27,7 @@ def start_normalisers(model: Word2Vec, energy: float) -> tuple[float, float]:
 
 def chance_loss(model: Word2Vec) -> float:
     """The loss per context word of a model that knows only how much noise there is."""
-    noise = np.array([model.negative, model.negative**2], dtype=float)
+    noise = np.array([model.negative, PAIR_NEGATIVE], dtype=float)
     single, pair = np.log1p(noise) + noise * np.log1p(1 / noise)
     return float(single + model.pair_weight * pair)
 

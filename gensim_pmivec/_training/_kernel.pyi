@@ -7,6 +7,7 @@ MAX_WINDOW: int
 MAX_NEGATIVE: int
 MAX_SHARED_NEGATIVES: int
 MAX_BATCH_WORDS: int
+PAIR_NEGATIVE: int
 
 def runnable_builds() -> tuple[str, ...]: ...
 def alias_table(probabilities: ndarray) -> ndarray: ...

@@ -1,5 +1,6 @@
 """The one door into the native training routine. Everything that passes it is checked here."""
 
+from libc.math cimport log
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 
 cdef extern from "native/run.h" nogil:
     enum:
-        MAX_NOISE, PORTABLE, AVX2, AVX512
+        MAX_NOISE, NOISE_PAIRS, PORTABLE, AVX2, AVX512
     ctypedef struct WordTerms:
         pass
     ctypedef struct NoiseColumn:
@@ -21,7 +22,7 @@ cdef extern from "native/run.h" nogil:
         const uint32_t *keep
         uint32_t words
         int dims, window, shrink_windows, negative, noise_rows
-        float pair_weight, pair_energy
+        float pair_weight, pair_energy, pair_shift
     ctypedef struct Tile:
         int lanes, rows
         float alpha
@@ -55,6 +56,7 @@ MAX_WINDOW = 100_000_000
 MAX_NEGATIVE = 10_000
 MAX_SHARED_NEGATIVES = MAX_NOISE
 MAX_BATCH_WORDS = 1_000_000_000
+PAIR_NEGATIVE = NOISE_PAIRS
 
 cdef dict BUILDS = {"avx512": AVX512, "avx2": AVX2, "portable": PORTABLE}
 
@@ -153,6 +155,7 @@ cdef class Kernel:
             noise_rows=shared_negatives,
             pair_weight=pair_weight,
             pair_energy=pair_energy,
+            pair_shift=log(<double>NOISE_PAIRS / (negative * negative)),
         )
 
     def stop(self):

@@ -8,6 +8,7 @@ from gensim.models import KeyedVectors, Word2Vec
 
 import gensim_pmivec
 from gensim_pmivec import PMIVec
+from gensim_pmivec.evaluation import corpus_pmi, pmi_correlation
 
 
 @pytest.mark.parametrize("objective", ["calibrated", "paper"])
@@ -52,6 +53,18 @@ def test_settings_in_real_use_learn(topics, small, change):
     model = PMIVec(topics, **small | change | {"epochs": 5})
     assert purity(model.wv) == 1
     assert_sound(model)
+
+
+@pytest.mark.parametrize("objective", ["calibrated", "paper"])
+def test_any_usual_negative_learns_as_well_as_the_default(lee, objective):
+    def fit(negative):
+        model = PMIVec(lee, negative=negative, objective=objective, vector_size=48, workers=1)
+        truth = corpus_pmi(lee, model.wv.index_to_key)
+        return pmi_correlation(model.word_vectors, truth).value
+
+    default = fit(5)
+    assert default > 0.3
+    assert min(fit(negative) for negative in (1, 15, 30)) > default - 0.03
 
 
 def test_two_dimensions_learn(topics, small):

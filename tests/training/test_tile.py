@@ -50,6 +50,7 @@ CASES = [
     {"window": 3, "shrink_windows": False},
     {"negative": 1, "pair_weight": 0.3, "pair_energy": 1},
     {"negative": 30, "pair_weight": 0},
+    {"negative": 30},
     {"words": 4, "alpha": 0.3},  # repeats, and steps that reach their bounds
     {"words": 1},
 ]
@@ -66,7 +67,8 @@ def test_each_build_takes_the_twins_steps(case, build):
     ids = np.random.default_rng(1).integers(len(ours.word), size=sum(lengths), dtype=np.int32)
     batch = ids, np.cumsum(lengths, dtype=np.int32), alpha, alpha / 2
 
-    objective, expected_loss = twin.Objective(arguments["terms"][:, 0], arguments["pair_energy"]), 0
+    objective = twin.Objective(arguments["terms"][:, 0], arguments["pair_energy"], arguments["negative"])
+    expected_loss = 0
     for tile in Worker(Kernel(**arguments), 7).draws(*batch):
         terms = terms_of([tile], arguments)
         expected_loss += objective.loss(theirs, terms)
@@ -85,7 +87,7 @@ def test_each_build_takes_the_twins_steps(case, build):
     [(1, 2), (1, 3), (1, 20), (2, 20), (5, 3), (5, 37), (10_000, 4), (10_000, 52), (18, 60)],
 )
 def test_a_context_word_gets_the_papers_terms_in_expectation(window, length, shrink_windows):
-    """One true pair wherever the window holds two words, K noise words, and K^2 noise pairs."""
+    """One true pair wherever the window holds two words, K noise words, and 25 noise pairs."""
     repeats = 40 if length > 48 else 3000 // length
     arguments = kernel_arguments(length, window=window, shrink_windows=shrink_windows, shared_negatives=2)
     tiles = draw(arguments, np.tile(np.arange(length), repeats), [length] * repeats)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit, log_expit
 
 MAX_VECTOR_STEP, MAX_NORMALISER_STEP = 0.5, 0.25
+NOISE_PAIRS = 25
 
 
 class Term(NamedTuple):
@@ -28,15 +29,19 @@ class Weights:
 
 @dataclass
 class Objective:
-    offsets: np.ndarray
+    offsets: np.ndarray  # log(K q / b)
     pair_energy: float
+    negative: int = 5  # K
 
     def _parts(self, weights, term):
         vector = weights.context[list(term.words)].sum(axis=0)
         scale = self.pair_energy if len(term.words) == 2 else 1
         length, dot = np.linalg.norm(vector), vector @ weights.word[term.centre]
         log_z = weights.normalisers[term.centre, len(term.words) - 1]
-        return vector, scale, length, dot, scale * length * dot - log_z - self.offsets[list(term.words)].sum()
+        offset = self.offsets[list(term.words)].sum()
+        if len(term.words) == 2:
+            offset += np.log(NOISE_PAIRS / self.negative**2)
+        return vector, scale, length, dot, scale * length * dot - log_z - offset
 
     def loss(self, weights, terms):
         logits = np.array([self._parts(weights, term)[-1] for term in terms])
@@ -99,5 +104,5 @@ def terms_of(tile, *, window, shrink_windows, negative, pair_weight):
             ]
         for word, following in zip(noise, noise[1:] + noise[:1], strict=True):
             terms.append(Term(centre, (word,), False, sum(held) * negative / len(noise)))
-            terms.append(Term(centre, (word, following), False, pairs * negative**2 / len(noise)))
+            terms.append(Term(centre, (word, following), False, pairs * NOISE_PAIRS / len(noise)))
     return [term for term in terms if term.weight > 1e-20]

@@ -39,6 +39,7 @@ enum {
     LANES = 16,            /* centres in a tile */
     MAX_BAND = 48,         /* context words in a tile; a wider band is dealt into several */
     MAX_NOISE = 1024,      /* noise words in a tile */
+    NOISE_PAIRS = 25,      /* the weight of noise against one true pair; docs/model.md says why it is fixed */
     MAX_ROWS = MAX_NOISE + MAX_BAND + 16 /* register blocks may run over the last row */
 };
 
@@ -66,6 +67,7 @@ typedef struct {
     uint32_t words;
     int dims, window, shrink_windows, negative, noise_rows;
     float pair_weight, pair_energy;
+    float pair_shift; /* log(NOISE_PAIRS / negative^2), since each word's offset holds log(negative) */
 } Model;
 
 /* Every draw that one step needs. Rows are the noise words, then the band. */

@@ -72,7 +72,7 @@ INLINE void weigh_terms(const Model *model, const Tile *tile, const Scratch *s, 
     ByLane log_z;
     for (int lane = 0; lane < LANES; lane++) {
         log_z.single[lane] = model->normalisers[2 * (size_t)tile->centre[lane]];
-        log_z.pair[lane] = model->normalisers[2 * (size_t)tile->centre[lane] + 1];
+        log_z.pair[lane] = model->normalisers[2 * (size_t)tile->centre[lane] + 1] + model->pair_shift;
     }
     for (int lane = 0; lane < LANES; lane += WIDTH) {
         const vec zero = v_set(0), contexts = weigh_band(model, tile, s, lane);
@@ -93,7 +93,7 @@ INLINE void weigh_terms(const Model *model, const Tile *tile, const Scratch *s, 
             if (row % 4 == 0) prefetch_vector(queue);
         }
         const vec weight = v_mul(contexts, v_set(per_noise_row));
-        const vec pair = v_mul(pairs, v_set(per_noise_row * (float)model->negative));
+        const vec pair = v_mul(pairs, v_set((float)NOISE_PAIRS / (float)noise));
         for (int row = 0; row < noise; row++) {
             add_terms(s, &sums, row, tile->next[row], lane, weight, pair, energy, 0, measure);
             if (row % 4 == 0) prefetch_vector(queue);
