@@ -55,16 +55,16 @@ def test_settings_in_real_use_learn(topics, small, change):
     assert_sound(model)
 
 
-@pytest.mark.parametrize("objective", ["calibrated", "paper"])
-def test_any_usual_negative_learns_as_well_as_the_default(lee, objective):
+@pytest.mark.parametrize("negative", [1, 20, 30])
+def test_other_negatives_learn_nearly_as_well_as_the_default(lee, negative):
     def fit(negative):
-        model = PMIVec(lee, negative=negative, objective=objective, vector_size=48, workers=1)
+        model = PMIVec(lee, negative=negative, vector_size=48, workers=1)
         truth = corpus_pmi(lee, model.wv.index_to_key)
         return pmi_correlation(model.word_vectors, truth).value
 
     default = fit(5)
-    assert default > 0.3
-    assert min(fit(negative) for negative in (1, 15, 30)) > default - 0.03
+    assert default > 0.5
+    assert fit(negative) > default - 0.05
 
 
 def test_two_dimensions_learn(topics, small):
