@@ -29,7 +29,7 @@ def fixed_inputs(model: Word2Vec) -> dict[str, Any]:
     """The kernel's arguments that depend neither on the weights nor on the machine."""
     terms = np.empty((len(model.wv), 4), np.float32)
     terms[:, 0] = _objective.offsets(model)
-    terms[:, 1:] = rates.word_rates(_vocabulary.kept_counts(model), model.objective)
+    terms[:, 1:] = rates.word_rates(_vocabulary.kept_counts(model), model.objective, model.shared_negatives)
     terms[:, 1] *= _weights.locks(model)
     return {
         "terms": terms,

@@ -67,6 +67,18 @@ def test_other_negatives_learn_nearly_as_well_as_the_default(lee, negative):
     assert fit(negative) > default - 0.05
 
 
+def test_a_wide_window_learns_nearly_as_well_as_the_default(lee):
+    model = PMIVec(lee, window=100, vector_size=48, workers=1)
+    truth = corpus_pmi(lee, model.wv.index_to_key, window=100)
+    assert pmi_correlation(model.word_vectors, truth).value > 0.45
+
+
+def test_the_fewest_shared_negatives_stay_stable_through_a_long_run(lee):
+    model = PMIVec(lee, shared_negatives=2, epochs=20, workers=1)
+    assert model.loss_history[-1] < 0.95 * model.loss_history[0]
+    assert_sound(model)
+
+
 def test_two_dimensions_learn(topics, small):
     assert purity(PMIVec(topics, **small | {"vector_size": 2, "epochs": 10}).wv) > 0.7
 

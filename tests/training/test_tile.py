@@ -108,6 +108,22 @@ def test_a_context_word_gets_the_papers_terms_in_expectation(window, length, shr
     np.testing.assert_allclose(totals[:, 1, 0], 25 * totals[:, 1, 1])
 
 
+@pytest.mark.parametrize("shrink_windows", [True, False])
+@pytest.mark.parametrize(
+    ("window", "length"), [(1, 16), (5, 16), (10, 16), (10_000, 16), (10_000, 2), (30, 200)]
+)
+def test_the_rate_falls_as_a_window_outweighs_the_default_one(window, length, shrink_windows):
+    arguments = kernel_arguments(length, window=window, shrink_windows=shrink_windows)
+    tiles = Worker(Kernel(**arguments), 0).draws(
+        np.arange(length, dtype=np.int32), np.int32([length]), 0.1, 0.1
+    )
+    assert tiles
+    for tile in tiles:
+        distances = [abs(word - centre) for centre in tile["centres"] for word in range(length)]
+        context = sum(twin.window_weight(distance, window, shrink_windows) for distance in distances)
+        assert tile["alpha"] == pytest.approx(0.1 * min(6 * len(tile["centres"]) / context, 1), rel=1e-4)
+
+
 def test_far_pairs_count_as_much_as_near_ones():
     arguments = kernel_arguments(7, window=10, shrink_windows=False, shared_negatives=2)
     weights = Counter()

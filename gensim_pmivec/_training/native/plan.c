@@ -1,5 +1,10 @@
 #include "plan.h"
 
+/* The `lane_context` of a centre with under two context words. */
+#define NO_PAIR 1e30f
+/* The summed weight of a whole window at the defaults, for which the rates were chosen. */
+#define USUAL_CONTEXT 6.0f
+
 /* SplitMix64 (Steele, Lea and Flood, 2014). */
 INLINE uint64_t random_bits(uint64_t *state) {
     uint64_t z = *state += 0x9E3779B97F4A7C15u;
@@ -96,7 +101,7 @@ static void add_lanes(const Planner *planner, Tile *tile, int32_t s, int32_t end
         tile->centre[lane] = planner->words[at];
         tile->lane_sentence[lane] = (float)(s - planner->sentence);
         tile->lane_context[lane] =
-            left + right > 1 ? side_weight(model, left) + side_weight(model, right) : 1e30f;
+            left + right > 1 ? side_weight(model, left) + side_weight(model, right) : NO_PAIR;
         tile->first_row[lane] = model->noise_rows + (at - left - band_start);
         tile->end_row[lane] = model->noise_rows + (at + right + 1 - band_start);
     }
@@ -187,6 +192,15 @@ static void plan_wide(Planner *planner, Tile *tile, int32_t band_start, int32_t 
     }
 }
 
+/* A centre's gradient is a sum over its window, so a wider window needs a lower rate. */
+static void slow_for_wide_windows(Tile *tile) {
+    const float usual = USUAL_CONTEXT * (float)tile->lanes;
+    float context = 0;
+    for (int lane = 0; lane < tile->lanes; lane++)
+        context += tile->lane_context[lane] == NO_PAIR ? 1 : tile->lane_context[lane];
+    if (context > usual) tile->alpha *= usual / context;
+}
+
 int plan_tile(Planner *planner, Tile *tile) {
     const Model *model = planner->model;
     const int32_t centre = planner->centre;
@@ -203,11 +217,12 @@ int plan_tile(Planner *planner, Tile *tile) {
     draw_noise(planner, tile);
     if (band_end - band_start > MAX_BAND) plan_wide(planner, tile, band_start, band_end, end);
     else plan_narrow(planner, tile, band_start);
+    slow_for_wide_windows(tile);
 
     for (int lane = tile->lanes; lane < LANES; lane++) {
         tile->centre[lane] = tile->centre[0];
         tile->lane_sentence[lane] = -1;
-        tile->lane_context[lane] = 1e30f;
+        tile->lane_context[lane] = NO_PAIR;
         tile->first_row[lane] = tile->end_row[lane] = tile->rows;
     }
     return 1;
