@@ -55,22 +55,21 @@ def test_settings_in_real_use_learn(topics, small, change):
     assert_sound(model)
 
 
+def agreement_with_pmi(sentences, **settings):
+    model = PMIVec(sentences, vector_size=48, workers=1, **settings)
+    truth = corpus_pmi(sentences, model.wv.index_to_key, window=model.window)
+    return pmi_correlation(model.word_vectors, truth).value
+
+
 @pytest.mark.parametrize("negative", [1, 20, 30])
 def test_other_negatives_learn_nearly_as_well_as_the_default(lee, negative):
-    def fit(negative):
-        model = PMIVec(lee, negative=negative, vector_size=48, workers=1)
-        truth = corpus_pmi(lee, model.wv.index_to_key)
-        return pmi_correlation(model.word_vectors, truth).value
-
-    default = fit(5)
+    default = agreement_with_pmi(lee, negative=5)
     assert default > 0.5
-    assert fit(negative) > default - 0.05
+    assert agreement_with_pmi(lee, negative=negative) > default - 0.05
 
 
-def test_a_wide_window_learns_nearly_as_well_as_the_default(lee):
-    model = PMIVec(lee, window=100, vector_size=48, workers=1)
-    truth = corpus_pmi(lee, model.wv.index_to_key, window=100)
-    assert pmi_correlation(model.word_vectors, truth).value > 0.45
+def test_a_wide_window_learns_the_pmi_of_that_window(lee):
+    assert agreement_with_pmi(lee, window=100) > 0.45
 
 
 def test_the_fewest_shared_negatives_stay_stable_through_a_long_run(lee):

@@ -31,9 +31,9 @@ def kernel_arguments(words=60, dims=8, shares=None, **changes):
     }
 
 
-def draw(arguments, ids, lengths, seed=3):
+def draw(arguments, ids, lengths, seed=3, alpha=0):
     ids, ends = np.asarray(ids, np.int32), np.cumsum(lengths, dtype=np.int32)
-    return Worker(Kernel(**arguments), seed).draws(ids, ends, 0, 0)
+    return Worker(Kernel(**arguments), seed).draws(ids, ends, alpha, alpha)
 
 
 def terms_of(tiles, arguments):
@@ -114,9 +114,7 @@ def test_a_context_word_gets_the_papers_terms_in_expectation(window, length, shr
 )
 def test_the_rate_falls_as_a_window_outweighs_the_default_one(window, length, shrink_windows):
     arguments = kernel_arguments(length, window=window, shrink_windows=shrink_windows)
-    tiles = Worker(Kernel(**arguments), 0).draws(
-        np.arange(length, dtype=np.int32), np.int32([length]), 0.1, 0.1
-    )
+    tiles = draw(arguments, range(length), [length], seed=0, alpha=0.1)
     assert tiles
     for tile in tiles:
         distances = [abs(word - centre) for centre in tile["centres"] for word in range(length)]
