@@ -35,7 +35,7 @@ def extension(name: str, native_folder: str) -> Extension:
 setup(
     ext_modules=cythonize(
         [
-            extension("gensim_pmivec._training._kernel", "gensim_pmivec/_training/native"),
+            extension("gensim_pmivec._native._kernel", "gensim_pmivec/_native/tile"),
             extension("gensim_pmivec._text._words", "gensim_pmivec/_text/native"),
         ],
         build_dir="build/sanitize" if SANITIZE else "build/cython",

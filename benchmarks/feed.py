@@ -9,9 +9,10 @@ from gensim.models import Word2Vec
 from gensim.models.word2vec import LineSentence
 
 from gensim_pmivec import PMIVec
+from gensim_pmivec._adapter.state import trainable_state
+from gensim_pmivec._native._kernel import Worker
 from gensim_pmivec._text.corpus import FileCorpus, IterableCorpus
-from gensim_pmivec._training._kernel import Worker
-from gensim_pmivec._training.setup_kernel import kernel_for
+from gensim_pmivec._training.kernel_inputs import changing_inputs, fixed_inputs, make_kernel
 
 from .measure import machine, print_header, print_row, timed
 
@@ -34,8 +35,11 @@ def compare_scans(corpus: Path) -> None:
 
 def time_tiles(model: PMIVec, corpus: Path) -> float:
     """Returns the seconds that one worker needs for an epoch whose words are already looked up."""
-    batches = [pending()[:2] for pending in FileCorpus([corpus]).batches(model.wv, model.batch_words)]
-    worker = Worker(kernel_for(model, learn=True), 1)
+    batches = [
+        pending()[:2] for pending in FileCorpus([corpus]).batches(model.wv.key_to_index, model.batch_words)
+    ]
+    state = trainable_state(model)
+    worker = Worker(make_kernel(changing_inputs(state), fixed_inputs(state), learn=True), 1)
     seconds, kept = timed(lambda: sum(worker.train(ids, ends, 0.01, 0.01, 16)[0] for ids, ends in batches))
     tiles = [
         tile for ids, ends in batches[:: len(batches) // 20 + 1] for tile in worker.draws(ids, ends, 0, 0)
@@ -66,7 +70,9 @@ def time_feeds(model: PMIVec, corpus: Path, tile_seconds: float) -> None:
         "An iterable that splits lines": IterableCorpus(LineSentence(str(corpus))),
     }
     for name, feed in feeds.items():
-        seconds = best_time(lambda feed=feed: sum(1 for _ in feed.batches(model.wv, model.batch_words)))
+        seconds = best_time(
+            lambda feed=feed: sum(1 for _ in feed.batches(model.wv.key_to_index, model.batch_words))
+        )
         print_row(name, f"{model.corpus_total_words / seconds:,.0f}", f"{tile_seconds / seconds:.1f}")
 
 

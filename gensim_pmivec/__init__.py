@@ -1,11 +1,11 @@
 """PMIVec word vectors: a faster drop-in for gensim's Word2Vec."""
 
-from gensim_pmivec._text.raw import RawText
-from gensim_pmivec._training.instruction_sets import (
+from gensim_pmivec._native.instruction_sets import (
     available_instruction_sets,
     get_instruction_set,
     set_instruction_set,
 )
+from gensim_pmivec._text.raw import RawText
 from gensim_pmivec.model import PMIVec
 
 __version__ = "0.1.1"

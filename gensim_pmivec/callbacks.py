@@ -8,27 +8,20 @@ from time import perf_counter
 from typing import Any
 
 from gensim.models import Word2Vec
-from gensim.models.callbacks import CallbackAny2Vec
 
-from gensim_pmivec._arguments import check_number
-from gensim_pmivec._long_runs.fingerprint import fingerprint
+from gensim_pmivec._adapter.runs import RunCallback, latest_run
+from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._paths import FilePath, is_remote, local_path
 from gensim_pmivec._text.corpus import Corpus, FileCorpus, Sentences, as_corpus
-from gensim_pmivec._training.threads import Tally
+from gensim_pmivec._text.fingerprint import fingerprint
+from gensim_pmivec._training.run import Tally
 
 __all__ = ["Checkpoint", "EarlyStopping", "ProgressBar"]
 
 logger = logging.getLogger(__name__)
 
 
-class _ForPMIVec(CallbackAny2Vec):
-    def on_train_begin(self, model: Word2Vec) -> None:
-        # gensim's own models never call the private hooks, so nothing would happen.
-        if not hasattr(model, "_run"):
-            raise TypeError(f"{type(self).__name__} works with PMIVec, not with {type(model).__name__}")
-
-
-class ProgressBar(_ForPMIVec):
+class ProgressBar(RunCallback):
     """A bar on standard error, or in a notebook, with time left, words read a second and the loss."""
 
     _STEPS = 10_000  # in an epoch
@@ -38,7 +31,7 @@ class ProgressBar(_ForPMIVec):
         # In a notebook without widgets this import warns, so only those who want a bar make it.
         from tqdm.auto import tqdm
 
-        self._epoch, self._started = model._run["epochs_done"], perf_counter()
+        self._epoch, self._started = latest_run(model).epochs_done, perf_counter()
         title = f"epoch {self._epoch + 1}/{model.epochs}"
         if self._bar is None:
             self._bar = tqdm(
@@ -72,7 +65,7 @@ class ProgressBar(_ForPMIVec):
             bar.close()
 
 
-class EarlyStopping(_ForPMIVec):
+class EarlyStopping(RunCallback):
     """End the run when the loss on held-out text stops falling. The model keeps its last weights.
 
     Parameters
@@ -117,32 +110,32 @@ class EarlyStopping(_ForPMIVec):
         except ValueError as error:
             raise ValueError(f"cannot stop early on this held-out text: {error}") from error
         # The losses live in the run, so that a checkpoint has them.
-        self._key = self._rule(model)
-        self.losses = list(model._run.setdefault("early_stopping", {}).setdefault(self._key, []))
-        self.stopped = self._should_stop(model)
+        self._key = self._rule(model.wv.key_to_index)
+        self.losses = list(latest_run(model).early_stopping.setdefault(self._key, []))
+        self.stopped = self._should_stop(model.epochs)
 
     def on_epoch_end(self, model: Word2Vec) -> None:
-        run = model._run
+        run = latest_run(model)
         self.losses.append(model.held_out_loss(*self._text))
-        run["early_stopping"][self._key] = list(self.losses)
-        logger.info("held-out loss after %i epochs: %.4f", run["epochs_done"], self.losses[-1])
-        self.stopped = self._should_stop(model)
+        run.early_stopping[self._key] = list(self.losses)
+        logger.info("held-out loss after %i epochs: %.4f", run.epochs_done, self.losses[-1])
+        self.stopped = self._should_stop(model.epochs)
         if self.stopped:
-            run["epochs"] = run["epochs_done"]
+            run.epochs = run.epochs_done
 
-    def _should_stop(self, model: Word2Vec) -> bool:
+    def _should_stop(self, epochs: int) -> bool:
         best, waited = math.inf, 0
         for loss in self.losses:
             best, waited = (loss, 0) if loss < best - self._min_delta else (best, waited + 1)
-        return waited >= self._patience and len(self.losses) < model.epochs
+        return waited >= self._patience and len(self.losses) < epochs
 
-    def _rule(self, model: Word2Vec) -> str:
+    def _rule(self, rows: dict[Any, int]) -> str:
         """All that decides when to stop. Checkpoints hold this, so its form must not change."""
-        text = fingerprint(self._corpus, model.wv)["sha256"][:12]
+        text = fingerprint(self._corpus, rows)["sha256"][:12]
         return f"patience={self._patience}, min_delta={self._min_delta}, held-out text {text}"
 
 
-class Checkpoint(_ForPMIVec):
+class Checkpoint(RunCallback):
     """Save the model to `path` before the first epoch and after each, for `PMIVec.resume`.
 
     Each save replaces the last, whole or not at all. The corpus is read once more at the start.
@@ -158,7 +151,7 @@ class Checkpoint(_ForPMIVec):
 
     def on_train_begin(self, model: Word2Vec) -> None:
         super().on_train_begin(model)
-        may_replace = self._overwrite or self._holds_finished_run or "corpus" in model._run
+        may_replace = self._overwrite or self._holds_finished_run or latest_run(model).corpus
         if self._file and self._file.exists() and not may_replace:
             raise FileExistsError(
                 f"{self._path} exists: go on from it with PMIVec.resume, or give Checkpoint overwrite=True"
@@ -168,9 +161,9 @@ class Checkpoint(_ForPMIVec):
         self._holds_finished_run = finished
 
     def _on_settled(self, model: Word2Vec, corpus: Corpus) -> None:
-        if "corpus" not in model._run:
+        if not (run := latest_run(model)).corpus:
             self._refuse_own_corpus(corpus)
-            model._run["corpus"] = fingerprint(corpus, model.wv)
+            run.corpus = fingerprint(corpus, model.wv.key_to_index)
         model.save(self._path)
 
     def _refuse_own_corpus(self, corpus: Corpus) -> None:

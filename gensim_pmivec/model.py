@@ -5,27 +5,36 @@ Every saved model names this module, so the class must stay importable from it.
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import closing
 from typing import IO, Any, Literal
 
 import numpy as np
-from gensim import utils
+from gensim import matutils, utils
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.models.phrases import FrozenPhrases
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
-from gensim_pmivec import _arguments, _from_word2vec, _pmi, _storage, _views, _vocabulary, _weights
-from gensim_pmivec._long_runs import resuming as _resuming
+from gensim_pmivec import _resuming, _storage
+from gensim_pmivec._adapter import runs, saving, vocabulary
+from gensim_pmivec._adapter import state as states
+from gensim_pmivec._adapter.settings import GENSIMS_ARGUMENTS, checked_settings, taken_over
+from gensim_pmivec._adapter.vocabulary import TrimRule
+from gensim_pmivec._analysis import pmi as probabilities
+from gensim_pmivec._analysis.refining import refine
+from gensim_pmivec._analysis.sentences import check_weighting, sentence_means, sif_weights
+from gensim_pmivec._core.from_skip_gram import take_weights
+from gensim_pmivec._core.settings import check_number
+from gensim_pmivec._core.weights import row_lengths
+from gensim_pmivec._core.words import AUTOMATIC_SAMPLES, noise_shares
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.corpus import FileCorpus, IterableCorpus, Sentences, as_corpus, refusing_strings
-from gensim_pmivec._training import epochs as _epochs
+from gensim_pmivec._training.local import measure_loss
+from gensim_pmivec._training.run import Run
 
 __all__ = ["PMIVec"]
 
 logger = logging.getLogger(__name__)
-
-_TrimRule = Callable[[Any, int, int], int] | None
 
 
 class PMIVec(Word2Vec):
@@ -63,7 +72,6 @@ class PMIVec(Word2Vec):
     """
 
     phrases: FrozenPhrases | None = None
-    _tokenized = False  # whether `pmivec train` took the text as split already
 
     def __init__(
         self,
@@ -86,7 +94,7 @@ class PMIVec(Word2Vec):
         hashfxn: Callable[[Any], int] = hash,
         epochs: int = 5,
         null_word: int = 0,
-        trim_rule: _TrimRule = None,
+        trim_rule: TrimRule = None,
         sorted_vocab: int = 1,
         batch_words: int = MAX_WORDS_IN_BATCH,
         compute_loss: bool = False,
@@ -100,27 +108,19 @@ class PMIVec(Word2Vec):
         shared_negatives: int = 32,
         init_angle: float = 30.0,
     ) -> None:
+        arguments = dict(locals())
+        arguments |= vars(settings := checked_settings(arguments))
+        arguments["callbacks"] = runs.checked_callbacks(callbacks)
         self._chosen_sample: float | None = None
         if sample == "auto":
-            sample = self._chosen_sample = _vocabulary.AUTOMATIC_SAMPLES[0]
-        _arguments.check_settings(locals())
-        callbacks = _arguments.checked_callbacks(callbacks)
-        max_final_vocab = max_final_vocab and int(max_final_vocab)
-        self.objective = objective
-        self.pair_weight = float(pair_weight)
-        self.shared_negatives = int(shared_negatives)
-        self.init_angle = float(init_angle)
+            arguments["sample"] = self._chosen_sample = AUTOMATIC_SAMPLES[0]
+        self.__dict__.update(vars(settings))
         self.loss_history: list[float] = []
         self._start_axis: np.ndarray | None = None
         self._normalisers: np.ndarray | None = None
         self._row_keys: list[Any] = []
-        self._run: dict[str, Any] | None = None
-        super().__init__(
-            sentences, corpus_file, int(vector_size), alpha, window, min_count, max_vocab_size, sample, seed,
-            workers, min_alpha, sg, hs, negative, ns_exponent, cbow_mean, hashfxn, int(epochs), null_word,
-            trim_rule, sorted_vocab, batch_words, compute_loss, callbacks, comment, max_final_vocab,
-            shrink_windows,
-        )  # fmt: skip
+        self._run: Run | None = None
+        super().__init__(**{name: arguments[name] for name in GENSIMS_ARGUMENTS})
 
     @classmethod
     def from_word2vec(cls, model: Word2Vec, **settings: Any) -> "PMIVec":
@@ -129,9 +129,9 @@ class PMIVec(Word2Vec):
         `settings` are constructor arguments that replace the ones taken over. `alpha` is 0.005, so that
         training keeps what the model knows. `model` is not changed.
         """
-        result = cls(**_from_word2vec.settings_of(model, settings))
+        result = cls(**taken_over(model, settings))
         result.reset_from(model)
-        _from_word2vec.take_weights(result, model)
+        take_weights(states.current_state(result), model.wv.vectors, model.syn1neg, result.random)
         return result
 
     # The vocabulary
@@ -142,7 +142,7 @@ class PMIVec(Word2Vec):
         corpus_file: FilePath | None = None,
         progress_per: int = 10000,
         workers: int | None = None,
-        trim_rule: _TrimRule = None,
+        trim_rule: TrimRule = None,
     ) -> tuple[int, int]:
         """Count the corpus's words into `raw_vocab`. Returns the numbers of words and of sentences."""
         corpus = as_corpus(corpus_iterable, corpus_file)
@@ -159,31 +159,29 @@ class PMIVec(Word2Vec):
         self,
         update: bool = False,
         keep_raw_vocab: bool = False,
-        trim_rule: _TrimRule = None,
+        trim_rule: TrimRule = None,
         min_count: int | None = None,
         sample: float | None = None,
         dry_run: bool = False,
     ) -> dict[str, int]:
         """Turn `raw_vocab` into the vocabulary, as `Word2Vec` does. One with no words is an error."""
-        _arguments.check_number("sample", sample or 0, *_arguments.NUMBERS["sample"])
+        check_number("sample", sample or 0, 0)
         arguments = (update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
         if dry_run:
             # gensim would sort the vocabulary even now.
-            return Word2Vec.prepare_vocab(_vocabulary.stand_in(self), *arguments)
+            return Word2Vec.prepare_vocab(vocabulary.with_own_vocabulary(self), *arguments)
         if update and not self._row_keys:
             raise RuntimeError("update=True needs a vocabulary to update: call build_vocab without it first")
         if not update and not self.raw_vocab:
             raise RuntimeError("cannot build a vocabulary: the corpus is empty")
         if update:
-            _weights.follow_vocabulary(self)
-        with _vocabulary.extending(self.wv) if update else _vocabulary.rebuilding(self.wv):
+            states.follow_vocabulary(self)
+        with vocabulary.extending(self.wv) if update else vocabulary.rebuilding(self.wv):
             counted = self.raw_vocab
             report = super().prepare_vocab(*arguments)
-            # Sentences that are strings, and so count as letters, get only a warning here, as in gensim.
-            if not len(self.wv) - bool(self.null_word) and not _vocabulary.are_letters(counted):
-                raise RuntimeError(_vocabulary.why_no_words(self, counted, trim_rule))
+            vocabulary.require_words(self, counted, trim_rule)
         if len(self.wv):
-            _vocabulary.set_subsampling(self, sample)
+            vocabulary.set_subsampling(self, sample)
         return report
 
     def add_null_word(self) -> None:
@@ -193,7 +191,8 @@ class PMIVec(Word2Vec):
 
     def make_cum_table(self, domain: int = 2**31 - 1) -> None:
         """Fill in gensim's `cum_table`. Training draws the same distribution from an alias table."""
-        shares = _vocabulary.noise_shares(self) if "count" in self.wv.expandos else np.zeros(0)
+        counts = vocabulary.counts(self.wv) if "count" in self.wv.expandos else np.zeros(0)
+        shares = noise_shares(counts, self.ns_exponent)
         self.cum_table = np.round(np.minimum(shares.cumsum(), 1) * domain).astype(np.uint32)
 
     def create_binary_tree(self) -> None:
@@ -213,21 +212,21 @@ class PMIVec(Word2Vec):
     def init_weights(self) -> None:
         """Set every weight to its start value."""
         if len(self.wv):
-            _weights.initialise(self)
+            states.initialise(self)
         self.loss_history, self._run = [], None
 
     def update_weights(self) -> None:
         """Bring the weights into step with `wv`: old words keep theirs, and new words get start values."""
-        _weights.follow_vocabulary(self, move_locks=True)
+        states.follow_vocabulary(self, move_locks=True)
 
     def reset_from(self, other_model: Word2Vec) -> None:
         """Take a copy of another model's vocabulary, with fresh weights."""
         if not len(other_model.wv):
             raise RuntimeError("the other model has no vocabulary")
-        self.wv = _vocabulary.copy_of(other_model.wv, np.zeros((0, self.vector_size), np.float32))
+        self.wv = vocabulary.with_vectors(other_model.wv, np.zeros((0, self.vector_size), np.float32))
         self.corpus_count = other_model.corpus_count
         self.corpus_total_words = other_model.corpus_total_words
-        _vocabulary.set_subsampling(self)
+        vocabulary.set_subsampling(self)
         self.make_cum_table()
         self.init_weights()
 
@@ -255,11 +254,18 @@ class PMIVec(Word2Vec):
             "epochs": epochs,
             "compute_loss": bool(compute_loss),
         }
-        _arguments.check_run(self, changes, total_examples, total_words, queue_factor)
-        callbacks = _arguments.checked_callbacks(callbacks)
-        corpus = as_corpus(corpus_iterable, corpus_file, passes=epochs or 1)
-        for name, value in changes.items():
-            setattr(self, name, value)
+        if total_examples is None and total_words is None:
+            raise ValueError("train needs total_examples, usually model.corpus_count, or else total_words")
+        if epochs is None:
+            raise ValueError("train needs a number of epochs: usually epochs=model.epochs")
+        states.require_weights(self)
+        checked_settings(vars(self) | changes)
+        check_number("total_examples", total_examples or 0, 0)
+        check_number("total_words", total_words or 0, 0)
+        check_number("queue_factor", queue_factor, 0, 10_000)
+        callbacks = runs.checked_callbacks(callbacks)
+        corpus = as_corpus(corpus_iterable, corpus_file, passes=epochs)
+        self.__dict__.update(changes)
         self._check_training_sanity(epochs, total_examples, total_words)
         self.add_lifecycle_event(
             "train",
@@ -267,8 +273,9 @@ class PMIVec(Word2Vec):
             f"{self.vector_size} features, using objective={self.objective} sample={self.sample} "
             f"negative={self.negative} window={self.window} shrink_windows={self.shrink_windows}",
         )
-        _epochs.start_run(self, total_examples, total_words)
-        return _epochs.finish_run(self, corpus, callbacks, int(queue_factor), report_delay)
+        runs.start_run(self, total_examples, total_words)
+        total = runs.train_here(self, corpus, callbacks, int(queue_factor), report_delay)
+        return total.kept_words, total.words
 
     @classmethod
     def resume(
@@ -294,8 +301,8 @@ class PMIVec(Word2Vec):
         corpus = as_corpus(sentences, corpus_file)
         if isinstance(corpus, IterableCorpus):
             corpus = IterableCorpus(refusing_strings(corpus))
-        with closing(corpus.batches(self.wv, MAX_WORDS_IN_BATCH)) as batches:
-            loss = _epochs.measure_loss(self, batches)
+        with closing(corpus.batches(self.wv.key_to_index, MAX_WORDS_IN_BATCH)) as batches:
+            loss = measure_loss(states.trainable_state(self), batches)
         if np.isnan(loss):
             raise ValueError("no sentence of this text has two known words left after subsampling")
         return loss
@@ -317,34 +324,67 @@ class PMIVec(Word2Vec):
         self, context_words_list: Iterable[Any], topn: int = 10
     ) -> list[tuple[Any, float]] | None:
         """The likeliest centre words for these context words, with their probabilities."""
-        return _pmi.likeliest_centres(self, context_words_list, topn)
+        state = states.state_with_lengths(self)
+        rows = [self.wv.get_index(word) for word in context_words_list if word in self.wv]
+        if not rows:
+            logger.warning("All the input context words are out-of-vocabulary for the current model.")
+            return None
+        chances = probabilities.centre_probabilities(state, rows, average=bool(self.cbow_mean))
+        best = matutils.argsort(chances, topn, reverse=True)
+        return [(self.wv.index_to_key[row], float(chances[row])) for row in best]
 
     def pmi(self, a: Any, b: Any) -> Any:
         """The model's estimate of pointwise mutual information, in nats.
 
         Two words give a float. Two sequences of words, of equal length, give an array.
         """
-        return _pmi.pmi(self, a, b)
+        state, single = states.state_with_lengths(self), _is_word(a, self.wv)
+        if single != _is_word(b, self.wv):
+            raise TypeError("pmi takes two words, or two sequences of words")
+        left, right = (vocabulary.rows_of(self.wv, [words] if single else words) for words in (a, b))
+        if len(left) != len(right):
+            raise ValueError(f"pmi takes sequences of equal length, not {len(left)} and {len(right)} words")
+        values = probabilities.pmi(state, left, right)
+        return float(values[0]) if single else values
 
     def most_associated(self, word: Any, topn: int = 10) -> list[tuple[Any, float]]:
         """The words of highest PMI with `word`, its collocates, each with that PMI. There may be fewer."""
-        return _pmi.most_associated(self, word, topn)
+        check_number("topn", topn, 0, whole=True)
+        state = states.state_with_lengths(self)
+        rows, values = probabilities.collocates(state, vocabulary.rows_of(self.wv, [word])[0])
+        best = zip(rows[: int(topn)], values, strict=False)
+        return [(self.wv.index_to_key[row], float(value)) for row, value in best]
 
     @property
     def word_vectors(self) -> KeyedVectors:
         """The unit word vectors I as they are now: a read-only view, not a copy."""
-        return _views.word_vectors(self)
+        view = states.current_state(self).weights.word.view()
+        view.flags.writeable = False
+        return vocabulary.with_vectors(self.wv, view)
 
     def refined_vectors(self) -> KeyedVectors:
         """New vectors that blend the context and word vectors, for better word and sentence similarity."""
-        return _views.refined_vectors(self)
+        state = states.state_with_lengths(self)
+        context, shares = state.weights.context, state.words.token_shares.astype(np.float32)
+        refined = refine(context, state.weights.word, shares, row_lengths(context)[:, None])
+        return vocabulary.with_vectors(self.wv, refined)
 
     def sentence_vectors(self, sentences: Iterable[Sequence[Any]], *, weighting: str = "sif") -> np.ndarray:
         """A row for each list of words: their mean, weighted by "sif", by "length" or "uniform"ly.
 
         Unknown words are left out, and a sentence with no known word gives zeros.
         """
-        return _views.sentence_vectors(self, sentences, weighting)
+        check_weighting(weighting)
+        vectors, corpus = self.wv.vectors, IterableCorpus(refusing_strings(sentences))
+        if weighting == "sif":
+            sif = sif_weights(states.current_state(self).words.counts)
+        means = [np.zeros((0, self.wv.vector_size), np.float32)]
+        for ids, ends, _ in (pending() for pending in corpus.batches(self.wv.key_to_index, 100_000)):
+            weights = sif[ids] if weighting == "sif" else None
+            if weighting == "length":
+                weights = row_lengths(vectors[ids])
+            means.append(sentence_means(vectors, ids, ends, weights))
+        return np.concatenate(means)
 
     # Storage
 
@@ -358,12 +398,12 @@ class PMIVec(Word2Vec):
     ) -> None:
         """Save to a path, a URL or an open file. At a path, the old model or the new is always whole."""
         self.add_lifecycle_event("saving", fname_or_handle=str(fname_or_handle))
-        _storage.save(self, fname_or_handle, separately, sep_limit, ignore, pickle_protocol)
+        saving.save(self, fname_or_handle, separately, sep_limit, ignore, pickle_protocol)
 
     @classmethod
     def load(cls, fname: FilePath | IO[bytes], mmap: str | None = None, *, rethrow: bool = False) -> "PMIVec":
         """Open a saved model. This unpickles, so use it only on files that you trust."""
-        model = _storage.read_pickle(fname)
+        model = saving.read_pickle(fname)
         if not isinstance(model, PMIVec):
             # An AttributeError is what gensim raises.
             raise AttributeError(
@@ -376,12 +416,17 @@ class PMIVec(Word2Vec):
         return model
 
     def _load_specials(self, fname: str, mmap: str | None, compress: bool, subname: Any) -> None:
-        prefix = _storage.side_file_prefix(self, fname)
-        with _storage.reading_side_files(self, fname):
+        with saving.reading_side_files(self, fname) as prefix:
             super()._load_specials(prefix, mmap, compress, subname)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _storage.blank_model, (type(self), _storage.FORMAT_VERSION), _storage.state_of(self)
+        return _storage.blank_model, (type(self), _storage.FORMAT_VERSION), saving.plain_attributes(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        _storage.restore(self, state)
+        saving.restore(self, state)
+
+
+def _is_word(value: Any, wv: KeyedVectors) -> bool:
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        return True
+    return isinstance(value, Hashable) and value in wv.key_to_index

@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gensim_pmivec import _views
+from gensim_pmivec._analysis.sentences import check_weighting
+from gensim_pmivec._core.settings import DEFAULTS
 from gensim_pmivec._extras import needing_extra
 from gensim_pmivec._text.raw_words import lower_case, separate_words
 from gensim_pmivec.model import PMIVec
@@ -44,6 +45,9 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     (2, 8)
     """
 
+    weighting: str
+    workers: int
+
     def __init__(
         self,
         *,
@@ -68,26 +72,11 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         weighting: str = "sif",
         tokenizer: _Tokenizer = None,
     ) -> None:
-        self.vector_size = vector_size
-        self.window = window
-        self.min_count = min_count
-        self.epochs = epochs
-        self.sample = sample
-        self.alpha = alpha
-        self.min_alpha = min_alpha
-        self.negative = negative
-        self.ns_exponent = ns_exponent
-        self.shrink_windows = shrink_windows
-        self.max_vocab_size = max_vocab_size
-        self.max_final_vocab = max_final_vocab
-        self.objective = objective
-        self.pair_weight = pair_weight
-        self.shared_negatives = shared_negatives
-        self.init_angle = init_angle
-        self.seed = seed
-        self.workers = workers
-        self.weighting = weighting
-        self.tokenizer = tokenizer
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A setting that is newer than the pickle gets its default."""
+        super().__setstate__({name: DEFAULTS.get(name) for name in self._get_param_names()} | state)
 
     def fit(self, X: _Documents, y: object = None) -> "PMIVecTransformer":
         """Train on the documents. `y` is ignored."""
@@ -106,13 +95,11 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
 
     def _fit(self, documents: _Documents) -> list[list[Any]]:
         settings = self.get_params(deep=False)
-        _views.check_weighting(settings.pop("weighting"))
+        check_weighting(settings.pop("weighting"))
         sentences = list(_token_lists(documents, settings.pop("tokenizer")))
         try:
             self.model_ = PMIVec(sentences, **settings)
-        except (
-            RuntimeError
-        ) as error:  # gensim's kind of error for an empty vocabulary, but not scikit-learn's
+        except RuntimeError as error:  # scikit-learn expects a ValueError for an empty vocabulary
             raise ValueError(str(error)) from error
         return sentences
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from gensim_pmivec import _views
+from gensim_pmivec._analysis import refining
 from gensim_pmivec.evaluation import corpus_pmi
 
 from .experiment import SETTINGS
@@ -29,4 +29,4 @@ def refine(output: np.ndarray, other: np.ndarray, counts: np.ndarray, *, by_leng
     if by_length:
         lengths = np.linalg.norm(output, axis=1, keepdims=True)
         other = other / np.linalg.norm(other, axis=1, keepdims=True).clip(1e-12)
-    return _views.refine(output, other, subsampled / subsampled.sum(), lengths)
+    return refining.refine(output, other, subsampled / subsampled.sum(), lengths)

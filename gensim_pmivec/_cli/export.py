@@ -8,9 +8,10 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from gensim_pmivec._cli.models import load_model, model_argument, vectors_of, vectors_option
-from gensim_pmivec._cli.outputs import checked_output, force_option, replacing
+from gensim_pmivec._cli.outputs import checked_output, force_option
 from gensim_pmivec._cli.terminal import json_option, printable, show
 from gensim_pmivec._paths import is_remote, local_path
+from gensim_pmivec._storage.atomic import replacing
 
 # The characters at which each format's readers would end a word.
 _SEPARATORS = {"text": "[ \t\r\n]", "binary": "[ \n]", "keyedvectors": None, "projector": "[\t\r\n]"}
@@ -38,9 +39,9 @@ def export(
     else:
         with replacing(paths[0]) as draft:
             if format == "keyedvectors":
-                vectors.save(draft, separately=[])
+                vectors.save(str(draft.path), separately=[])
             else:
-                vectors.save_word2vec_format(draft, binary=format == "binary")
+                vectors.save_word2vec_format(str(draft.path), binary=format == "binary")
     text = printable(f"wrote {len(vectors):,} vectors to {' and '.join(names)}")
     show({"files": names, "vocabulary": len(vectors), "dimensions": vectors.vector_size}, text, as_json)
 
@@ -85,5 +86,5 @@ def _write_for_projector(vectors: KeyedVectors, vectors_path: Path, metadata_pat
     # The projector takes the first line for a header exactly if there are several columns.
     rows = [("word", "count"), *zip(vectors.index_to_key, vectors.expandos["count"], strict=True)]
     with replacing(vectors_path) as vectors_draft, replacing(metadata_path) as metadata_draft:
-        np.savetxt(vectors_draft, vectors.vectors, fmt="%.9g", delimiter="\t")
-        Path(metadata_draft).write_bytes("".join(f"{word}\t{count}\n" for word, count in rows).encode())
+        np.savetxt(vectors_draft.path, vectors.vectors, fmt="%.9g", delimiter="\t")
+        metadata_draft.path.write_bytes("".join(f"{word}\t{count}\n" for word, count in rows).encode())

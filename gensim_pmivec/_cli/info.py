@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
+from gensim_pmivec._adapter.runs import latest_run
 from gensim_pmivec._cli.models import load_model, model_argument
-from gensim_pmivec._cli.settings import SETTINGS
+from gensim_pmivec._cli.settings import COMMAND_SETTINGS
 from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec.model import PMIVec
 
@@ -22,7 +23,7 @@ def info(model_path: str, as_json: bool) -> None:
 
 def describe(model: PMIVec) -> dict[str, Any]:
     phrases = model.phrases
-    held_out: list[float] = next(iter((model._run or {}).get("early_stopping", {}).values()), [])
+    held_out: list[float] = next(iter(latest_run(model).early_stopping.values()), [])
     return {
         "vocabulary": len(model.wv),
         "phrases": sum(key in phrases.phrasegrams for key in model.wv.index_to_key) if phrases else 0,
@@ -30,7 +31,7 @@ def describe(model: PMIVec) -> dict[str, Any]:
         "corpus_sentences": int(model.corpus_count),
         "loss_history": [float(loss) for loss in model.loss_history],
         "held_out_losses": [float(loss) for loss in held_out],
-        "settings": {name: _plain(getattr(model, name)) for name in (*SETTINGS, "workers")},
+        "settings": {name: _plain(getattr(model, name)) for name in COMMAND_SETTINGS},
     }
 
 

@@ -1,8 +1,8 @@
-"""Checking that a file can be written before the work starts, and writing it whole or not at all."""
+"""Checking that a file can be written, before the work starts."""
 
 import secrets
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -27,35 +27,15 @@ def checked_output(
             raise ValueError(f"cannot write {name}: it is also an input")
         if not force:
             raise ValueError(f"{name} exists: add {hint}")
-    draft = _draft_of(path)
+    # As long as the names of a model's side files, so that a name too long for those fails early.
+    trial = path.resolve().with_name(f".{path.resolve().name}.{secrets.token_hex(16)}{path.suffix}")
     try:
-        smart_open.open(str(draft), "wb").close()  # which also needs the library for the suffix's compression
+        smart_open.open(str(trial), "wb").close()  # which also needs the library for the suffix's compression
     except FileNotFoundError:
-        raise ValueError(f"cannot write {name}: there is no folder {draft.parent}") from None
+        raise ValueError(f"cannot write {name}: there is no folder {trial.parent}") from None
     except OSError as error:
         raise ValueError(f"cannot write {name}: {error.strerror}") from error
     finally:
-        _discard(draft)
+        with suppress(OSError):
+            trial.unlink()
     return path
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[str]:
-    """Yield a name to write to, which becomes `path` if all goes well."""
-    draft = _draft_of(path)
-    try:
-        yield str(draft)
-        draft.replace(path.resolve())
-    finally:
-        _discard(draft)
-
-
-def _draft_of(path: Path) -> Path:
-    # As long as the names of a model's side files, so that a name too long for those fails early.
-    real = path.resolve()
-    return real.with_name(f".{real.name}.{secrets.token_hex(16)}{path.suffix}")
-
-
-def _discard(draft: Path) -> None:
-    with suppress(OSError):
-        draft.unlink()

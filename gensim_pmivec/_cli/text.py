@@ -14,8 +14,9 @@ from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrase
 from smart_open.compression import get_supported_extensions
 from tqdm import tqdm
 
+from gensim_pmivec._adapter.vocabulary import was_tokenized
 from gensim_pmivec._paths import FilePath
-from gensim_pmivec._storage import model_of
+from gensim_pmivec._storage.atomic import owner_of
 from gensim_pmivec._text.corpus import FileCorpus
 from gensim_pmivec._text.raw import RawText
 from gensim_pmivec._text.raw_files import FORMATS, find_files, is_named_as_prose
@@ -89,7 +90,7 @@ class Reader:
         """The text as words of a trained model: split, and joined into phrases, as its own text was."""
         if not paths:
             return None
-        reader = replace(self, tokenized=self.tokenized or model._tokenized)
+        reader = replace(self, tokenized=self.tokenized or was_tokenized(model))
         words_file = reader.words_file(reader.open(text_files(paths, outputs)), scratch)
         return reader.join_phrases(words_file, model.phrases, scratch)
 
@@ -112,7 +113,7 @@ class Reader:
 def text_files(paths: Sequence[str], others: Sequence[FilePath]) -> list[str]:
     """A folder of text may also hold `others`: models with their side files, outputs, and held-out text."""
     left_out = {Path(path).resolve() for path in others}
-    files = [file for file in find_files(paths) if Path(model_of(file)).resolve() not in left_out]
+    files = [file for file in find_files(paths) if Path(owner_of(file)).resolve() not in left_out]
     if not files:
         raise ValueError(f"{', '.join(paths)} has nothing but held-out text and this run's own files")
     return files

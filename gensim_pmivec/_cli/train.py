@@ -13,11 +13,13 @@ from click.core import ParameterSource
 from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.phrases import FrozenPhrases
 
+from gensim_pmivec._adapter.vocabulary import set_tokenized
 from gensim_pmivec._cli.info import describe, overview
 from gensim_pmivec._cli.outputs import checked_output
-from gensim_pmivec._cli.settings import DEFAULTS, setting_options, usable_cores
+from gensim_pmivec._cli.settings import setting_options, usable_cores
 from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec._cli.text import Reader, reader_options, text_files
+from gensim_pmivec._core.settings import DEFAULTS
 from gensim_pmivec.callbacks import Checkpoint, EarlyStopping, ProgressBar
 from gensim_pmivec.model import PMIVec
 
@@ -44,9 +46,6 @@ _NEEDS = {
     help="Higher gives fewer phrases.",
 )
 @setting_options
-@click.option(
-    "--workers", metavar="N", type=int, default=usable_cores, show_default="all cores", help="Threads."
-)
 @click.option(
     "--held-out", metavar="TEXT", multiple=True, help="Stop when the loss on this text stops falling."
 )
@@ -80,6 +79,7 @@ def train(
     started = perf_counter()
     _refuse_idle_options(click.get_current_context())
     settings = {name: value for name, value in options.items() if value is not None}
+    settings.setdefault("workers", usable_cores())
     PMIVec(**settings)  # a bad setting is refused here, before any text is read
     model_path, checkpoint_path = _checked_outputs(output, checkpoint, force, resume, [*texts, *held_out])
     outputs = [path for path in (model_path, checkpoint_path) if path]
@@ -132,7 +132,8 @@ class _Preparation(CallbackAny2Vec):
     phrases: FrozenPhrases | None
 
     def on_train_begin(self, model: PMIVec) -> None:
-        model._tokenized, model.phrases = self.tokenized, self.phrases
+        set_tokenized(model, self.tokenized)
+        model.phrases = self.phrases
 
 
 def _run(

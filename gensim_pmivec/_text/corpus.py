@@ -9,11 +9,10 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from gensim.models import KeyedVectors
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH, LineSentence, PathLineSentences
 
 from gensim_pmivec._paths import FilePath, is_remote, local_path
-from gensim_pmivec._text._words import WordCounter, WordIndex, look_up
+from gensim_pmivec._text import _words
 from gensim_pmivec._text.blocks import naming_bad_bytes, read_blocks
 
 logger = logging.getLogger(__name__)
@@ -26,7 +25,6 @@ class Batch(NamedTuple):
     ids: np.ndarray  # -1 for an unknown word
     ends: np.ndarray
     sentences: float
-    rates: tuple[float, float] = (0, 0)  # at its start and end, where the reader knows them
 
 
 # The part of reading that needs no GIL is left for a worker to do.
@@ -51,7 +49,7 @@ class FileCorpus:
 
     def count(self) -> tuple[dict[str, int], int, int]:
         """Each word's count, in order of first appearance; then the totals of words and sentences."""
-        counter = WordCounter()
+        counter = _words.WordCounter()
         for path in self.paths:
             with naming_bad_bytes(path):
                 for block in read_blocks(path):
@@ -60,8 +58,8 @@ class FileCorpus:
         counter.fill(counts)
         return counts, counter.words, counter.sentences
 
-    def batches(self, vocabulary: KeyedVectors, batch_words: int) -> Generator[PendingBatch, None, None]:
-        index = WordIndex(vocabulary.index_to_key)
+    def batches(self, rows: dict[Any, int], batch_words: int) -> Generator[PendingBatch, None, None]:
+        index = _words.WordIndex(sorted(rows, key=rows.__getitem__))
 
         def encode(path: FilePath, block: bytes) -> Batch:
             with naming_bad_bytes(path):
@@ -84,7 +82,7 @@ class IterableCorpus:
                 raise TypeError(f"sentence {number} of the corpus is {sentence!r:.60}, not a list of words")
             yield sentence
 
-    def batches(self, vocabulary: KeyedVectors, batch_words: int) -> Generator[PendingBatch, None, None]:
+    def batches(self, rows: dict[Any, int], batch_words: int) -> Generator[PendingBatch, None, None]:
         size = min(batch_words, LARGEST_BATCH)
         ids, ends, words = np.empty(size, np.int32), list[int](), 0
         for number, sentence in enumerate(self):
@@ -94,7 +92,7 @@ class IterableCorpus:
                 if ends:
                     yield partial(Batch, ids[:words], np.array(ends, np.int32), len(ends))
                 ids, ends, words = np.empty(max(size, len(sentence)), np.int32), [], 0
-            words = look_up(sentence, vocabulary.key_to_index, ids, words)
+            words = _words.look_up(sentence, rows, ids, words)
             ends.append(words)
         if ends:
             yield partial(Batch, ids[:words], np.array(ends, np.int32), len(ends))

@@ -4,40 +4,26 @@ The calling thread reads the corpus, so that its errors and Ctrl-C arrive in the
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from queue import SimpleQueue
 from threading import Thread
 
-from gensim_pmivec._text.corpus import Batch, PendingBatch
-from gensim_pmivec._training._kernel import Kernel, Worker
+from gensim_pmivec._native import _kernel
+from gensim_pmivec._text.corpus import PendingBatch
+from gensim_pmivec._training.run import Schedule, Tally
+
+# Unless all of it is asked for, the loss is measured on one tile in this many.
+LOSS_SAMPLING = 16
 
 
-@dataclass
-class Tally:
-    sentences: float = 0
-    words: int = 0
-    kept_words: int = 0
-    loss: float = 0  # over the tiles that were measured
-    contexts: float = 0  # in those tiles
-
-    @property
-    def mean_loss(self) -> float:
-        return self.loss / self.contexts if self.contexts else float("nan")
-
-    def add(self, other: "Tally") -> None:
-        for name, value in vars(other).items():
-            vars(self)[name] += value
-
-
-def run_pass(
-    kernel: Kernel,
+def run_threads(
+    kernel: _kernel.Kernel,
     batches: Iterable[PendingBatch],
+    schedule: Schedule,
     *,
     seed: int,
     workers: int = 1,
     queue_factor: int = 2,
-    measure_every: int = 1,
-    rates: Callable[[Batch], tuple[float, float]] = lambda batch: batch.rates,
+    measure_all: bool = False,
     report: Callable[[Tally], None] = lambda so_far: None,
 ) -> Tally:
     """However this ends, no thread is left running."""
@@ -46,11 +32,12 @@ def run_pass(
     threads: list[Thread] = []
     total, unfinished = Tally(), 0
 
-    def work(worker: Worker) -> None:
+    def work(worker: _kernel.Worker) -> None:
         try:
             while job := jobs.get():
                 batch = job()
-                outcome = worker.train(batch.ids, batch.ends, *rates(batch), measure_every)
+                rates = schedule.claim(len(batch.ids), batch.sentences)
+                outcome = worker.train(batch.ids, batch.ends, *rates, 1 if measure_all else LOSS_SAMPLING)
                 results.put(Tally(batch.sentences, len(batch.ids), *outcome))
         except BaseException as error:
             results.put(error)
@@ -67,7 +54,9 @@ def run_pass(
             jobs.put(job)
             unfinished += 1
             if len(threads) < workers:
-                threads.append(Thread(target=work, args=[Worker(kernel, seed + len(threads))], daemon=True))
+                threads.append(
+                    Thread(target=work, args=[_kernel.Worker(kernel, seed + len(threads))], daemon=True)
+                )
                 threads[-1].start()
             while unfinished > (queue_factor + 1) * workers or not results.empty():
                 collect()

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from gensim.models import KeyedVectors
-from scipy import sparse
 
+from gensim_pmivec._analysis.sentences import sentence_means
 from gensim_pmivec._text.raw_words import separate_words
 from gensim_pmivec.evaluation._vocabulary import Vocabulary, gather
 
@@ -28,10 +28,9 @@ def tokenize(sentence: str) -> list[str]:
 def _mean_vectors(vectors: KeyedVectors, sentences: Sequence[Sentence], case_sensitive: bool) -> np.ndarray:
     tokens = [tokenize(sentence) if isinstance(sentence, str) else sentence for sentence in sentences]
     rows = Vocabulary(vectors, case_sensitive).find(word for words in tokens for word in words)
-    owner = np.repeat(np.arange(len(tokens)), [len(words) for words in tokens])[rows >= 0]
-    used, column = np.unique(rows[rows >= 0], return_inverse=True)
-    share = (1 / np.bincount(owner)[owner]).astype(np.float32)
-    return sparse.csr_array((share, (owner, column)), shape=(len(tokens), len(used))) @ gather(vectors, used)
+    used, places = np.unique(rows, return_inverse=True)
+    ends = np.cumsum([len(words) for words in tokens])
+    return sentence_means(gather(vectors, used), np.where(rows < 0, -1, places), ends)
 
 
 def encode(

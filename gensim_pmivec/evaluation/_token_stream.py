@@ -7,7 +7,7 @@ from itertools import repeat
 import numpy as np
 
 from gensim_pmivec._paths import FilePath
-from gensim_pmivec._text._words import WordIndex
+from gensim_pmivec._text import _words
 from gensim_pmivec._text.blocks import naming_bad_bytes, read_blocks
 from gensim_pmivec._text.corpus import refusing_strings
 
@@ -24,7 +24,7 @@ def token_batches(corpus: Corpus, words: Sequence[str]) -> Iterator[Batch]:
 
 
 def _from_file(path: FilePath, words: Sequence[str]) -> Iterator[Batch]:
-    index = WordIndex(words)
+    index = _words.WordIndex(words)
     line = 0
     for block in read_blocks(path):
         with naming_bad_bytes(path):

@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from gensim.models import Word2Vec
 from pyspark import Broadcast
 from pyspark.sql import Column, DataFrame, SparkSession, functions
 from pyspark.sql.types import ArrayType, StringType
@@ -42,20 +41,19 @@ def quoted(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
-def build_vocabulary(model: Word2Vec, rows: DataFrame) -> None:
-    most = _most_words(rows.sparkSession, model.vector_size)
+def count_words(rows: DataFrame, min_count: int, vector_size: int) -> dict[str, int]:
+    most = _most_words(rows.sparkSession, vector_size)
     counted = rows.select(functions.explode("words").alias("word")).dropna().groupBy("word").count()
-    common = counted.where(functions.col("count") >= int(model.min_count)).limit(most + 1).toArrow()
+    common = counted.where(functions.col("count") >= min_count).limit(most + 1).toArrow()
     if not common.num_rows:
-        raise ValueError(f"the vocabulary is empty: no word occurs minCount={model.min_count} times")
+        raise ValueError(f"the vocabulary is empty: no word occurs minCount={min_count} times")
     if common.num_rows > most:
         raise ValueError(
             f"the vocabulary has over {most:,} words, the most that spark.driver.maxResultSize allows "
-            f"at vectorSize={model.vector_size}: raise that setting, or minCount"
+            f"at vectorSize={vector_size}: raise that setting, or minCount"
         )
     counts = common.sort_by([("count", "descending"), ("word", "ascending")]).to_pydict()
-    model.build_vocab_from_freq(dict(zip(counts["word"], counts["count"], strict=True)))
-    model.corpus_total_words = sum(counts["count"])
+    return dict(zip(counts["word"], counts["count"], strict=True))
 
 
 def _most_words(spark: SparkSession, dimensions: int) -> int:
@@ -67,18 +65,19 @@ def _most_words(spark: SparkSession, dimensions: int) -> int:
 
 
 @contextmanager
-def encoded(model: Word2Vec, rows: DataFrame, longest: int, partitions: int) -> Iterator[DataFrame]:
+def encoded(
+    rows: DataFrame, keys: list[str], longest: int, partitions: int, seed: int
+) -> Iterator[DataFrame]:
     """Cached sentences of `ids`, dealt evenly to the partitions, in order of a random `place` in [0, 1)."""
-    words = rows.sparkSession.sparkContext.broadcast(pa.array(model.wv.index_to_key, pa.large_string()))
+    words = rows.sparkSession.sparkContext.broadcast(pa.array(keys, pa.large_string()))
     sentences = (
         rows.mapInArrow(partial(_encode, words, longest), "ids binary")
-        .withColumn("place", functions.rand(model.seed))
+        .withColumn("place", functions.rand(seed))
         .repartition(partitions, "place")
         .sortWithinPartitions("place")
         .persist()
     )
     try:
-        model.corpus_count = sentences.count()
         yield sentences
     finally:
         sentences.unpersist()

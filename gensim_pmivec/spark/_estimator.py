@@ -8,9 +8,11 @@ from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame
 
 from gensim_pmivec import model as local
-from gensim_pmivec.spark import _corpus, _plan, _rounds
+from gensim_pmivec._adapter.runs import ModelInTraining, start_run
+from gensim_pmivec.spark import _corpus, _plan
 from gensim_pmivec.spark._model import PMIVecModel
-from gensim_pmivec.spark._params import PMIVecParams, gensim_settings, setter
+from gensim_pmivec.spark._params import PARAMETERS, PMIVecParams, gensim_settings, method_name, setter
+from gensim_pmivec.spark._rounds import SparkPass
 
 
 class PMIVec(Estimator[PMIVecModel], PMIVecParams, DefaultParamsReadable, DefaultParamsWritable):
@@ -18,23 +20,6 @@ class PMIVec(Estimator[PMIVecModel], PMIVecParams, DefaultParamsReadable, Defaul
 
     # Spark saves this name with the parameters, and imports it to load them.
     __module__ = "gensim_pmivec.spark"
-
-    setVectorSize = setter("vectorSize")
-    setWindowSize = setter("windowSize")
-    setMinCount = setter("minCount")
-    setMaxSentenceLength = setter("maxSentenceLength")
-    setNumPartitions = setter("numPartitions")
-    setMaxIter = setter("maxIter")
-    setStepSize = setter("stepSize")
-    setSeed = setter("seed")
-    setRoundsPerIter = setter("roundsPerIter")
-    setObjective = setter("objective")
-    setPairWeight = setter("pairWeight")
-    setSample = setter("sample")
-    setSharedNegatives = setter("sharedNegatives")
-    setInitAngle = setter("initAngle")
-    setNegative = setter("negative")
-    setNsExponent = setter("nsExponent")
 
     def __init__(self, **params: Any) -> None:
         super().__init__()
@@ -49,15 +34,27 @@ class PMIVec(Estimator[PMIVecModel], PMIVecParams, DefaultParamsReadable, Defaul
     def _fit(self, dataset: DataFrame) -> PMIVecModel:
         model = local.PMIVec(**gensim_settings(self))
         rows = dataset.select(_corpus.checked_words(dataset, self).alias("words"))
-        partitions = self.getNumPartitions()
+        partitions = self.getOrDefault("numPartitions")
         if partitions > _plan.PROVEN_PARTITIONS:
             warnings.warn(
                 f"numPartitions={partitions}: past {_plan.PROVEN_PARTITIONS} partitions, vectors may be "
                 "worse than one machine's. Raise roundsPerIter, or use fewer with more spark.task.cpus",
                 stacklevel=3,
             )
-        _corpus.build_vocabulary(model, rows)
-        rounds = self.getRoundsPerIter() or _plan.usual_rounds(partitions, model.corpus_total_words)
-        with _corpus.encoded(model, rows, self.getMaxSentenceLength(), partitions) as sentences:
-            _rounds.train(model, sentences, partitions, rounds)
+        counts = _corpus.count_words(rows, model.min_count, model.vector_size)
+        model.build_vocab_from_freq(counts)
+        model.corpus_total_words = words = sum(counts.values())
+        rounds = self.getOrDefault("roundsPerIter") or _plan.usual_rounds(partitions, words)
+        longest = self.getOrDefault("maxSentenceLength")
+        with _corpus.encoded(rows, model.wv.index_to_key, longest, partitions, model.seed) as sentences:
+            model.corpus_count = sentences.count()
+            start_run(model, model.corpus_count, words)
+            ModelInTraining(model).finish_run(SparkPass(sentences, words, partitions, rounds))
+        model.add_lifecycle_event(
+            "train", msg=f"on Spark, in {partitions} partitions, {rounds} rounds an epoch"
+        )
         return self._copyValues(PMIVecModel(model))
+
+
+for _name in PARAMETERS:
+    setattr(PMIVec, method_name("set", _name), setter(_name))

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from gensim_pmivec._training.threads import Tally
+from gensim_pmivec._training.run import Tally
 
 # A record holds some `rows` of one shard of one array. Each row's `values` are its change, and then
 # the change's squared length.

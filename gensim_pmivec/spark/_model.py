@@ -12,10 +12,10 @@ from pyspark.ml.functions import array_to_vector
 from pyspark.ml.linalg import Vector
 from pyspark.ml.util import MLReadable, MLReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame, SparkSession, functions
-from scipy import sparse
 
-from gensim_pmivec import _arguments
 from gensim_pmivec import model as local
+from gensim_pmivec._analysis.sentences import sentence_means
+from gensim_pmivec._core.settings import check_number
 from gensim_pmivec.spark import _corpus, _saving
 from gensim_pmivec.spark._params import PMIVecParams
 
@@ -52,7 +52,7 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
 
     def findSynonymsArray(self, word: str | Vector | Sequence[float], num: int) -> list[tuple[str, float]]:
         """The `num` words nearest to a word or a vector, with their cosines."""
-        _arguments.check_number("num", num, 1, 10**18, whole=True)
+        check_number("num", num, 1, whole=True)
         wv = self._trained.wv
         if isinstance(word, str):
             return wv.most_similar(word, topn=int(num))
@@ -91,9 +91,8 @@ def _means(table: Broadcast, column: pd.Series) -> pd.Series:
     words, vectors = table.value
     rows = pa.array(column.to_numpy(), pa.large_list(pa.large_string()), from_pandas=True)
     ids, bounds = _corpus.known_ids(rows, words)
-    bags = sparse.csr_array((np.ones(len(ids), np.float32), ids, bounds), shape=(len(rows), len(vectors)))
-    lengths = np.maximum(rows.value_lengths().fill_null(0).to_numpy(), 1).astype(np.float32)
-    return pd.Series(list(bags @ vectors / lengths[:, None]))
+    known_share = np.diff(bounds) / np.maximum(rows.value_lengths().fill_null(0).to_numpy(), 1)
+    return pd.Series(list(sentence_means(vectors, ids, bounds[1:]) * known_share[:, None].astype(np.float32)))
 
 
 def _as_lists(matrix: np.ndarray) -> pa.Array:

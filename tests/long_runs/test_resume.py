@@ -124,8 +124,8 @@ def test_a_checkpoint_holds_plain_data_and_no_text(topics, path, crash):
 
     corpus = [*topics, ["too-rare-to-keep"]]
     crash(corpus, min_count=2, callbacks=[ProgressBar(), EarlyStopping(corpus, patience=9)])
-    check(PMIVec.load(path)._run)
-    for name in b"too-rare-to-keep", b"gensim_pmivec.callbacks", b"_long_runs", b"tqdm":
+    check(PMIVec.load(path).__reduce__()[2]["_run"])
+    for name in b"too-rare-to-keep", b"gensim_pmivec.callbacks", b"gensim_pmivec._training", b"tqdm":
         assert name not in path.read_bytes()
 
 

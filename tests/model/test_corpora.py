@@ -210,8 +210,8 @@ def test_the_splitter_agrees_with_python(tmp_path, monkeypatch, pieces, junk, pl
         return
     assert list(corpus.count()[0].items()) == [(word, words.count(word)) for word in dict.fromkeys(words)]
     assert [word for sentence in corpus for word in sentence] == words
-    vocabulary = Word2Vec().wv
-    vocabulary.index_to_key = known = sorted(set(words))[::2]
+    known = sorted(set(words))[::2]
+    vocabulary = {word: row for row, word in enumerate(known)}
     ids = [number for pending in corpus.batches(vocabulary, 1) for number in pending().ids]
     assert ids == [known.index(word) if word in known else -1 for word in words]
 

@@ -40,9 +40,6 @@ class Overriding(PMIVec):
 
     def __init__(self, *arguments, sg=1, hs=0, negative=5, **settings):
         super().__init__(*arguments, negative=negative or 5, **settings)
-        # Some tests check one word's rank on a tiny corpus, which two racing threads now and then miss.
-        if self.workers == 2:
-            self.workers = 1
 
 
 @pytest.mark.parametrize("name", CASES)

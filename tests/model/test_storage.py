@@ -10,10 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from checks import assert_same, assert_sound, train
+from checks import assert_same, assert_sound, purity, train
 from gensim.models import KeyedVectors, Word2Vec
 
 from gensim_pmivec import PMIVec, _storage
+from gensim_pmivec.callbacks import Checkpoint, EarlyStopping
 
 SAVED = Path(__file__).with_name("saved")
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -218,3 +219,21 @@ def test_side_files_follow_links(model, topics, tmp_path):
 def test_a_saved_model_names_no_private_random_generator(model, tmp_path):
     model.save(tmp_path / "saved")
     assert b"numpy.random" not in (tmp_path / "saved").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["format-1.checkpoint", "format-1-file.checkpoint"])
+def test_each_released_checkpoint_resumes(name, topics, topics_file, tmp_path):
+    corpus = {"corpus_file": topics_file} if "file" in name else {"sentences": topics}
+    stopping = EarlyStopping(topics[:50], patience=9)
+    assert len(PMIVec.load(SAVED / name).loss_history) == 2
+    model = PMIVec.resume(SAVED / name, **corpus, callbacks=[stopping, Checkpoint(tmp_path / "run")])
+    assert len(model.loss_history) == len(stopping.losses) == 5
+    assert stopping.losses[-1] < stopping.losses[1]
+    assert purity(model.wv) == 1
+
+
+@pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")
+def test_a_released_transformer_transforms_and_fits_again(topics):
+    transformer = pickle.loads((SAVED / "format-1.transformer").read_bytes())
+    assert transformer.transform([["a1", "b2"]]).shape == (1, 6)
+    assert purity(transformer.model_.wv) == purity(transformer.fit(topics).model_.wv) == 1

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import twin
 
-from gensim_pmivec._training._kernel import Kernel, Worker, alias_table, runnable_builds
+from gensim_pmivec._native._kernel import Kernel, Worker, alias_table, runnable_builds
 
 SETTINGS = {"window": 5, "shrink_windows": True, "negative": 5, "pair_weight": 1.0}
 

@@ -9,10 +9,11 @@ import smart_open
 from gensim_pmivec import evaluation
 from gensim_pmivec._cli.info import describe
 from gensim_pmivec._cli.models import find_word, load_model, model_argument, vectors_of, vectors_option
-from gensim_pmivec._cli.outputs import checked_output, force_option, replacing
+from gensim_pmivec._cli.outputs import checked_output, force_option
 from gensim_pmivec._cli.report.page import page
 from gensim_pmivec._cli.terminal import json_option, printable, show
 from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
+from gensim_pmivec._storage.atomic import replacing
 from gensim_pmivec.evaluation._evaluate import _PMI_WORDS
 
 
@@ -52,6 +53,6 @@ def report(
                 words_file, vectors.index_to_key[:_PMI_WORDS], window=int(model.window)
             )
     html = page(Path(model_path).name, describe(model), vectors, kind, wanted, pmi)
-    with replacing(path) as draft, smart_open.open(draft, "wb") as file:
+    with replacing(path) as draft, smart_open.open(draft.path, "wb") as file:
         file.write(html.encode())
     show({"files": [output]}, printable(f"wrote {output}"), as_json)

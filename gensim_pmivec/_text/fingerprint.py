@@ -4,8 +4,6 @@ import hashlib
 from collections.abc import Iterator
 from typing import Any, TypedDict
 
-from gensim.models import KeyedVectors
-
 from gensim_pmivec._text.blocks import read_blocks
 from gensim_pmivec._text.corpus import Corpus, FileCorpus, as_corpus
 
@@ -16,10 +14,10 @@ class Fingerprint(TypedDict):
     sha256: str
 
 
-def fingerprint(corpus: Corpus, vocabulary: KeyedVectors) -> Fingerprint:
+def fingerprint(corpus: Corpus, rows: dict[Any, int]) -> Fingerprint:
     """This reads the whole corpus."""
     digest, size = hashlib.sha256(), 0
-    for length, piece in _pieces(corpus, vocabulary):
+    for length, piece in _pieces(corpus, rows):
         size += length
         digest.update(piece)
     unit = "bytes" if isinstance(corpus, FileCorpus) else "words"
@@ -37,20 +35,19 @@ def difference(then: Fingerprint, now: Fingerprint) -> str:
     return "its size is the same, but its words or their order are not"
 
 
-def _pieces(corpus: Corpus, vocabulary: KeyedVectors) -> Iterator[tuple[int, bytes]]:
+def _pieces(corpus: Corpus, rows: dict[Any, int]) -> Iterator[tuple[int, bytes]]:
     if isinstance(corpus, FileCorpus):
         for path in corpus.paths:
             for block in read_blocks(path):
                 yield len(block), block
     else:
         for sentence in as_corpus(corpus.sentences, None, passes=2):
-            yield len(sentence), _spelling(sentence, vocabulary).encode("utf-8", "surrogatepass")
+            yield len(sentence), _spelling(sentence, rows).encode("utf-8", "surrogatepass")
 
 
-def _spelling(sentence: Any, vocabulary: KeyedVectors) -> str:
+def _spelling(sentence: Any, rows: dict[Any, int]) -> str:
     try:
         return "\x1f".join(sentence) + "\x1e"
     except TypeError:
         # Other tokens need not print alike in another process, but their rows stay the same.
-        rows = vocabulary.key_to_index
-        return _spelling([w if isinstance(w, str) else f"\x1d{rows.get(w)}" for w in sentence], vocabulary)
+        return _spelling([w if isinstance(w, str) else f"\x1d{rows.get(w)}" for w in sentence], rows)

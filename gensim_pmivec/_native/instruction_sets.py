@@ -1,13 +1,13 @@
 """Which build of the training routine runs."""
 
-from gensim_pmivec._training._kernel import runnable_builds
+from gensim_pmivec._native import _kernel
 
-_chosen = runnable_builds()[0]
+_chosen = _kernel.runnable_builds()[0]
 
 
 def available_instruction_sets() -> tuple[str, ...]:
     """Those of "avx512", "avx2" and "portable" that this processor can run, fastest first."""
-    return runnable_builds()
+    return _kernel.runnable_builds()
 
 
 def get_instruction_set() -> str:
@@ -18,6 +18,6 @@ def get_instruction_set() -> str:
 def set_instruction_set(name: str) -> None:
     """Train with another of `available_instruction_sets()`, in this process, from the next epoch on."""
     global _chosen
-    if name not in runnable_builds():
-        raise ValueError(f"this processor can run {', '.join(runnable_builds())}, but not {name!r}")
+    if name not in _kernel.runnable_builds():
+        raise ValueError(f"this processor can run {', '.join(_kernel.runnable_builds())}, but not {name!r}")
     _chosen = name

@@ -6,7 +6,7 @@ from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
 import numpy as np
 
 
-cdef extern from "native/run.h" nogil:
+cdef extern from "tile/run.h" nogil:
     enum:
         MAX_NOISE, NOISE_PAIRS, PORTABLE, AVX2, AVX512
     ctypedef struct WordTerms:

@@ -1,0 +1,125 @@
+"""A training run as gensim's users see it: callbacks, counters and log lines."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+from gensim.models import Word2Vec
+from gensim.models.callbacks import CallbackAny2Vec
+
+from gensim_pmivec._adapter.state import locks, trainable_state
+from gensim_pmivec._text.corpus import Corpus, FileCorpus
+from gensim_pmivec._training.epochs import Epoch, RunPass, train_epochs
+from gensim_pmivec._training.local import LocalPass
+from gensim_pmivec._training.run import Run, Schedule, Tally
+
+
+class RunCallback(CallbackAny2Vec):
+    """A callback that hears more of a run than gensim's four methods tell."""
+
+    def on_train_begin(self, model: Word2Vec) -> None:
+        if not hasattr(model, "_run"):
+            raise TypeError(f"{type(self).__name__} works with PMIVec, not with {type(model).__name__}")
+
+    def _on_progress(self, share: float, so_far: Tally) -> None:
+        """After each batch."""
+
+    def _on_settled(self, model: Word2Vec, corpus: Corpus) -> None:
+        """Before the first epoch and after each, when every callback has had its say."""
+
+    def _on_exit(self, finished: bool) -> None:
+        """When the epochs are over, even through an error."""
+
+
+def checked_callbacks(callbacks: Iterable[Any] | None) -> list[Any]:
+    """A missing method would otherwise come to light only after the work is done."""
+    result, methods = (
+        list(callbacks or ()),
+        ["on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end"],
+    )
+    for callback in result:
+        if isinstance(callback, type) or not all(hasattr(callback, method) for method in methods):
+            raise TypeError(f"a callback must be an instance of a CallbackAny2Vec, not {callback!r}")
+    return result
+
+
+def latest_run(model: Word2Vec) -> Run:
+    """A model that was never trained has a run of no epochs."""
+    return model._run or Run(0, None, None)
+
+
+def start_run(model: Word2Vec, total_examples: int | None, total_words: int | None) -> None:
+    model.running_training_loss = 0.0
+    model._run = Run(int(model.epochs), total_examples, total_words)
+
+
+def train_here(
+    model: Word2Vec, corpus: Corpus, callbacks: Sequence[Any], queue_factor: int = 2, report_delay: float = 1
+) -> Tally:
+    """Train the run's remaining epochs on this machine."""
+    owner = ModelInTraining(model, callbacks, corpus)
+    return owner.finish_run(LocalPass(corpus, owner.on_progress, queue_factor, report_delay))
+
+
+@dataclass
+class ModelInTraining:
+    """The `Owner` that the epoch loop talks to."""
+
+    model: Word2Vec
+    callbacks: Sequence[Any] = ()
+    corpus: Corpus | None = None
+    seconds: float = 0  # of the last pass
+
+    def finish_run(self, run_pass: RunPass) -> Tally:
+        model, run, started, finished = self.model, self.model._run, perf_counter(), False
+        try:
+            for callback in self.callbacks:
+                callback.on_train_begin(model)
+            total, finished = train_epochs(run, self, run_pass), True
+        finally:
+            for callback in self._run_callbacks():
+                callback._on_exit(finished)
+        model._log_train_end(total.words, total.kept_words, perf_counter() - started + 1e-9, 0)
+        if run.trained is not None:  # or else the run was over, and counted, before it was saved
+            model.train_count += 1
+        run.trained = None
+        for callback in self.callbacks:
+            callback.on_train_end(model)
+        return total
+
+    def begin_epoch(self) -> Epoch:
+        model = self.model
+        for callback in self.callbacks:
+            callback.on_epoch_begin(model)
+        state = trainable_state(model)
+        schedule = Schedule.for_epoch(model._run, state)
+        return Epoch(model._run, state, locks(model), schedule, model.random, bool(model.compute_loss))
+
+    def on_progress(self, share: float, so_far: Tally) -> None:
+        for callback in self._run_callbacks():
+            callback._on_progress(share, so_far)
+
+    def after_pass(self, alpha: float, seconds: float) -> None:
+        self.model.wv.norms, self.model.min_alpha_yet_reached, self.seconds = None, alpha, seconds
+        self.model.total_train_time += seconds
+
+    def end_epoch(self, tally: Tally) -> None:
+        model, run = self.model, self.model._run
+        model._log_epoch_end(
+            run.epochs_done - 1, tally.sentences, run.total_examples, tally.words, run.total_words,
+            tally.kept_words, self.seconds, isinstance(self.corpus, FileCorpus),
+        )  # fmt: skip
+        model.loss_history.append(tally.mean_loss)
+        if model.compute_loss:
+            model.running_training_loss += tally.loss
+        for callback in self.callbacks:
+            callback.on_epoch_end(model)
+
+    def settle(self) -> None:
+        if self.corpus is not None:
+            for callback in self._run_callbacks():
+                callback._on_settled(self.model, self.corpus)
+
+    def _run_callbacks(self) -> list[RunCallback]:
+        return [callback for callback in self.callbacks if isinstance(callback, RunCallback)]

@@ -1,0 +1,43 @@
+"""Settings from gensim's arguments and attributes, which have the same names."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+from gensim.models import Word2Vec
+
+from gensim_pmivec._core import from_skip_gram
+from gensim_pmivec._core.settings import SETTINGS, Settings
+
+GENSIMS_ARGUMENTS = list(inspect.signature(Word2Vec).parameters)
+
+
+def checked_settings(values: Mapping[str, Any]) -> Settings:
+    if not values["sg"]:
+        raise ValueError("remove sg=0: PMIVec has no CBOW form")
+    if values["hs"]:
+        raise ValueError("remove hs=1: PMIVec trains with noise words, not hierarchical softmax")
+    if values["negative"] == 0:
+        raise ValueError("remove negative=0: PMIVec trains with noise words, and needs at least one")
+    return Settings.checked(values)
+
+
+def has_automatic_sample(model: Word2Vec) -> bool:
+    """A model's `sample` is automatic for as long as it is the one that was chosen for it."""
+    return model._chosen_sample is not None and model.sample == model._chosen_sample
+
+
+def taken_over(source: Word2Vec, changes: dict[str, Any]) -> dict[str, Any]:
+    """The arguments of a model that starts from a skip-gram model."""
+    if not isinstance(source, Word2Vec) or hasattr(source, "objective"):
+        raise TypeError(f"from_word2vec takes a Word2Vec model, not a {type(source).__name__}")
+    if not source.sg or not source.negative:
+        raise ValueError(
+            "from_word2vec takes a skip-gram model with negative sampling: sg=1 and negative > 0"
+        )
+    if not getattr(source, "syn1neg", source.wv.vectors[:0]).any():
+        raise ValueError("from_word2vec takes a trained model, with its output weights (syn1neg)")
+    if changes.keys() & {"sentences", "corpus_file", "vector_size"}:
+        raise TypeError("from_word2vec keeps the model's vector_size and takes no corpus: call train next")
+    names = (SETTINGS.keys() & GENSIMS_ARGUMENTS | {"null_word", "sorted_vocab"}) - {"min_alpha"}
+    return {name: getattr(source, name) for name in names} | {"alpha": from_skip_gram.ALPHA} | changes

@@ -1,0 +1,107 @@
+"""A model's state, as it is now.
+
+`wv.vectors` and the counts belong to gensim, which may add or reorder rows at any time. The other
+arrays are in the order of `_row_keys`, and follow when they are next used.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from gensim.models import Word2Vec
+
+from gensim_pmivec._adapter.settings import checked_settings
+from gensim_pmivec._adapter.vocabulary import set_subsampling, word_statistics
+from gensim_pmivec._core.start import Start, random_axis
+from gensim_pmivec._core.state import ModelState
+from gensim_pmivec._core.weights import Weights, row_lengths
+
+
+def current_state(model: Word2Vec) -> ModelState:
+    """Everything is checked afresh, since users and their callbacks may change any attribute."""
+    follow_vocabulary(model)
+    return ModelState(checked_settings(vars(model)), word_statistics(model), _weights(model))
+
+
+def trainable_state(model: Word2Vec) -> ModelState:
+    """The state, with arrays that native code may write."""
+    state = current_state(model)
+    _store(model, state.weights.trainable(state.settings.vector_size))
+    return replace(state, weights=_weights(model))
+
+
+def state_with_lengths(model: Word2Vec) -> ModelState:
+    """The energies depend on the lengths of O, which gensim pipelines often discard."""
+    state = current_state(model)
+    if np.allclose(row_lengths(state.weights.context[:100]), 1, atol=1e-5):
+        raise RuntimeError(
+            "this needs the lengths of model.wv's vectors, but they were normalised in place, as by "
+            "unit_normalize_all or init_sims(replace=True): normalise a copy, or use get_normed_vectors"
+        )
+    return state
+
+
+def locks(model: Word2Vec) -> np.ndarray:
+    values = np.asarray(getattr(model.wv, "vectors_lockf", [1]), np.float32)
+    if values.shape not in [(1,), (len(model.wv),)]:
+        raise ValueError(f"wv.vectors_lockf must hold 1 or {len(model.wv)} values, not {values.shape}")
+    if not (np.isfinite(values) & (values >= 0)).all():
+        raise ValueError("wv.vectors_lockf must hold finite values that are not negative")
+    return values
+
+
+def initialise(model: Word2Vec) -> None:
+    model.random = np.random.RandomState(model.seed)
+    model._start_axis = random_axis(model.random, model.vector_size)
+    _store(model, _start(model).weights(list(model.wv.index_to_key)))
+    model.wv.vectors_lockf, model.wv.norms = np.ones(len(model.wv), np.float32), None
+
+
+def require_weights(model: Word2Vec) -> None:
+    if not model._row_keys or not len(model.wv):
+        cause = f"min_count={model.min_count} left it empty" if model.corpus_total_words else "it has none"
+        raise RuntimeError(f"you must first build vocabulary for this model: {cause}")
+    if getattr(model, "syn1neg", None) is None or model._normalisers is None:
+        raise RuntimeError("this model's word vectors (syn1neg) were removed, so only its wv can be used")
+
+
+def follow_vocabulary(model: Word2Vec, *, move_locks: bool = False) -> None:
+    """Give every word in `wv` its own rows: the ones that it had, or start values if it is new."""
+    require_weights(model)
+    wv, old = model.wv, _weights(model)
+    if len(old.word) != len(old.keys):
+        raise ValueError(f"syn1neg has {len(old.word)} rows for {len(old.keys)} words")
+    if wv.index_to_key == old.keys:
+        return
+    rows = old.rows_of(wv.index_to_key)
+    moved_locks = _moved_locks(getattr(wv, "vectors_lockf", np.ones(1)), len(old.keys), rows, move_locks)
+    wv.allocate_vecattrs()
+    if (rows < 0).any():
+        set_subsampling(model)
+    _store(model, _start(model).rearranged(old, list(wv.index_to_key)))
+    wv.vectors_lockf, wv.norms = moved_locks, None
+
+
+def _moved_locks(values: np.ndarray, old_words: int, rows: np.ndarray, may_reorder: bool) -> np.ndarray:
+    values = np.asarray(values, np.float32)
+    if len(values) != old_words or (old_words == 1 and values[0] != 1):
+        return values  # one lock for all, or set by the user for the words as they now are
+    if not np.array_equal(rows[:old_words], np.arange(old_words)) and np.ptp(values) and not may_reorder:
+        raise ValueError(
+            "the vocabulary was reordered, so it is unclear which words wv.vectors_lockf locks: "
+            "call model.update_weights(), which moves each lock with the word that had its row before"
+        )
+    return np.where(rows < 0, np.float32(1), values[rows])
+
+
+def _start(model: Word2Vec) -> Start:
+    shares = word_statistics(model).token_shares
+    return Start(model._start_axis, checked_settings(vars(model)), shares, model.random)
+
+
+def _weights(model: Word2Vec) -> Weights:
+    return Weights(model._row_keys, model.wv.vectors, model.syn1neg, model._normalisers)
+
+
+def _store(model: Word2Vec, weights: Weights) -> None:
+    model._row_keys, model.wv.vectors = weights.keys, weights.context
+    model.syn1neg, model._normalisers = weights.word, weights.normalisers

@@ -1,0 +1,1 @@
+"""Answers and other vectors, as functions of plain weights."""

@@ -1,0 +1,52 @@
+"""The arrays that training changes, and the words that their rows belong to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+
+def row_lengths(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+
+
+@dataclass(frozen=True)
+class Weights:
+    keys: list[Any]
+    context: np.ndarray  # O
+    word: np.ndarray  # I, of length 1
+    normalisers: np.ndarray  # log Z and log Z'
+
+    @cached_property
+    def rows(self) -> dict[Any, int]:
+        return {key: row for row, key in enumerate(self.keys)}
+
+    def rows_of(self, keys: Sequence[Any]) -> np.ndarray:
+        """Each key's row, or -1."""
+        return np.array([self.rows.get(key, -1) for key in keys])
+
+    def trainable(self, vector_size: int) -> "Weights":
+        """Arrays that native code may write, copied if need be. Errors give them their names in gensim."""
+
+        def checked(array: np.ndarray, name: str, columns: int) -> np.ndarray:
+            array = np.require(array, np.float32, ["C", "ALIGNED", "WRITEABLE"])
+            if array.shape != (shape := (len(self.keys), columns)):
+                raise ValueError(f"{name} must have the shape {shape}, not {array.shape}")
+            if not np.isfinite(row_lengths(array)).all():
+                raise ValueError(f"{name} holds values that are NaN, infinite or far too large")
+            return array
+
+        context = checked(self.context, "wv.vectors", vector_size)
+        word = checked(self.word, "syn1neg", vector_size)
+        word = word.copy() if np.may_share_memory(context, word) else word
+        normalisers = checked(self.normalisers, "the normalisers", 2)
+        return replace(self, context=context, word=word, normalisers=normalisers)
+
+
+def return_to_sphere(vectors: np.ndarray) -> None:
+    """Two threads that write one word vector at once can leave it a little off length 1."""
+    lengths = row_lengths(vectors)
+    off = np.flatnonzero((abs(lengths - 1) > 1e-5) & (lengths > 0))
+    vectors[off] /= lengths[off, None]

@@ -1,0 +1,1 @@
+"""The training routine in C, behind its Cython door."""

@@ -1,0 +1,68 @@
+"""Going on from a checkpoint, once it is certain that the run is the same one."""
+
+import inspect
+from collections.abc import Iterable
+from typing import Any
+
+from gensim.models import Word2Vec
+
+from gensim_pmivec._adapter.runs import checked_callbacks, latest_run, train_here
+from gensim_pmivec._adapter.settings import checked_settings, has_automatic_sample
+from gensim_pmivec._core.settings import SETTINGS
+from gensim_pmivec._paths import FilePath
+from gensim_pmivec._text.corpus import Corpus
+from gensim_pmivec._text.fingerprint import difference, fingerprint
+from gensim_pmivec._training.run import Run
+from gensim_pmivec.callbacks import Checkpoint, EarlyStopping
+
+
+def resume(
+    model: Word2Vec, path: FilePath, corpus: Corpus, callbacks: Iterable[Any], settings: dict[str, Any]
+) -> None:
+    """Finish the run of `model`, which was loaded from `path`."""
+    callbacks, run, rows = checked_callbacks(callbacks), latest_run(model), model.wv.key_to_index
+    for name in settings.keys() & SETTINGS.keys():
+        if SETTINGS[name].may_change_on_resume:
+            setattr(model, name, settings[name])
+    checked_settings(vars(model))
+    if not run.corpus:
+        raise ValueError(f"cannot resume from {path}: it is a saved model, but not a checkpoint")
+    rules = {callback._rule(rows) for callback in callbacks if isinstance(callback, EarlyStopping)}
+    reason = _changed_settings(model, settings) or _changed_stopping(run, rules)
+    if not reason and (now := fingerprint(corpus, rows)) != run.corpus:
+        reason = f"the corpus has changed: {difference(run.corpus, now)}"
+    if reason:
+        raise ValueError(f"cannot resume from {path}: {reason}")
+    if not any(isinstance(callback, Checkpoint) for callback in callbacks):
+        callbacks.append(Checkpoint(path))
+    model.add_lifecycle_event("resume", msg=f"after {run.epochs_done} of {model.epochs} epochs")
+    train_here(model, corpus, callbacks)
+
+
+def _changed_settings(model: Word2Vec, settings: dict[str, Any]) -> str | None:
+    kinds = (kind for kind in type(model).__mro__ if issubclass(kind, Word2Vec))
+    names = {name for kind in kinds for name in inspect.signature(kind).parameters}
+    changes = []
+    for name, given in settings.items():
+        if name not in names:
+            raise TypeError(f"{name} is not a setting of {type(model).__name__}")
+        if name == "trim_rule" and given is not None:
+            raise TypeError("leave out trim_rule: the checkpoint has its vocabulary, and not the rule")
+        saved = getattr(model, name, None)
+        if name == "sample":
+            saved, given = (
+                "auto" if has_automatic_sample(model) and given == "auto" else saved or 0,
+                given or 0,
+            )
+        if given != saved:
+            changes.append(f"{name}={saved!r}, not {given!r}")
+    return f"the run has {'; '.join(changes)}" if changes else None
+
+
+def _changed_stopping(run: Run, rules: set[str]) -> str | None:
+    saved, given = (" and ".join(sorted(each)) for each in (run.early_stopping, rules))
+    if given == saved or (run.is_over and not given):
+        return None
+    if not given:
+        return f"the run stops early ({saved}): give it that held-out text again"
+    return f"the run stops early with {saved}, not with {given}" if saved else "the run has no early stopping"

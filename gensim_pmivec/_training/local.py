@@ -1,0 +1,64 @@
+"""Passes over a corpus on this machine."""
+
+import logging
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import chain, islice
+from time import perf_counter
+
+from gensim_pmivec._core.state import ModelState
+from gensim_pmivec._text.corpus import Corpus, PendingBatch
+from gensim_pmivec._training.epochs import Epoch
+from gensim_pmivec._training.kernel_inputs import changing_inputs, fixed_inputs, make_kernel
+from gensim_pmivec._training.run import Schedule, Tally
+from gensim_pmivec._training.threads import run_threads
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class LocalPass:
+    corpus: Corpus
+    on_progress: Callable[[float, Tally], None]  # gets the share of the pass that is done
+    queue_factor: int
+    report_delay: float
+
+    def __call__(self, epoch: Epoch) -> Tally:
+        state, number, started = epoch.state, epoch.run.epochs_done, perf_counter()
+        next_report = started + self.report_delay
+
+        def report(so_far: Tally) -> None:
+            nonlocal next_report
+            share, now = epoch.schedule.share_of(so_far.words, so_far.sentences), perf_counter()
+            self.on_progress(share, so_far)
+            if now >= next_report:
+                next_report = now + self.report_delay
+                speed = so_far.kept_words / (now - started)
+                logger.info("EPOCH %i - PROGRESS: at %.2f%%, %.0f words/s", number, 100 * share, speed)
+
+        with closing(self.corpus.batches(state.weights.rows, state.settings.batch_words)) as batches:
+            first = list(islice(batches, 1))
+            if number == 0:
+                epoch.run.start_loss = measure_loss(state, first)
+            tally = run_threads(
+                make_kernel(changing_inputs(state), fixed_inputs(state, epoch.locks), learn=True),
+                chain(first, batches),
+                epoch.schedule,
+                seed=int(epoch.random.randint(2**63, dtype="int64")),
+                workers=state.settings.workers,
+                queue_factor=self.queue_factor,
+                measure_all=epoch.measure_all,
+                report=report,
+            )
+        if not tally.words:
+            raise RuntimeError(
+                f"the corpus gave no words in epoch {number + 1}: it is empty, or can be read only once"
+            )
+        return tally
+
+
+def measure_loss(state: ModelState, batches: Iterable[PendingBatch]) -> float:
+    """The mean loss, on draws that are the same every time. Nothing is learned."""
+    kernel = make_kernel(changing_inputs(state), fixed_inputs(state), learn=False)
+    return run_threads(kernel, batches, Schedule(0, 0, 1), seed=0, measure_all=True).mean_loss

@@ -1,0 +1,81 @@
+"""Where a training run stands. A checkpoint saves this, so the fields' names belong to the saved format."""
+
+import math
+from dataclasses import dataclass, field
+from threading import Lock
+
+import numpy as np
+
+from gensim_pmivec._core.state import ModelState
+from gensim_pmivec._text.fingerprint import Fingerprint
+
+
+@dataclass
+class Run:
+    epochs: int  # early stopping lowers this
+    total_examples: int | None
+    total_words: int | None
+    epochs_done: int = 0
+    start_loss: float = math.nan
+    trained: np.ndarray | None = None  # which words the last epoch met
+    corpus: Fingerprint | None = None  # only a checkpointed run has one
+    early_stopping: dict[str, list[float]] = field(default_factory=dict)  # each rule's held-out losses
+
+    @property
+    def is_over(self) -> bool:
+        return self.epochs_done >= self.epochs
+
+
+@dataclass
+class Tally:
+    sentences: float = 0
+    words: int = 0
+    kept_words: int = 0
+    loss: float = 0  # over the tiles that were measured
+    contexts: float = 0  # in those tiles
+
+    @property
+    def mean_loss(self) -> float:
+        return self.loss / self.contexts if self.contexts else math.nan
+
+    def add(self, other: "Tally") -> None:
+        for name, value in vars(other).items():
+            vars(self)[name] += value
+
+
+class Schedule:
+    """Hands each batch of a pass its stretch of a straight line between two rates."""
+
+    def __init__(self, start: float, end: float, total: float, by_sentences: bool = False) -> None:
+        self.start, self.end, self._total, self._by_sentences = start, end, total, by_sentences
+        self._done = 0.0
+        self._lock = Lock()
+
+    @classmethod
+    def for_epoch(cls, run: Run, state: ModelState) -> "Schedule":
+        settings = state.settings
+        line = cls(max(settings.alpha, settings.min_alpha), settings.min_alpha, settings.epochs)
+        start, end = (
+            line.alpha_at(epoch / settings.epochs) for epoch in (run.epochs_done, run.epochs_done + 1)
+        )
+        # build_vocab_from_freq leaves both totals at 0.
+        total = run.total_words or run.total_examples or state.words.counts.sum()
+        return cls(start, end, total, by_sentences=bool(run.total_examples and not run.total_words))
+
+    def alpha_at(self, share: float) -> float:
+        """A share past 1 counts as 1, so that a wrong total cannot take the rate out of its range."""
+        return self.end + (self.start - self.end) * (1 - min(share, 1))
+
+    @property
+    def alpha(self) -> float:
+        return self.alpha_at(self._done)
+
+    def share_of(self, words: float, sentences: float) -> float:
+        return min((sentences if self._by_sentences else words) / self._total, 1)
+
+    def claim(self, words: float, sentences: float) -> tuple[float, float]:
+        """The rates at the start and the end of the next batch."""
+        with self._lock:
+            before = self.alpha
+            self._done += self.share_of(words, sentences)
+            return before, self.alpha

@@ -1,0 +1,47 @@
+"""Every door to the model offers the declared settings, with the declared defaults."""
+
+import inspect
+import pickle
+
+import pytest
+
+from gensim_pmivec import PMIVec
+from gensim_pmivec._cli.train import train
+from gensim_pmivec._core.objective import NOISE_PAIRS
+from gensim_pmivec._core.settings import DEFAULTS, SETTINGS
+from gensim_pmivec._native import _kernel
+from gensim_pmivec.sklearn import PMIVecTransformer
+
+OFFERED = {name: setting.default for name, setting in SETTINGS.items() if not setting.python_only}
+
+
+def defaults_of(kind):
+    return {name: parameter.default for name, parameter in inspect.signature(kind).parameters.items()}
+
+
+def test_the_constructor_has_every_setting_and_no_undeclared_one_of_its_own():
+    assert DEFAULTS.items() <= defaults_of(PMIVec).items()
+    assert PMIVec.__init__.__kwdefaults__.keys() <= SETTINGS.keys()
+
+
+def test_the_transformer_has_every_setting():
+    assert defaults_of(PMIVecTransformer) == OFFERED | {"workers": 1, "weighting": "sif", "tokenizer": None}
+
+
+def test_the_command_has_every_setting():
+    assert OFFERED.keys() <= {option.name for option in train.params}
+
+
+def test_the_limits_are_the_kernels():
+    most = [SETTINGS[name].limits[1] for name in ("vector_size", "window", "negative", "shared_negatives")]
+    assert most == [
+        _kernel.MAX_VECTOR_SIZE, _kernel.MAX_WINDOW, _kernel.MAX_NEGATIVE, _kernel.MAX_SHARED_NEGATIVES,
+    ]  # fmt: skip
+    assert NOISE_PAIRS == _kernel.PAIR_NEGATIVE
+
+
+@pytest.mark.parametrize("kind", [PMIVec, PMIVecTransformer])
+def test_a_pickle_that_is_older_than_a_setting_gets_its_default(kind):
+    old = kind(pair_weight=3)
+    del old.pair_weight
+    assert pickle.loads(pickle.dumps(old)).pair_weight == 1
