@@ -4,7 +4,6 @@ import json
 import math
 import re
 import sys
-import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -33,8 +32,10 @@ def columns(rows: Iterable[tuple[object, object]]) -> str:
 
 
 def display_width(text: str) -> int:
-    visible = (character for character in text if unicodedata.category(character) not in ("Mn", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in visible)
+    """The number of columns that `text`, which is printable, takes in a terminal."""
+    from wcwidth import wcswidth
+
+    return wcswidth(text)
 
 
 def _without_nan(value: Any) -> Any:

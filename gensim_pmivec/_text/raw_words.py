@@ -1,5 +1,6 @@
 """What a word is. Text is classified by table look-up, so a large block is quick in any script."""
 
+import re
 import sys
 import unicodedata
 
@@ -33,12 +34,13 @@ def separate_words(text: str) -> str:
 
 
 def lower_case(text: str) -> str:
-    """`text` in lower case and NFC, with straight apostrophes."""
+    """`text` in lower case and NFC, with straight apostrophes: the one way that words are folded."""
+    if text.isascii():
+        return text.lower()
     for apostrophe in _APOSTROPHES[1:]:
         text = text.replace(apostrophe, "'")
-    # Python would give the Turkish capital a second dot.
-    lines = text.replace("\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}", "i").split("\n")
-    return "\n".join([unicodedata.normalize("NFC", line.lower()) for line in lines])
+    # str.lower gives the Turkish capital İ a second dot.
+    return _composed(re.sub("i\N{COMBINING DOT ABOVE}+", "i", text.lower()))
 
 
 def _composed(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Checks on arguments and on the optional dependencies."""
+"""Checks on arguments."""
 
 import os
 from collections.abc import Callable, Collection, Iterable

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterable
 
 import numpy as np
 
-from gensim_pmivec._extras import needing_extra
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec.evaluation._checks import check_count, load_items
 from gensim_pmivec.evaluation._readers import read_labelled_sentences
@@ -27,7 +26,7 @@ def sentence_classification(
     seed: int = 0,
     case_sensitive: bool = False,
 ) -> Score:
-    """Find the accuracy of a multi-layer perceptron on sentence vectors. Needs scikit-learn.
+    """Find the accuracy of a multi-layer perceptron on sentence vectors.
 
     Each sentence is classified once, by a perceptron that was trained on the other folds. Sentences
     with no known word are left out.
@@ -65,12 +64,11 @@ def sentence_classification(
 
 
 def _cross_validate(features: np.ndarray, classes: np.ndarray, folds: int, seed: int) -> np.ndarray:
-    with needing_extra("evaluation", "scikit-learn"):
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.model_selection import StratifiedKFold, cross_val_predict
-        from sklearn.neural_network import MLPClassifier
-        from sklearn.pipeline import make_pipeline
-        from sklearn.preprocessing import StandardScaler
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.model_selection import StratifiedKFold, cross_val_predict
+    from sklearn.neural_network import MLPClassifier
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
 
     # The held-out tenth is stratified too, so it needs room for every class.
     if len(classes) >= _FEWEST_FOR_EARLY_STOPPING and np.bincount(classes).min() >= 30:

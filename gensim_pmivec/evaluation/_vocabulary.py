@@ -1,16 +1,12 @@
 """Finding a test's words among the vectors."""
 
-import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
 from gensim.models import KeyedVectors
 
+from gensim_pmivec._text.raw_words import lower_case
 from gensim_pmivec.evaluation._checks import check_vectors
-
-
-def _folded(word: str) -> str:
-    return unicodedata.normalize("NFC", word).lower()
 
 
 class Vocabulary:
@@ -21,7 +17,7 @@ class Vocabulary:
 
     def __init__(self, vectors: KeyedVectors, case_sensitive: bool, limit: int | None = None) -> None:
         check_vectors(vectors)
-        self._spelling = str if case_sensitive else _folded
+        self._spelling = str if case_sensitive else lower_case
         self.rows: dict[str, int] = {}
         for row, key in enumerate(vectors.index_to_key[:limit]):
             if isinstance(key, str):

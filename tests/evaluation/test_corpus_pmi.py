@@ -115,7 +115,8 @@ def test_the_plot_shows_the_score_and_leaves_pyplot_alone(news_vectors, news_pmi
 def test_the_plot_draws_on_given_axes(news_vectors, news_pmi):
     figure = Figure()
     _, right = figure.subplots(1, 2)
-    assert plot_pmi(news_vectors, news_pmi, similarity="cosine", ax=right) is figure
+    assert plot_pmi(news_vectors, news_pmi, similarity="cosine", bins=7, ax=right) is figure
+    assert right.collections[0].get_array().size == 49
     assert right.get_xlabel() == "cosine"
 
 

@@ -1,6 +1,5 @@
 import json
 import math
-import sys
 
 import numpy as np
 import pytest
@@ -8,11 +7,10 @@ from gensim.models import Word2Vec
 from gensim.test.utils import datapath
 from scipy.stats import pearsonr
 
+from gensim_pmivec._text.raw_words import lower_case
 from gensim_pmivec.evaluation import (
     analogy_accuracy,
-    corpus_pmi,
     evaluate,
-    plot_pmi,
     sentence_classification,
     sentence_similarity,
     tokenize,
@@ -123,11 +121,11 @@ def test_bad_input_is_named(keyed, call, error, cause):
         call(keyed({"a": [1, 0], "b": [0, 1], "broken": [math.nan, 1]}))
 
 
-def test_a_missing_extra_gives_the_install_command(keyed, monkeypatch):
-    for module in "sklearn.exceptions", "matplotlib.colors":
-        monkeypatch.setitem(sys.modules, module, None)
-    vectors = keyed({"a": [1, 0], "b": [0, 1]})
-    with pytest.raises(ImportError, match=r"scikit-learn.*pip install -e '\.\[evaluation\]'"):
-        sentence_classification(vectors, [("a", 0), ("b", 1)] * 5)
-    with pytest.raises(ImportError, match=r"matplotlib.*pip install -e '\.\[evaluation\]'"):
-        plot_pmi(vectors, corpus_pmi([["a", "b"]], ["a", "b"]))
+@pytest.mark.parametrize("fold", [lower_case, str.lower, str])
+def test_words_are_folded_as_raw_text_folds_them(keyed, fold):
+    words = ["İstanbul", "L\u2019eau", "Cafe\u0301"]
+    vectors = keyed({fold(word): [1, place] for place, word in enumerate(words)})
+    pairs = [(word, plain, 1) for word in words for plain in ("istanbul", "l'eau", "café")]
+    assert word_similarity(vectors, pairs).covered == 9
+    assert sentence_similarity(vectors, pairs).covered == 9
+    assert word_similarity(vectors, pairs, case_sensitive=True).covered == 0
