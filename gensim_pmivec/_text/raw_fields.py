@@ -1,15 +1,17 @@
 """One named field of each record in JSON Lines, CSV or TSV."""
 
-import csv
 import json
-from collections.abc import Iterator
-from itertools import chain, islice, takewhile
+import math
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
-_LINES_ABOVE_HEADER = 20
-_MAX_CELL_CHARACTERS = 1 << 27
+from gensim_pmivec._text.table import Row, places_named, read_table
+
+_ROWS_ABOVE_HEADER = 20
 
 
-def json_field(lines: Iterator[str], field: str, path: str) -> Iterator[str]:
+def json_field(lines: Iterable[str], field: str, path: str) -> Iterator[str]:
+    first_keys, found = None, False
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -21,80 +23,78 @@ def json_field(lines: Iterator[str], field: str, path: str) -> Iterator[str]:
             raise ValueError(f"{place}: expected JSON Lines, one object a line ({reason})") from error
         if not isinstance(record, dict):
             raise ValueError(f"{place}: expected JSON Lines, one object a line, not {line.strip()[:40]!r}")
-        if field not in record:
-            raise ValueError(f"{place}: there is no field {field!r}, only {list(record)!r:.200}")
-        if not isinstance(record[field], str | None):
-            raise ValueError(f"{place}: the field {field!r} holds {record[field]!r:.40}, not a string")
-        yield record[field] or ""
+        first_keys, found = first_keys or list(record), found or field in record
+        value = record.get(field)
+        if isinstance(value, str):
+            yield value
+        elif value is not None and not (isinstance(value, float) and math.isnan(value)):
+            raise ValueError(f"{place}: the field {field!r} holds {value!r:.40}, not a string")
+    if first_keys is not None and not found:
+        raise ValueError(f"{path}: there is no field {field!r}, only {first_keys!r:.200}")
 
 
-def table_field(lines: Iterator[str], field: str, path: str, *, quoted: bool) -> Iterator[str]:
+def table_field(lines: Iterable[str], field: str, path: str, *, quoted: bool) -> Iterator[str]:
     """Without `quoted`, cells end at tabs, and a quotation mark is text like any other."""
-    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_CHARACTERS))
-    top = list(islice(lines, _LINES_ABOVE_HEADER + 1))
-    if not any(line.strip() for line in top) and len(top) <= _LINES_ABOVE_HEADER:
+
+    def merit(rows: Iterator[Row]) -> tuple[float, bool]:
+        """The earliest header wins. If that is one cell, see whether it could be a title."""
+        try:
+            header = _find_header(rows, field, path)
+        except ValueError:
+            return -math.inf, False
+        below = islice(rows, _ROWS_ABOVE_HEADER if header and header.width == 1 else 0)
+        return -header.number if header else 0, any(_could_be_header(row, field) for row in below)
+
+    separators = ",;\t|" if quoted else "\t"
+    rows = read_table(lines, path, separators, separators if quoted else "", merit)
+    if not (header := _find_header(rows, field, path)):
         return
-    number, separator, header = _find_header(top, field, ",;\t|" if quoted else "\t", path)
-    place, width = _place_of(field, header, path), _width(header)
-    rows = csv.reader(
-        chain(top[number:], lines),
-        delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        strict=True,
-    )
-    start = number + 1
-    try:
-        for row in rows:
-            if used := _width(row):
-                if len(row) < width or used > len(header):
-                    cure = (
-                        "quote cells that hold separators"
-                        if quoted
-                        else "if cells are quoted, read it as csv"
-                    )
-                    raise csv.Error(f"{len(row)} cells, where the header has {width}; {cure}")
-                if row != header:  # files joined end to end repeat it
-                    yield row[place]
-            start = number + rows.line_num + 1
-    except csv.Error as error:
-        raise ValueError(f"{path}, line {start}: the row is malformed ({error})") from error
+    place, *others = places_named(field, header.cells)
+    if others:
+        raise ValueError(f"{path} has {len(others) + 1} columns named {field!r}")
+    # Files joined end to end repeat the header.
+    rows = (row for row in rows if row.cells and row.cells != header.cells)
+    yield from _only_column(rows, field) if header.width == 1 else _column(rows, header, place, quoted)
 
 
-def _find_header(lines: list[str], field: str, separators: str, path: str) -> tuple[int, str, list[str]]:
-    """The first line that names the field: its number, its separator and its cells."""
-    for number, line in enumerate(lines, 1):
-        for separator in separators:
-            cells = _cells(line, separator)
-            if _folded(field) in map(_folded, cells) and not _continues_table(
-                lines[: number - 1], cells, separator
-            ):
-                return number, separator, cells
-    first = next((line.strip() for line in lines if line.strip()), "")
-    raise ValueError(f"{path} has no header with the field {field!r}: it starts with {first[:200]!r}")
+def _find_header(rows: Iterator[Row], field: str, path: str) -> Row | None:
+    """The first row that names the field, unless it continues a table. A blank file has none."""
+    first = ""
+    widths_above: set[int] = set()  # of the rows with no empty cell, since the last blank line
+    for row in islice(rows, _ROWS_ABOVE_HEADER + 1):
+        if places_named(field, row.cells) and row.width not in widths_above:
+            return row
+        first = first or row.text.strip()
+        if not row.cells:
+            widths_above.clear()
+        elif row.width > 1 and sum(map(bool, row.cells)) == row.width:
+            widths_above.add(row.width)
+    if first or next(rows, None):
+        raise ValueError(f"{path} has no header with the field {field!r}: it starts with {first[:200]!r}")
+    return None
 
 
-def _continues_table(above: list[str], cells: list[str], separator: str) -> bool:
-    """Whether a full row of the same width stands above, with no blank line between: then these are data."""
-    rows = takewhile(_width, (_cells(line, separator) for line in reversed(above)))
-    return any(len(row) == len(cells) > 1 and all(row) for row in rows)
+def _could_be_header(row: Row, field: str) -> bool:
+    return len(row.cells) > 1 and bool(places_named(field, row.cells))
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+def _only_column(rows: Iterable[Row], field: str) -> Iterator[str]:
+    """A table of one column has no separators, so a comma is text."""
+    for row in rows:
+        if row.number <= _ROWS_ABOVE_HEADER and _could_be_header(row, field):
+            raise row.error(f"this may be a header under the title {field!r}: remove that, or quote this")
+        yield row.cells[0] if len(row.cells) == 1 else row.text
 
 
-def _place_of(field: str, header: list[str], path: str) -> int:
-    places = [place for place, name in enumerate(header) if name == field]
-    places = places or [place for place, name in enumerate(header) if _folded(name) == _folded(field)]
-    if len(places) > 1:
-        raise ValueError(f"{path} has {len(places)} columns named {field!r}")
-    return places[0]
-
-
-def _folded(name: str) -> str:
-    return name.strip().casefold()
-
-
-def _width(row: list[str]) -> int:
-    return max((place for place, cell in enumerate(row, 1) if cell.strip()), default=0)
+def _column(rows: Iterable[Row], header: Row, place: int, quoted: bool) -> Iterator[str]:
+    width, warned = len(header.cells), False
+    for row in rows:
+        if row.bad_quotes:
+            raise row.error("the row is malformed (a quoted cell must end at a separator or a line's end)")
+        if len(row.cells) > header.width or row.width < min(place + 1, width - 1):
+            cure = "quote cells that hold separators" if quoted else "if cells are quoted, read it as csv"
+            raise row.error(f"the row is malformed ({row.width} cells, where the header has {width}; {cure})")
+        if row.width < width and not warned:
+            row.warn("taking the cells that short rows lack as empty; a cell with a line break needs quotes")
+            warned = True
+        yield from row.cells[place : place + 1]

@@ -69,17 +69,20 @@ def _suffix(path: str) -> str:
 
 def read_text(path: str, encoding: str, *, by_line: bool) -> Iterator[str]:
     """Yield a file's text, by lines or in blocks, with no BOM and with line feeds for line ends."""
-    advice = f"{path} is not {encoding} text: give its encoding, such as cp1252 or utf-16, or leave it out"
+    advice = "give its encoding, such as encoding='cp1252' or --encoding utf-16, or leave it out"
     with smart_open.open(path, encoding=encoding) as file, naming_damage(path):
         pieces = iter(file.readline if by_line else partial(file.read, BLOCK_CHARACTERS), "")
+        count = 0
         try:
-            first = next(pieces, "")
-            if "\0" in first[:1000]:
-                raise ValueError(f"{advice} (it holds NUL characters)")
-            yield first.removeprefix("\ufeff")
-            yield from pieces
-        except UnicodeDecodeError as error:
-            near = error.object[max(error.start - 20, 0) : error.start + 20]
-            raise ValueError(f"{advice} ({error.reason}, near {near!r})") from error
+            for count, piece in enumerate(pieces, 1):
+                if count == 1 and "\0" in piece[:1000]:
+                    raise UnicodeError("it holds NUL characters")
+                # Files joined end to end each bring their BOM.
+                yield piece.removeprefix("\ufeff") if by_line or count == 1 else piece
         except UnicodeError as error:
-            raise ValueError(f"{advice} ({error})") from error
+            reason = str(error)
+            if isinstance(error, UnicodeDecodeError):
+                number = count + len(error.object[: error.start + 1].splitlines())
+                near = error.object[max(error.start - 20, 0) : error.start + 20]
+                reason = f"{error.reason}{f' in line {number}' if by_line else ''}, near {near!r}"
+            raise ValueError(f"{path} is not {encoding} text ({reason}): {advice}") from error

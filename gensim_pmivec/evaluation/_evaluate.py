@@ -10,8 +10,8 @@ from gensim_pmivec.evaluation._checks import check_vectors
 from gensim_pmivec.evaluation._corpus_pmi import corpus_pmi
 from gensim_pmivec.evaluation._criterion import pmi_correlation
 from gensim_pmivec.evaluation._report import Report
+from gensim_pmivec.evaluation._set_rows import read_lines
 from gensim_pmivec.evaluation._similarity import sentence_similarity, word_similarity
-from gensim_pmivec.evaluation._tables import read_lines
 from gensim_pmivec.evaluation._token_stream import Corpus
 
 _PMI_WORDS = 10_000
@@ -39,7 +39,7 @@ def evaluate(vectors: KeyedVectors, *, corpus: Corpus | None = None, window: int
         scores[f"{name}, Spearman"] = word_similarity(vectors, datapath(file))
         scores[f"{name}, Pearson"] = word_similarity(vectors, datapath(file), measure="pearson")
     scores["Google analogies, accuracy"] = analogy_accuracy(vectors, datapath("questions-words.txt"))
-    stories = [line.text for line in read_lines(datapath("lee.cor"), "latin-1")]
+    stories = read_lines(datapath("lee.cor"), "latin-1")
     ratings = np.loadtxt(datapath("similarities0-1.txt"))
     pairs = [(stories[i], stories[j], ratings[i, j]) for i, j in combinations(range(len(stories)), 2)]
     scores["Lee news stories, Pearson"] = sentence_similarity(vectors, pairs)

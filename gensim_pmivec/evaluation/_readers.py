@@ -5,7 +5,15 @@ from collections import Counter
 from pathlib import Path
 
 from gensim_pmivec._paths import FilePath
-from gensim_pmivec.evaluation._tables import Columns, Row, find_columns, named, read_lines, read_rows
+from gensim_pmivec._text.table import Row
+from gensim_pmivec.evaluation._set_rows import (
+    Columns,
+    find_columns,
+    pick,
+    places_matching,
+    read_lines,
+    read_rows,
+)
 
 _LABEL_NAME = r"^(label|class|category|sentiment|target)s?$"
 _NOT_A_CLASS = re.compile(r"\.|readme|licen[cs]e|thumbs\.db|desktop\.ini", re.IGNORECASE)
@@ -17,7 +25,7 @@ def read_analogies(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[str
     Section names after ":", comments after "# ", blank lines and a header such as "a,b,c,d" are passed
     over. A malformed line raises a ValueError that names it.
     """
-    rows = read_rows(path, encoding, "\t;, ", lambda cells: len(cells) >= 4)
+    rows = read_rows(path, encoding, lambda cells: len(cells) >= 4, words=True)
     rows = [row for row in rows if not row.cells[0].startswith(":")]
     header = rows[0].cells if rows else []
     if places := _analogy_columns(header):
@@ -27,9 +35,9 @@ def read_analogies(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[str
         places = [0, 1, 2, 3]
     questions = []
     for row in rows:
-        a, b, c, d = question = row.pick(places)
+        a, b, c, d = question = pick(row, places)
         if len(row.cells) > max(len(header), 4) or not all(question):
-            raise row.line.error(f"expected 4 words, not {sum(map(bool, row.cells))}")
+            raise row.error(f"expected 4 words, not {sum(map(bool, row.cells))}")
         questions.append((a, b, c, d))
     if not questions:
         raise ValueError(f"{path} has no analogies")
@@ -38,7 +46,9 @@ def read_analogies(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[str
 
 def _analogy_columns(header: list[str]) -> list[int]:
     for names in ("[1a]", "[2b]", "[3c]", "[4d]"), ("a", "a[*']", "b", "b[*']"):
-        places = [place for name in names for place in named(rf"^(w|word)?[\s_-]*{name}$", header)[:1]]
+        places = [
+            place for name in names for place in places_matching(rf"^(w|word)?[\s_-]*{name}$", header)[:1]
+        ]
         if len(places) == 4:
             return places
     return []
@@ -60,22 +70,22 @@ def read_labelled_sentences(
     """
     if Path(path).is_dir():
         files = sorted(f for f in Path(path).iterdir() if f.is_file() and not _NOT_A_CLASS.match(f.name))
-        examples = [(line.text.strip(), file.name) for file in files for line in read_lines(file, encoding)]
+        examples = [(line, file.name) for file in files for line in read_lines(file, encoding)]
     else:
-        examples = _read_table(path, columns, encoding)
+        examples = _labelled_rows(path, columns, encoding)
     if not examples:
         raise ValueError(f"{path} has no labelled sentences")
     return examples
 
 
 def _named_columns(header: list[str]) -> list[int]:
-    sentences = named(r"^(sentence|text|review|document)s?$", header)
-    labels = named(_LABEL_NAME, header)
+    sentences = places_matching(r"^(sentence|text|review|document)s?$", header)
+    labels = places_matching(_LABEL_NAME, header)
     return sentences + labels if len(sentences) == len(labels) == 1 else []
 
 
-def _read_table(path: FilePath, columns: Columns | None, encoding: str) -> list[tuple[str, str]]:
-    rows = read_rows(path, encoding, "\t;,", lambda cells: len(cells) >= 2)
+def _labelled_rows(path: FilePath, columns: Columns | None, encoding: str) -> list[tuple[str, str]]:
+    rows = read_rows(path, encoding, lambda cells: len(cells) >= 2, words=False)
     top = rows[0].cells
     has_header = _named_columns(top) or any(isinstance(column, str) for column in columns or ())
     header, rows = (top, rows[1:]) if has_header else ([], rows)
@@ -85,14 +95,14 @@ def _read_table(path: FilePath, columns: Columns | None, encoding: str) -> list[
         places = _named_columns(header) or _guess_columns(rows)
     examples = []
     for row in rows:
-        sentence, label = row.pick(places)
+        sentence, label = pick(row, places)
         if len(row.cells) > len(top):
-            raise row.line.error(f"{len(row.cells)} cells, where the first line has {len(top)}")
+            raise row.error(f"{len(row.cells)} cells, where the first line has {len(top)}")
         if not (sentence and label):
-            raise row.line.error("expected a sentence and a label, but one is missing")
+            raise row.error("expected a sentence and a label, but one is missing")
         examples.append((sentence, label))
     if not header and _starts_with_header(examples):
-        rows[0].line.warn(f"taking {rows[0].line.text!r} as a header")
+        rows[0].warn(f"taking {rows[0].text!r} as a header")
         del examples[0]
     return examples
 
@@ -102,15 +112,15 @@ def _starts_with_header(examples: list[tuple[str, str]]) -> bool:
     (sentence, label), *rest = examples
     sizes = Counter(label for _, label in rest)
     stands_out = len(sentence.split()) <= 3 and sum(size > 1 for size in sizes.values()) > 1
-    return label not in sizes and (stands_out or bool(named(_LABEL_NAME, [label])))
+    return label not in sizes and (stands_out or bool(places_matching(_LABEL_NAME, [label])))
 
 
 def _guess_columns(rows: list[Row]) -> list[int]:
     """Of two columns, that of the labels has fewer different values, or else shorter ones."""
     if len(rows[0].cells) != 2:
-        raise rows[0].line.error(
+        raise rows[0].error(
             f"cannot tell which of the {len(rows[0].cells)} columns to use: "
             "pass the reader columns=(sentence, label), as names or places from 0"
         )
-    values = [set(column) for column in zip(*(row.pick([0, 1]) for row in rows), strict=True)]
+    values = [set(column) for column in zip(*(pick(row, [0, 1]) for row in rows), strict=True)]
     return sorted((0, 1), key=lambda place: (-len(values[place]), -sum(map(len, values[place]))))

@@ -5,11 +5,14 @@ import re
 from collections import Counter
 
 from gensim_pmivec._paths import FilePath
-from gensim_pmivec.evaluation._tables import Columns, Row, find_columns, named, read_rows
+from gensim_pmivec._text.table import Row
+from gensim_pmivec.evaluation._set_rows import Columns, find_columns, pick, places_matching, read_rows
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _NO_VALUE = re.compile(r"nan|n/?a|null|none|[-+]?inf(inity)?|#[a-z/0]+[!?]|#n/a|[-?]+", re.IGNORECASE)
 _PUBLISHED_RATINGS = ("SimLex999", "relatedness_score", "Human (mean)")
+_UNNAMED_DATAFRAME = ["", "0", "1", "2"]
 _ASK_FOR_COLUMNS = "pass the reader columns=(first, second, rating), as names or places from 0"
 
 
@@ -31,7 +34,7 @@ def read_word_pairs(
     ValueError
         For a malformed line, which it names.
     """
-    return _read(path, columns, encoding, "\t;, ", skip_unrated=False)
+    return _read(path, columns, encoding, words=True)
 
 
 def read_sentence_pairs(
@@ -42,27 +45,30 @@ def read_sentence_pairs(
     Pairs with an empty rating, which the STS sets have, are passed over. The rest is as for
     :func:`read_word_pairs`.
     """
-    return _read(path, columns, encoding, "\t;,", skip_unrated=True)
+    return _read(path, columns, encoding, words=False)
 
 
 def _read(
-    path: FilePath, columns: Columns | None, encoding: str, separators: str, *, skip_unrated: bool
+    path: FilePath, columns: Columns | None, encoding: str, *, words: bool
 ) -> list[tuple[str, str, float]]:
-    rows = read_rows(path, encoding, separators, _could_be_pair)
+    rows = read_rows(path, encoding, _could_be_pair, words=words)
     header, rows = _take_header(rows)
     width = _usual_width(rows)
     places = _guess_columns(header, rows) if columns is None else find_columns(columns, 3, header, path)
+    # 1,234 may be a thousand. Semicolons, or another rating such as 7,35, show that the comma is decimal.
+    ratings = [pick(row, places)[2] for row in rows]
+    decimal_comma = any("," in cell and not _THOUSANDS.fullmatch(cell) for cell in ratings)
     pairs = []
     for row in rows:
-        first, second, rating = row.pick(places)
+        first, second, rating = pick(row, places)
         # Below five columns, a cell too many is a stray separator; above, sets list each person's rating.
         if len(row.cells) > max(width, len(header)) and (header or width < 5):
-            raise row.line.error(f"{len(row.cells)} cells, where other lines have {width}")
-        unrated = skip_unrated and places[2] < row.width  # an empty cell, not a lost separator
+            raise row.error(f"{len(row.cells)} cells, where other lines have {width}")
+        unrated = not words and places[2] < row.width  # an empty cell, not a lost separator
         if not (first and second and (rating or unrated)):
-            raise row.line.error("expected two texts and a rating, but one is missing")
+            raise row.error("expected two texts and a rating, but one is missing")
         if rating:
-            pairs.append((first, second, _parse_rating(rating, row)))
+            pairs.append((first, second, _parse_rating(rating, row, decimal_comma or row.separator == ";")))
     if not pairs:
         raise ValueError(f"{path} has no rated pairs")
     return pairs
@@ -78,49 +84,52 @@ def _usual_width(rows: list[Row]) -> int:
 
 
 def _named_columns(header: list[str]) -> list[int]:
-    texts = named(r"^(word|sentence|text|term|w|s|sent)[\s_-]*[12ab]$", header)
-    ratings = named(r"score|similarity|rating|relatedness|mean|^simlex|^sim$", header)
+    texts = places_matching(r"^(word|sentence|text|term|w|s|sent)[\s_-]*[12ab]$", header)
+    ratings = places_matching(r"score|similarity|rating|relatedness|mean|^simlex|^sim$", header)
     return [*texts, *ratings] if len(texts) == 2 and len(ratings) == 1 else []
 
 
 def _take_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
     """Find the header above the first rating, and drop the title above it."""
     for place, row in enumerate(rows):
-        if _named_columns(row.cells):
+        if _named_columns(row.cells) or row.cells == _UNNAMED_DATAFRAME:
             return row.cells, rows[place + 1 :]
         if any(_NUMBER.match(cell) or _NO_VALUE.fullmatch(cell) for cell in row.cells):
             break
     else:
-        raise rows[0].line.error("expected two texts and a rating, but no line holds a number")
+        raise rows[0].error("expected two texts and a rating, but no line holds a number")
     full = [above for above in range(place) if sum(map(bool, rows[above].cells)) >= 3]
     if not full:
         return [], rows
     # A later row of the same width is a pair with a bad rating, and must be reported as one.
     place = next(above for above in full if len(rows[above].cells) == len(rows[full[-1]].cells))
-    rows[place].line.warn(f"taking {rows[place].line.text!r} as a header")
+    rows[place].warn(f"taking {rows[place].text!r} as a header")
     return rows[place].cells, rows[place + 1 :]
 
 
 def _guess_columns(header: list[str], rows: list[Row]) -> list[int]:
     width = _usual_width(rows)
     numbers = Counter(p for row in rows for p, cell in enumerate(row.cells) if _NUMBER.fullmatch(cell))
+    # DataFrame.to_csv writes the index first, under an empty name.
+    start = int(width > 3 and header[:1] in ([""], ["Unnamed: 0"]))
     if places := _named_columns(header):
-        if set(numbers) - set(places) and header[places[2]] not in _PUBLISHED_RATINGS:
-            rows[0].line.warn(f"taking {header[places[2]]!r} as the rating; if not, {_ASK_FOR_COLUMNS}")
+        if set(numbers) - {*places, *range(start)} and header[places[2]] not in _PUBLISHED_RATINGS:
+            rows[0].warn(f"taking {header[places[2]]!r} as the rating; if not, {_ASK_FOR_COLUMNS}")
         return places
-    if width == 3:
-        rating = max((2, 0, 1), key=numbers.__getitem__)
-        return [*(place for place in range(3) if place != rating), rating]
+    if width - start == 3:
+        rating = max((start + 2, start, start + 1), key=numbers.__getitem__)
+        return [*(place for place in range(start, width) if place != rating), rating]
     numeric = [place for place in range(width) if 2 * numbers[place] > len(rows)]
     if not header and width >= 5 and numeric == list(range(2, width)):  # the mean rating, then each person's
-        rows[0].line.warn(f"taking the third column as the rating; if not, {_ASK_FOR_COLUMNS}")
+        rows[0].warn(f"taking the third column as the rating; if not, {_ASK_FOR_COLUMNS}")
         return [0, 1, 2]
-    raise rows[0].line.error(f"cannot tell which of the {width} columns to use: {_ASK_FOR_COLUMNS}")
+    raise rows[0].error(f"cannot tell which of the {width} columns to use: {_ASK_FOR_COLUMNS}")
 
 
-def _parse_rating(cell: str, row: Row) -> float:
-    # Spreadsheets put semicolons between cells where the comma is the decimal mark.
-    written = cell.replace(",", ".") if row.separator == ";" else cell
-    if "," in written or not _NUMBER.fullmatch(written) or not math.isfinite(float(written)):
-        raise row.line.error(f"the rating {cell!r} is not a number such as 7.5")
+def _parse_rating(cell: str, row: Row, decimal_comma: bool) -> float:
+    if _THOUSANDS.fullmatch(cell) and not decimal_comma:
+        raise row.error(f"the rating {cell!r} may have a decimal comma or thousands: write it as 7.5 or 7500")
+    written = cell.replace(",", ".")
+    if not _NUMBER.fullmatch(written) or not math.isfinite(float(written)):
+        raise row.error(f"the rating {cell!r} is not a number such as 7.5")
     return float(written)

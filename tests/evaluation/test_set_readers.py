@@ -1,5 +1,6 @@
 import csv
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -31,6 +32,10 @@ def saved(tmp_path):
         'My pairs, rated\n\nWord 1,Word 2,Human (mean)\n"cat","dog","7.5"\ncafé,1990,2,\n',
         "Paare;;\nWort;Partner;Wert\ncat;dog;7,5\ncafé;1990;2\n",
         '"word1" "word2" "score"\n"cat" "dog" 7.5\n"café" "1990" 2\n',
+        "cat\tdog\t7,5\n# sun\tmoon\t4\ncafé\t1990\t2\n",
+        'cat,dog,"7,5"\ncafé,1990,"2,000"\n',
+        'Word 1,Word 2,"Human\n(mean)"\ncat,dog,"7.5" \ncafé,1990,2\n',
+        "word1,word2,score,note\ncat,dog,7.5\ncafé,1990,2,hard\n",
         "7.5\tcat\tdog\r2\tcafé\t1990\r",
         "word1\tword2\tPOS\tSimLex999\tSD(SimLex)\ncat\tdog\tN\t7.5\t1\ncafé\t1990\tN\t2\t1\n",
         "Word 1,Word 2,Human (mean),1,2\ncat,dog,7.5,7,8\ncafé,1990,2,1,3\n",
@@ -46,6 +51,7 @@ def test_word_pairs_as_people_save_them(saved, text):
     [
         '\tnot\trated\n4\t"Hi, you\t#tags; too\n',
         'pair_ID\tsentence_A\tsentence_B\trelatedness_score\tjudgment\r\n6\t"Hi, you\t#tags; too\t4\tNO\r\n',
+        '"\\"Hi, you",#tags; too,4\n',
         'first,second,rating\n"""Hi, you",#tags; too,4\nnot,rated,\n',
     ],
 )
@@ -172,3 +178,21 @@ def test_labelled_sentences_in_a_folder(tmp_path):
 def test_a_malformed_line_is_named(saved, read, text, cause):
     with pytest.raises(ValueError, match=rf"set\.txt.*{cause}"):
         read(saved(text))
+
+
+def test_a_decimal_comma_between_tabs(saved):
+    assert read_word_pairs(saved("cat\tdog\t7,35\n")) == [("cat", "dog", 7.35)]
+
+
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize("names", [["word1", "word2", "score"], ["left", "right", "gold"], None])
+def test_word_pairs_from_a_dataframe_with_its_index(saved, caplog, names, separator):
+    pairs = [("cat", "dog", 7.35), ("sun", "moon", 4)]
+    assert read_word_pairs(saved(pd.DataFrame(pairs, columns=names).to_csv(sep=separator))) == pairs
+    assert "as the rating" not in caplog.text
+
+
+def test_a_sentence_may_start_like_a_comment(saved, caplog):
+    path = saved("# by Ann,2020\ntext,label\n# 1 fan,pos\n# checked, twice\n# the rest\nbad,neg\n")
+    assert read_labelled_sentences(path) == [("# 1 fan", "pos"), ("bad", "neg")]
+    assert "line 3: taking '# 1 fan,pos' as data" in caplog.text

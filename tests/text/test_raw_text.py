@@ -128,6 +128,9 @@ def test_quotes_are_text_in_tsv_and_null_is_empty_in_json(read):
         ("a.csv", "id,body\n1,a", "text", "no header with the field 'text'"),
         ("a.csv", "id,text\n1,a,b", "text", "line 2.*3 cells"),
         ("a.csv", 'id,text\n1,"a\n2,b', "text", "line 2.*malformed"),
+        ("a.csv", 'id,text\n1,"a\nb"\n2,c,d', "text", "line 4.*3 cells"),
+        ("a.csv", "id,day,text\n1,2,a\nrest of it", "text", "line 3.*1 cells"),
+        ("a.csv", "Text\n\nid;text\n1;a", "text", "line 3: this may be a header"),
         ("a.csv", "text,text\na,b", "text", "2 columns"),
         ("a.csv", "text\na", None, "give the field"),
         ("a.txt", "a", "text", "plain text"),
@@ -160,3 +163,42 @@ def test_a_folder_may_mix_prose_with_records(tmp_path):
     (tmp_path / "c.dat").write_text("{}")
     with pytest.raises(ValueError, match=r"c\.dat is taken for plain text"):
         RawText(tmp_path, field="text")
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("text,label\n# 1 fan,pos", ["# 1 fan"]),
+        ('text\nHallo, Welt\n"Ja, gut"\n"Nein", sagte er', ["Hallo, Welt", "Ja, gut", '"Nein", sagte er']),
+        ("id,text,note\n1,a\n2,b,c\n3,d", ["a", "b", "d"]),
+        ("id,text\n1\n2,b", ["b"]),
+        ('id,text\n1,"say \\"hi\\", C:\\\\"\n2,C:\\new', ['say "hi", C:\\', "C:\\new"]),
+        ('id,text\n1,"size 5\\""\n2,"a, b"\n3,"5\\", wide"', ['size 5"', "a, b", '5", wide']),
+        ('id,text\n1,"one\n\\"two\\""\n2,c', ["one", '"two"', "c"]),
+        ('text,id\n"C:\\",1\n"a \\""b\\""",2', ["C:\\", 'a \\"b\\"']),
+        ('"row\nnumber",text\n1,a', ["a"]),
+        ('"Best" of 2020\n\nid;text\n1;a, text, b', ["a, text, b"]),
+        ("\ufeffid,text\n1,a\n\ufeffid,text\n2,b", ["a", "b"]),
+        ("\n \n", []),
+    ],
+)
+def test_tables_as_programs_write_them(read, content, texts):
+    assert read(content, "a.csv", field="text", tokenizer=lambda line: [line]) == [[text] for text in texts]
+
+
+def test_short_rows_are_reported_once(read, caplog):
+    assert read("id,text,note\n1,a\n2,b", "a.csv", field="text") == [["a"], ["b"]]
+    [message] = caplog.messages
+    assert "line 2: taking the cells that short rows lack as empty" in message
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"text": NaN}\n{"text": "a"}\n{"text": "b"}',
+        '{"id": 1}\n{"text": "a"}\n{}\n{"text": "b"}',
+        '\ufeff{"text": "a"}\n\ufeff{"text": "b"}\n',
+    ],
+)
+def test_json_lines_as_programs_write_them(read, content):
+    assert read(content, "a.jsonl", field="text") == [["a"], ["b"]]

@@ -1,0 +1,93 @@
+"""Which rows and columns of a test set's file hold its items."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from gensim_pmivec._paths import FilePath
+from gensim_pmivec._text.raw_files import read_text
+from gensim_pmivec._text.table import Row, places_named, read_table, unquoted
+
+Columns = Sequence[str | int]
+_COMMENT = re.compile(r"\s*#([\s#]|$)")
+_ROWS_TO_SAMPLE = 500
+_UNCLOSED = "a quoted cell must end at a separator on its own line"
+
+
+def read_lines(path: FilePath, encoding: str) -> list[str]:
+    """Return the lines that are not blank, stripped."""
+    return [line.strip() for line in read_text(os.fspath(path), encoding, by_line=True) if line.strip()]
+
+
+def read_rows(path: FilePath, encoding: str, fits: Callable[[list[str]], bool], *, words: bool) -> list[Row]:
+    """Split a file at the separator that most often gives cells that `fits` accepts.
+
+    Comments and empty rows are dropped, and so are titles: lines of one cell above all others.
+    Spaces can separate `words`, but not sentences.
+    """
+
+    def is_item(row: Row) -> bool:
+        return not row.bad_quotes and fits(row.cells)
+
+    def merit(rows: Iterator[Row]) -> tuple[int, bool]:
+        kept = (_unquote(row) for row in rows if row.cells and not _COMMENT.match(row.text))
+        sample = list(islice(kept, _ROWS_TO_SAMPLE))
+        return sum(map(is_item, sample)), any(row.separator in row.text for row in sample)
+
+    name, separators = os.fspath(path), "\t;, " if words else "\t;,"
+    table = read_table(read_text(name, encoding, by_line=True), name, separators, quoted=";,", merit=merit)
+    rows: list[Row] = []
+    for row in map(_unquote, table):
+        if _COMMENT.match(row.text):
+            # A sentence can start with "# " too. Then its line has the shape of the other rows.
+            shaped = rows and row.width == rows[0].width and not _ends_like_prose(row)
+            if words or not (shaped and is_item(row)):
+                continue
+            row.warn(f"taking {row.text[:120]!r} as data; if it is a comment, remove it")
+        elif row.text.startswith("#") and not is_item(row):  # otherwise it is a hashtag
+            continue
+        if row.bad_quotes:
+            raise row.error(_UNCLOSED)
+        if len(row.cells) > (0 if rows else 1):
+            rows.append(row)
+    if not rows:
+        expected = "tabs, semicolons, commas or spaces" if words else "tabs, semicolons or commas"
+        raise ValueError(f"{path} has no lines with {expected} between their cells")
+    return rows
+
+
+def _ends_like_prose(row: Row) -> bool:
+    """As "# checked, twice" does, with a space after its last comma."""
+    return row.text.rpartition(row.separator)[2].startswith(" ")
+
+
+def _unquote(row: Row) -> Row:
+    """Published sets with tabs hold stray quotation marks, so only those around a whole cell count."""
+    if row.separator in ";," or '"' not in row.text:
+        return row
+    cells = list(map(unquoted, row.cells))
+    while cells and not cells[-1]:
+        cells.pop()
+    return row._replace(cells=cells)
+
+
+def pick(row: Row, places: Sequence[int]) -> list[str]:
+    """Return an item's cells. Only a header may span lines: an item that does has a stray quotation mark."""
+    if "\n" in row.text:
+        raise row.error(_UNCLOSED)
+    return [row.cells[place] if place < len(row.cells) else "" for place in places]
+
+
+def places_matching(pattern: str, header: Sequence[str]) -> list[int]:
+    return [place for place, name in enumerate(header) if re.search(pattern, name, re.IGNORECASE)]
+
+
+def find_columns(columns: Columns, count: int, header: Sequence[str], path: FilePath) -> list[int]:
+    """Turn the names or places that a caller gave into places."""
+    if isinstance(columns, str) or len(set(columns)) != count:
+        raise ValueError(f"columns must be {count} different names or places, not {columns!r}")
+    for column in columns:
+        if not places_named(column, header) if isinstance(column, str) else column < 0:
+            raise ValueError(f"{path} has no column {column!r}; its header is {list(header) or 'missing'}")
+    return [places_named(column, header)[0] if isinstance(column, str) else column for column in columns]
