@@ -1,4 +1,9 @@
+import base64
+import hashlib
 import json
+import re
+import subprocess
+import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -7,6 +12,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 from gensim_pmivec import PMIVec, evaluation
+from gensim_pmivec._cli.terminal import columns
 
 
 def test_similar(pmivec, model):
@@ -87,6 +93,42 @@ def test_the_report_is_self_contained_and_words_stay_text(pmivec, topics, small)
     [data] = [json.dumps(json.loads(text)) for text in page.texts if text.lstrip().startswith(('{"', "[{"))]
     shown = [word.replace("\u2028", r"\u2028") for word in marked.values()]  # it would break the line
     assert all(json.dumps(word) in data for word in shown)
+
+
+def test_the_report_is_the_same_each_time_and_allows_only_its_script(pmivec, model):
+    for name in "first", "second":
+        pmivec.json(f"report saved -o {name} --corpus topics.txt")
+    html = Path("first").read_text(encoding="utf-8")
+    assert html == Path("second").read_text(encoding="utf-8")
+    [script] = re.findall(r"(?s)<script>(.*?)</script>", html)
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    assert f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'" in html
+    assert "<image" not in html
+    assert f"<title>epoch 1: {model.loss_history[0]:.4f}</title>" in html
+    assert re.search(r"r = [\d.]+, slope", html)
+    ids = re.findall(r' id="([^"]*)"', html)
+    assert len(ids) == len(set(ids))
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("size", [2, 8])
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_a_report_on_very_few_words(pmivec, count, size):
+    words = ["東京", "मछली", "שלום"][:count]
+    PMIVec([words * 9], vector_size=size, min_count=1, sample=0, workers=1).save("few")
+    pmivec.json("report few -o few.html")
+    labels = re.findall(r'data-word="\d">(.*?)<', Path("few.html").read_text(encoding="utf-8"))
+    assert sorted(labels) == sorted(words)
+
+
+def test_columns_line_up_in_any_script():
+    assert columns([("東京", 1), ("e\u0301", 2), ("abc", 3)]) == "東京  1\ne\u0301     2\nabc   3"
+
+
+def test_the_libraries_for_reports_are_imported_late():
+    code = "import sys, gensim_pmivec._cli.main, gensim_pmivec._cli.report; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"jinja2", "matplotlib", "sklearn", "wcwidth"} & set(loaded.split())
 
 
 @pytest.mark.parametrize(

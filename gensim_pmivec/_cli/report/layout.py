@@ -1,39 +1,22 @@
 """Places on a plane for labels, near where their vectors are near."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-_NEIGHBOURS = 12
-_STEPS = 400
+_PERPLEXITY = 12
 _GRID = 4  # pixels between the places that a label may take
 
 
 def flatten(vectors: np.ndarray) -> np.ndarray:
-    """Points in the unit square, by a plain t-SNE that starts from the principal components."""
-    count = len(vectors)
-    centred = vectors.astype(np.float64) - vectors.mean(axis=0)
-    points = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -2:]
-    if count > 3:
-        points *= 0.01 / (points.std() + 1e-12)
-        wanted, velocity = _affinities(centred), np.zeros_like(points)
-        for step in range(_STEPS):
-            closeness = 1 / (1 + cdist(points, points, "sqeuclidean"))
-            np.fill_diagonal(closeness, 0)
-            exaggeration = 4 if step < _STEPS // 4 else 1
-            pull = (exaggeration * wanted - closeness / closeness.sum()) * closeness
-            velocity = 0.8 * velocity + count / 4 * (pull @ points - pull.sum(axis=1)[:, None] * points)
-            points += velocity
-    return (points - points.min(axis=0) + 1e-9) / (np.ptp(points, axis=0) + 2e-9)
+    """Points in the unit square, by t-SNE."""
+    from sklearn.manifold import TSNE
+    from sklearn.preprocessing import minmax_scale
 
-
-def _affinities(vectors: np.ndarray) -> np.ndarray:
-    """By the rank of each neighbour, which spares the search for a width for each word."""
-    distances = cdist(vectors, vectors)
-    np.fill_diagonal(distances, np.inf)
-    ranks = distances.argsort(axis=1).argsort(axis=1)
-    weights = np.exp(-3.0 * ranks / _NEIGHBOURS)
-    np.fill_diagonal(weights, 0)
-    return (weights + weights.T) / (2 * weights.sum())
+    if len(vectors) == 1:
+        return np.full((1, 2), 0.5)
+    perplexity = min(_PERPLEXITY, len(vectors) / 3)
+    # The exact method does not depend on threads, and a random start works even for equal vectors.
+    tsne = TSNE(perplexity=perplexity, early_exaggeration=4, method="exact", init="random", random_state=0)
+    return minmax_scale(tsne.fit_transform(vectors))
 
 
 def spread(points: np.ndarray, sizes: np.ndarray, area: tuple[int, int]) -> list[tuple[float, float] | None]:

@@ -4,7 +4,10 @@ const byId = (id) => document.getElementById(id);
 const { words, counts, neighbours } = JSON.parse(byId("data").textContent);
 const listed = words.slice(0, neighbours.length);
 const labels = new Map([...byId("map").querySelectorAll("text")].map((text) => [+text.dataset.word, text]));
-const folded = (word) => word.normalize("NFC").toLowerCase().trim().replaceAll("’", "'").replace(/\s+/g, "_");
+// As lower_case folds words in Python, with phrases joined.
+const folded = (word) =>
+  word.toLowerCase().replace(/i\u0307+/g, "i").normalize("NFC")
+    .replace(/[\u2018\u2019\u02bc\uff07]/g, "'").trim().replace(/\s+/g, "_");
 
 function element(name, text) {
   return Object.assign(document.createElement(name), { textContent: text });

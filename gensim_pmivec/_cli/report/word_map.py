@@ -1,7 +1,7 @@
 """The map of words, and the neighbours that its script looks up."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gensim import matutils
@@ -9,7 +9,6 @@ from gensim.models import KeyedVectors
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from gensim_pmivec._cli.report.layout import flatten, spread
-from gensim_pmivec._cli.report.markup import Markup, tag
 from gensim_pmivec._cli.terminal import display_width, printable
 from gensim_pmivec.evaluation._vocabulary import unit_rows
 
@@ -20,18 +19,27 @@ LISTED_WORDS = 3000
 NEIGHBOURS = 12
 _COLOURS = 8
 _LONGEST_LABEL = 18
-_SCORES_AT_A_TIME = 1 << 23
+_COSINES_AT_ONCE = 1 << 23
 
 
-def word_map(vectors: KeyedVectors, wanted: Sequence[Any]) -> tuple[Markup, dict[str, Any]]:
-    """The SVG, and the data for the script. The two share the numbering of words."""
+class Label(NamedTuple):
+    word: int  # its place in the script's data
+    text: str
+    x: float
+    y: float
+    colour: int
+
+
+def word_map(vectors: KeyedVectors, wanted: Sequence[Any]) -> tuple[list[Label], dict[str, Any]]:
+    """The labels on the map, and the data for the script."""
     if len(wanted) > MAX_WANTED:
         raise ValueError(f"the map has room for {MAX_WANTED} words of your own, not {len(wanted)}")
     units = unit_rows(vectors.vectors)
     common = np.argsort(-vectors.expandos["count"], kind="stable")[:LISTED_WORDS]
     asked = [vectors.key_to_index[word] for word in wanted]
     around = [row for near, _ in _neighbours(units, asked) for row in near[: NEIGHBOURS // 2]]
-    mapped = list(dict.fromkeys([*asked, *around, *_telling(vectors, units, common)]))[:MAPPED_WORDS]
+    distinctive = _most_distinctive_first(vectors, units, common)
+    mapped = list(dict.fromkeys([*asked, *around, *distinctive]))[:MAPPED_WORDS]
     listed = list(dict.fromkeys([*mapped, *common]))
     neighbours = _neighbours(units, listed)
     rows = list(dict.fromkeys([*listed, *(row for near, _ in neighbours for row in near)]))
@@ -44,10 +52,10 @@ def word_map(vectors: KeyedVectors, wanted: Sequence[Any]) -> tuple[Markup, dict
             for found in neighbours
         ],
     }
-    return _drawing(data["words"][: len(mapped)], units[mapped]), data
+    return _labels(data["words"][: len(mapped)], units[mapped]), data
 
 
-def _telling(vectors: KeyedVectors, units: np.ndarray, common: np.ndarray) -> np.ndarray:
+def _most_distinctive_first(vectors: KeyedVectors, units: np.ndarray, common: np.ndarray) -> np.ndarray:
     """Common words, first those that point furthest from the mean: "the" and its like say little."""
     candidates = common[: 5 * MAPPED_WORDS]
     mean = np.sqrt(vectors.expandos["count"][common]) @ units[common]
@@ -55,7 +63,7 @@ def _telling(vectors: KeyedVectors, units: np.ndarray, common: np.ndarray) -> np
 
 
 def _neighbours(units: np.ndarray, rows: Sequence[int]) -> list[tuple[np.ndarray, np.ndarray]]:
-    results, step = [], max(_SCORES_AT_A_TIME // len(units), 16)
+    results, step = [], max(_COSINES_AT_ONCE // len(units), 16)
     for start in range(0, len(rows), step):
         part = list(rows[start : start + step])
         for row, cosines in zip(part, units[part] @ units.T, strict=True):
@@ -65,19 +73,17 @@ def _neighbours(units: np.ndarray, rows: Sequence[int]) -> list[tuple[np.ndarray
     return results
 
 
-def _drawing(words: list[str], units: np.ndarray) -> Markup:
-    labels = [word if len(word) <= _LONGEST_LABEL else f"{word[: _LONGEST_LABEL - 1]}…" for word in words]
-    widths = np.array([_width(label) for label in labels])
+def _labels(words: list[str], units: np.ndarray) -> list[Label]:
+    texts = [word if len(word) <= _LONGEST_LABEL else f"{word[: _LONGEST_LABEL - 1]}…" for word in words]
+    widths = np.array([_width(text) for text in texts])
     points = flatten(units)
     places = spread(points, np.column_stack([widths + 6, np.full(len(words), 16)]), AREA)
     groups = fcluster(linkage(points, "ward"), _COLOURS, "maxclust") if len(words) > 1 else [1]
-    texts = (
-        tag("text", label, x=place[0], y=place[1], class_=f"group{group}", data_word=number)
-        for number, (label, place, group) in enumerate(zip(labels, places, groups, strict=True))
+    return [
+        Label(number, text, *place, group)
+        for number, (text, place, group) in enumerate(zip(texts, places, groups, strict=True))
         if place
-    )
-    box = f"0 0 {AREA[0]} {AREA[1]}"
-    return tag("svg", tag("g", id="links"), *texts, id="map", viewBox=box, aria_label="A map of words")
+    ]
 
 
 def _width(label: str) -> float:
