@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, tee
+from itertools import tee
 from typing import Any, NamedTuple
 
 logger = logging.getLogger(__name__)
@@ -59,17 +59,29 @@ def unquoted(cell: str) -> str:
 def _rows(lines: Iterator[str], path: str, separator: str, quoted: bool) -> Iterator[Row]:
     number = 1
     ahead: list[str] = []  # lines that have been read, and are in no row yet
-    while ahead := ahead or list(islice(lines, 1)):
-        has_quotes = quoted and '"' in ahead[0]
-        parsed, length = _parse_record(ahead, lines, separator) if has_quotes else ([], 1)
-        text = "".join(ahead[:length]).removesuffix("\n")
-        del ahead[:length]
+    dialect = csv.reader((), delimiter=separator, skipinitialspace=True, strict=True).dialect
+    while text := ahead.pop(0) if ahead else next(lines, ""):
+        has_quotes, length = quoted and '"' in text, 1
+        parsed = _plain_record(text, dialect) if has_quotes else []
+        if has_quotes and not parsed:
+            ahead.insert(0, text)
+            parsed, length = _parse_record(ahead, lines, separator)
+            text, ahead = "".join(ahead[:length]), ahead[length:]
+        text = text.removesuffix("\n")
         written = parsed or (_SPACED_CELL.findall(text) if separator == " " else text.split(separator))
-        cells = [cell.strip() for cell in written]
+        cells = list(map(str.strip, written))
         while cells and not cells[-1]:
             cells.pop()
         yield Row(path, number, text, separator, cells, len(written), has_quotes and not parsed)
         number += length
+
+
+def _plain_record(line: str, dialect: Any) -> list[str]:
+    """The quick way for most records, which are one line with no escapes. No cells for the others."""
+    try:
+        return [] if '\\"' in line else next(csv.reader((line,), dialect))
+    except csv.Error:
+        return []
 
 
 def _parse_record(ahead: list[str], lines: Iterator[str], separator: str) -> tuple[list[str], int]:

@@ -15,7 +15,14 @@ def flatten(vectors: np.ndarray) -> np.ndarray:
         return np.full((1, 2), 0.5)
     perplexity = min(_PERPLEXITY, len(vectors) / 3)
     # The exact method does not depend on threads, and a random start works even for equal vectors.
-    tsne = TSNE(perplexity=perplexity, early_exaggeration=4, method="exact", init="random", random_state=0)
+    tsne = TSNE(
+        perplexity=perplexity,
+        early_exaggeration=4,
+        max_iter=500,
+        method="exact",
+        init="random",
+        random_state=0,
+    )
     return minmax_scale(tsne.fit_transform(vectors))
 
 
