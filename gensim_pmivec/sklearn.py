@@ -4,16 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from gensim_pmivec._analysis.sentences import check_weighting
 from gensim_pmivec._core.settings import DEFAULTS
-from gensim_pmivec._extras import needing_extra
 from gensim_pmivec._text.raw_words import lower_case, separate_words
 from gensim_pmivec.model import PMIVec
-
-with needing_extra("sklearn", "scikit-learn"):
-    from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-    from sklearn.utils.validation import check_is_fitted
 
 __all__ = ["PMIVecTransformer"]
 
