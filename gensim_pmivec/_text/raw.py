@@ -9,14 +9,7 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.raw_fields import json_field, table_field
-from gensim_pmivec._text.raw_files import (
-    BLOCK_CHARACTERS,
-    FORMATS,
-    find_files,
-    format_by_suffix,
-    is_named_as_prose,
-    read_text,
-)
+from gensim_pmivec._text.raw_files import BLOCK_CHARACTERS, FORMATS, find_files, read_text, with_formats
 from gensim_pmivec._text.raw_words import lower_case, separate_words
 
 # A longer line is cut at white space, so that memory does not grow with it.
@@ -73,8 +66,7 @@ class RawText:
         except LookupError:
             raise ValueError(f"{encoding!r} is not the name of a text encoding") from None
         files = find_files([paths] if isinstance(paths, str | bytes | os.PathLike) else paths)
-        self._files = [(file, format or format_by_suffix(file)) for file in files]
-        _check_field(self._files, field)
+        self._files = with_formats(files, format, field)
         self._field, self._encoding, self._paragraphs = field or "", encoding, paragraphs
         self._tokenizer = tokenizer
 
@@ -91,7 +83,7 @@ class RawText:
 
     def _blocks(self, *, tokenize: bool) -> Iterator[str]:
         """The text in blocks of whole sentences, one a line."""
-        for block in _gathered(text for file in self._files for text in self._texts(*file)):
+        for block in _joined_into_blocks(text for file in self._files for text in self._texts(*file)):
             yield lower_case(separate_words(block)) if tokenize else block
 
     def _texts(self, path: str, format: str) -> Iterator[str]:
@@ -109,7 +101,7 @@ class RawText:
             yield from self._whole_sentences((text[at : at + BLOCK_CHARACTERS] for at in starts), path)
 
     def _whole_sentences(self, pieces: Iterable[str], path: str) -> Iterator[str]:
-        """Cut a document's pieces anew, into runs of sentences with line feeds between them."""
+        """Turn pieces that end anywhere into pieces that end with a sentence, and have one a line."""
         held = ""
         for piece in pieces:
             if self._paragraphs:
@@ -126,19 +118,7 @@ class RawText:
         yield held.replace("\n", " ")
 
 
-def _check_field(files: list[tuple[str, str]], field: str | None) -> None:
-    mixed = any(format != "text" for _, format in files)
-    for path, format in files:
-        if format != "text" and field is None:
-            raise ValueError(
-                f"{path} is taken for {format}: give the field that holds the text, or format 'text'"
-            )
-        # Under any other suffix, it may be records too, whose keys would be read as words.
-        if format == "text" and field is not None and not (mixed and is_named_as_prose(path)):
-            raise ValueError(f"{path} is taken for plain text, which has no field {field!r}: give its format")
-
-
-def _gathered(texts: Iterable[str]) -> Iterator[str]:
+def _joined_into_blocks(texts: Iterable[str]) -> Iterator[str]:
     """Join short texts, as the tokeniser is quick only on long ones."""
     block, size = [], 0
     for text in filter(None, texts):

@@ -37,7 +37,7 @@ def table_field(lines: Iterable[str], field: str, path: str, *, quoted: bool) ->
     """Without `quoted`, cells end at tabs, and a quotation mark is text like any other."""
 
     def merit(rows: Iterator[Row]) -> tuple[float, bool]:
-        """The earliest header wins. If that is one cell, see whether it could be a title."""
+        """Prefer the separator that finds the header earliest, then one that shows a real header below it."""
         try:
             header = _find_header(rows, field, path)
         except ValueError:
@@ -58,7 +58,7 @@ def table_field(lines: Iterable[str], field: str, path: str, *, quoted: bool) ->
 
 
 def _find_header(rows: Iterator[Row], field: str, path: str) -> Row | None:
-    """The first row that names the field, unless it continues a table. A blank file has none."""
+    """The first row that names the field, unless it is as wide as a row above. A blank file has none."""
     first = ""
     widths_above: set[int] = set()  # of the rows with no empty cell, since the last blank line
     for row in islice(rows, _ROWS_ABOVE_HEADER + 1):

@@ -52,8 +52,19 @@ def _under(folder: Path, visited: set[Path]) -> Iterator[str]:
             yield from _under(entry, visited)
 
 
-def format_by_suffix(path: str) -> str:
-    return _SUFFIX_FORMATS.get(_suffix(path), "text")
+def with_formats(paths: list[str], given: str | None, field: str | None) -> list[tuple[str, str]]:
+    """Each file with the format that is `given`, or else that of its suffix. Only records have a `field`."""
+    files = [(path, given or _SUFFIX_FORMATS.get(_suffix(path), "text")) for path in paths]
+    has_records = any(format != "text" for _, format in files)
+    for path, format in files:
+        if format != "text" and field is None:
+            raise ValueError(
+                f"{path} is taken for {format}: give the field that holds the text, or format 'text'"
+            )
+        # Only .txt and .md pass as prose beside records: other files may be records with an odd suffix.
+        if format == "text" and field is not None and not (has_records and is_named_as_prose(path)):
+            raise ValueError(f"{path} is taken for plain text, which has no field {field!r}: give its format")
+    return files
 
 
 def is_named_as_prose(path: str) -> bool:

@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import tee
+from itertools import chain, islice, tee
 from typing import Any, NamedTuple
 
 logger = logging.getLogger(__name__)
@@ -32,8 +32,9 @@ class Row(NamedTuple):
 def read_table(
     lines: Iterable[str], path: str, separators: str, quoted: str, merit: Callable[[Iterator[Row]], Any]
 ) -> Iterator[Row]:
-    """Split at the first of `separators` whose rows have the highest `merit`. It should read only a few.
+    """Try each of `separators`, and split at the one whose rows get the highest `merit`, or the first such.
 
+    `merit` should read only a few rows, as they are all held in memory.
     With the separators in `quoted`, quotation marks follow CSV's rules. With the others they are text.
     """
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_CHARACTERS))
@@ -52,21 +53,20 @@ def places_named(name: str, header: Sequence[str]) -> list[int]:
 
 def unquoted(cell: str) -> str:
     """What stands between the quotation marks, if `cell` is one quoted text."""
-    cells, _ = _parse_record([cell], iter(()), "\t") if cell.startswith('"') else ([], 1)
+    cells, _ = _parse_record(cell, iter(()), "\t") if cell.startswith('"') else ([], 1)
     return cells[0].strip() if cells else cell
 
 
 def _rows(lines: Iterator[str], path: str, separator: str, quoted: bool) -> Iterator[Row]:
+    """`lines` must come from `tee`, so that a record can look ahead without using lines up."""
     number = 1
-    ahead: list[str] = []  # lines that have been read, and are in no row yet
     dialect = csv.reader((), delimiter=separator, skipinitialspace=True, strict=True).dialect
-    while text := ahead.pop(0) if ahead else next(lines, ""):
+    for text in lines:
         has_quotes, length = quoted and '"' in text, 1
         parsed = _plain_record(text, dialect) if has_quotes else []
         if has_quotes and not parsed:
-            ahead.insert(0, text)
-            parsed, length = _parse_record(ahead, lines, separator)
-            text, ahead = "".join(ahead[:length]), ahead[length:]
+            parsed, length = _parse_record(text, lines, separator)
+            text += "".join(islice(lines, length - 1))
         text = text.removesuffix("\n")
         written = parsed or (_SPACED_CELL.findall(text) if separator == " " else text.split(separator))
         cells = list(map(str.strip, written))
@@ -84,21 +84,16 @@ def _plain_record(line: str, dialect: Any) -> list[str]:
         return []
 
 
-def _parse_record(ahead: list[str], lines: Iterator[str], separator: str) -> tuple[list[str], int]:
-    """The cells of the next record (none if it is malformed) and its number of lines. Adds to `ahead`."""
-
-    def from_start() -> Iterator[str]:
-        yield from ahead
-        for line in lines:
-            ahead.append(line)
-            yield line
-
-    for source in from_start(), map(_in_standard_quoting, from_start()):
+def _parse_record(first: str, lines: Iterator[str], separator: str) -> tuple[list[str], int]:
+    """The cells of the record that starts at `first` (none if it is malformed), and its number of lines."""
+    for rewritten in str, _in_standard_quoting:
+        _, to_parse, as_written = tee(lines, 3)
+        source = map(rewritten, chain([first], to_parse))
         reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
         with suppress(csv.Error):
             cells = next(reader)
-            # A cell that was cut short at \" leaves its true closing mark over.
-            text = "".join(ahead[: reader.line_num])
+            text = first + "".join(islice(as_written, reader.line_num - 1))
+            # An escaped \" was taken for the end of a cell if the true closing mark is left over.
             if not ('\\"' in text and text.count('"') % 2 and any(cell.endswith("\\") for cell in cells)):
                 return cells, reader.line_num
     return [], 1
