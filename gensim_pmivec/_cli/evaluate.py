@@ -10,7 +10,7 @@ from gensim_pmivec._cli.terminal import json_option, show
 from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
 
 
-@click.command()
+@click.command(short_help="Score a model on standard tests, and against a corpus.")
 @model_argument
 @vectors_option
 @json_option

@@ -1,6 +1,7 @@
 """`pmivec export`."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -15,10 +16,9 @@ from gensim_pmivec._storage.atomic import replacing
 
 # The characters at which each format's readers would end a word.
 _SEPARATORS = {"text": "[ \t\r\n]", "binary": "[ \n]", "keyedvectors": None, "projector": "[\t\r\n]"}
-_PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv")
 
 
-@click.command()
+@click.command(short_help="Write a model's vectors for other tools.")
 @model_argument
 @click.option("-o", "--output", metavar="PATH", required=True, help="A file, or a folder for the projector.")
 @click.option("--format", type=click.Choice(list(_SEPARATORS)), required=True, help="What to write.")
@@ -30,8 +30,7 @@ def export(
     model_path: str, output: str, format: str, top: int | None, kind: str, force: bool, as_json: bool
 ) -> None:
     """Write the vectors as word2vec text or binary, as KeyedVectors, or for TensorFlow's projector."""
-    vectors = _commonest(vectors_of(load_model(model_path), kind), top)
-    _check_words(vectors, format)
+    vectors = _commonest(vectors_of(load_model(model_path), kind), top, format)
     names = _projector_files(output) if format == "projector" else [output]
     paths = [checked_output(name, force, [model_path]) for name in names]
     if format == "projector":
@@ -46,30 +45,19 @@ def export(
     show({"files": names, "vocabulary": len(vectors), "dimensions": vectors.vector_size}, text, as_json)
 
 
-def _commonest(vectors: KeyedVectors, top: int | None) -> KeyedVectors:
+def _commonest(vectors: KeyedVectors, top: int | None, format: str) -> KeyedVectors:
     counts = vectors.expandos["count"]
     rows = np.argsort(-counts, kind="stable")[:top]
+    keys = [vectors.index_to_key[row] for row in rows]
+    if separators := _SEPARATORS[format]:
+        keys = list(map(str, keys))  # gensim would take a whole number for the number of a row
+        for word, times in Counter(keys).items():
+            if not word or times > 1 or re.search(separators, word):
+                raise ValueError(f"the {format} format cannot hold the word {word!r}; keyedvectors can")
     result = KeyedVectors(vectors.vector_size)
-    result.index_to_key = [vectors.index_to_key[row] for row in rows]
-    result.key_to_index = {key: row for row, key in enumerate(result.index_to_key)}
-    result.vectors, result.expandos, result.next_index = (
-        vectors.vectors[rows],
-        {"count": counts[rows]},
-        len(rows),
-    )
+    result.add_vectors(keys, vectors.vectors[rows])
+    result.expandos, result.next_index = {"count": counts[rows]}, len(rows)
     return result
-
-
-def _check_words(vectors: KeyedVectors, format: str) -> None:
-    separators = _SEPARATORS[format]
-    if separators is None:
-        return
-    # Other keys become text, as gensim would take a whole number for the number of a row.
-    vectors.index_to_key = [str(key) for key in vectors.index_to_key]
-    vectors.key_to_index = {}
-    for row, word in enumerate(vectors.index_to_key):
-        if not word or re.search(separators, word) or vectors.key_to_index.setdefault(word, row) != row:
-            raise ValueError(f"the {format} format cannot hold the word {word!r}; keyedvectors can")
 
 
 def _projector_files(name: str) -> list[str]:
@@ -79,7 +67,7 @@ def _projector_files(name: str) -> list[str]:
     if folder.is_file():
         raise ValueError(f"{name} is a file, but the projector's two files need a folder")
     folder.mkdir(exist_ok=True)
-    return [str(folder / file) for file in _PROJECTOR_FILES]
+    return [str(folder / "vectors.tsv"), str(folder / "metadata.tsv")]
 
 
 def _write_for_projector(vectors: KeyedVectors, vectors_path: Path, metadata_path: Path) -> None:

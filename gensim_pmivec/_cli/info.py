@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+import numpy as np
 
 from gensim_pmivec._adapter.runs import latest_run
 from gensim_pmivec._cli.models import load_model, model_argument
@@ -11,7 +12,7 @@ from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec.model import PMIVec
 
 
-@click.command()
+@click.command(short_help="Show a model's size, settings and loss.")
 @model_argument
 @json_option
 def info(model_path: str, as_json: bool) -> None:
@@ -31,7 +32,8 @@ def describe(model: PMIVec) -> dict[str, Any]:
         "corpus_sentences": int(model.corpus_count),
         "loss_history": [float(loss) for loss in model.loss_history],
         "held_out_losses": [float(loss) for loss in held_out],
-        "settings": {name: _plain(getattr(model, name)) for name in COMMAND_SETTINGS},
+        # A setting may have been given as a NumPy number, which JSON cannot hold.
+        "settings": {name: np.asarray(getattr(model, name)).item() for name in COMMAND_SETTINGS},
     }
 
 
@@ -52,8 +54,3 @@ def overview(facts: dict[str, Any]) -> list[tuple[str, str]]:
 
 def setting_rows(facts: dict[str, Any]) -> list[tuple[str, Any]]:
     return [(name, value) for name, value in facts["settings"].items() if value is not None]
-
-
-def _plain(value: Any) -> Any:
-    """A setting may have been given as a NumPy number."""
-    return value.item() if hasattr(value, "item") else value

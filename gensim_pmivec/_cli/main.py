@@ -4,24 +4,19 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import NoReturn
 
 import click
 
 from gensim_pmivec import __version__
+from gensim_pmivec._cli.evaluate import evaluate
+from gensim_pmivec._cli.export import export
+from gensim_pmivec._cli.info import info
+from gensim_pmivec._cli.queries import pmi, similar
+from gensim_pmivec._cli.report import report
 from gensim_pmivec._cli.terminal import printable
+from gensim_pmivec._cli.train import train
 
-# Each is the function of that name in the module of that name, which is imported only if it is asked for.
-COMMANDS = {
-    "train": "Train a model on text.",
-    "similar": "List the words nearest in meaning to some words.",
-    "pmi": "List a word's collocates, or give the PMI of two words.",
-    "evaluate": "Score a model on standard tests, and against a corpus.",
-    "info": "Show a model's size, settings and loss.",
-    "export": "Write a model's vectors for other tools.",
-    "report": "Write a web page about a model.",
-}
 # What bad input raises in this package, gensim and smart_open. Any other error is a bug, and shows as one.
 MISTAKES = (OSError, ValueError, RuntimeError, ImportError, MemoryError)
 INTERRUPTED, BROKEN_PIPE = 130, 141
@@ -29,19 +24,22 @@ INTERRUPTED, BROKEN_PIPE = 130, 141
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return list(self.commands)  # in the order of use, where click would sort them
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        if cmd_name not in COMMANDS:
-            ctx.fail(f"there is no command {cmd_name!r}; the commands are {', '.join(COMMANDS)}")
-        return getattr(import_module(f"{__package__}.{cmd_name}"), cmd_name)
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+        if cmd_name not in self.commands:
+            ctx.fail(f"there is no command {cmd_name!r}; the commands are {', '.join(self.commands)}")
+        return self.commands[cmd_name]
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+train.short_help = "Train a model on text."
+
+
+@click.group(
+    cls=_Commands,
+    commands=[train, similar, pmi, evaluate, info, export, report],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def pmivec() -> None:
     """Train PMIVec word vectors on your text, and look into them."""

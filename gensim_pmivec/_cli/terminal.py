@@ -26,16 +26,12 @@ def printable(value: object) -> str:
 
 
 def columns(rows: Iterable[tuple[object, object]]) -> str:
-    cells = [(printable(left), printable(right)) for left, right in rows]
-    widest = max((display_width(left) for left, _ in cells), default=0)
-    return "\n".join(f"{left}{' ' * (widest - display_width(left))}  {right}" for left, right in cells)
-
-
-def display_width(text: str) -> int:
-    """The number of columns that `text`, which is printable, takes in a terminal."""
+    """Two columns that line up, though some characters are twice as wide as others."""
     from wcwidth import wcswidth
 
-    return wcswidth(text)
+    cells = [(printable(left), printable(right)) for left, right in rows]
+    widest = max((wcswidth(left) for left, _ in cells), default=0)
+    return "\n".join(f"{left}{' ' * (widest - wcswidth(left))}  {right}" for left, right in cells)
 
 
 def _without_nan(value: Any) -> Any:

@@ -7,9 +7,9 @@ from gensim.models import KeyedVectors
 
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec.evaluation._checks import check_count, load_items
+from gensim_pmivec.evaluation._lookup import Vocabulary, gather, has_vector, unit_rows
 from gensim_pmivec.evaluation._readers import read_analogies
 from gensim_pmivec.evaluation._scores import Answers, Score, numbered, summarise
-from gensim_pmivec.evaluation._vocabulary import Vocabulary, gather, has_vector, unit_rows
 
 _COSINES_AT_ONCE = 1 << 23
 

@@ -8,10 +8,9 @@ import numpy as np
 
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec.evaluation._checks import check_count, load_items
+from gensim_pmivec.evaluation._lookup import Encoder, Sentence, encode, has_vector
 from gensim_pmivec.evaluation._readers import read_labelled_sentences
 from gensim_pmivec.evaluation._scores import Answers, Score, numbered, summarise
-from gensim_pmivec.evaluation._sentences import Encoder, Sentence, encode
-from gensim_pmivec.evaluation._vocabulary import has_vector
 
 _HIDDEN_UNITS = 64
 # With fewer sentences than this, the tenth that early stopping holds out is too small to steer by.

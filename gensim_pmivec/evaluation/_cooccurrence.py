@@ -1,21 +1,30 @@
 """Counting the pairs of words that share a window, in memory that follows the distinct pairs."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from scipy import sparse
 
-from gensim_pmivec.evaluation._token_stream import Batch
+from gensim_pmivec._paths import FilePath
+from gensim_pmivec._text import _words
+from gensim_pmivec._text.blocks import naming_bad_bytes, read_blocks
+from gensim_pmivec._text.corpus import IterableCorpus, refusing_strings
 
+Corpus = FilePath | Iterable[Iterable[str]]
+# Word ids (-1 for a word that is not counted), where each sentence ends, and whether the last runs on.
+Batch = tuple[np.ndarray, np.ndarray, bool]
+_BATCH_WORDS = 1 << 17
 _FEWEST_PAIRS_TO_MERGE = 1 << 22
 
 
-def count_pairs(batches: Iterable[Batch], size: int, window: int) -> sparse.csr_array:
+def count_pairs(corpus: Corpus, words: Sequence[str], window: int) -> sparse.csr_array:
     """Return C, where C[k, i] is the number of times that word i is within `window` places of word k."""
+    size = len(words)
     upper = sparse.csr_array((size, size), dtype=np.int64)
     waiting: list[np.ndarray] = []
     n_waiting = 0
-    for keys in _pair_keys(batches, size, window):
+    for keys in _pair_keys(_batches(corpus, words), size, window):
         waiting.append(keys)
         n_waiting += len(keys)
         # A merge copies the whole matrix, so it waits for as many pairs as the matrix holds.
@@ -27,17 +36,30 @@ def count_pairs(batches: Iterable[Batch], size: int, window: int) -> sparse.csr_
     return upper + upper.T
 
 
+def _batches(corpus: Corpus, words: Sequence[str]) -> Iterator[Batch]:
+    if isinstance(corpus, str | os.PathLike):
+        # FileCorpus's batches do not tell where a long line was cut, and a window must cross the cut.
+        index = _words.WordIndex(words)
+        with naming_bad_bytes(corpus):
+            for block in read_blocks(corpus):
+                ids, ends, _ = index.encode(block)
+                yield ids, ends, not block.endswith((b"\n", b"\r"))
+    else:
+        sentences = IterableCorpus(map(list, refusing_strings(corpus)))
+        for make_batch in sentences.batches({word: row for row, word in enumerate(words)}, _BATCH_WORDS):
+            batch = make_batch()
+            yield batch.ids, batch.ends, False
+
+
 def _pair_keys(batches: Iterable[Batch], size: int, window: int) -> Iterator[np.ndarray]:
     """Yield `low * size + high` for the ids of every two listed words that share a window."""
     key_type: type[np.integer] = np.uint32 if size < 1 << 16 else np.int64  # narrow keys sort faster
-    ids = np.empty(0, dtype=np.int32)
-    sentences = np.empty(0, dtype=np.int64)
-    for new_ids, new_sentences in batches:
-        carried = min(window, len(ids))
-        ids = np.concatenate([ids[len(ids) - carried :], new_ids])
-        sentences = np.concatenate([sentences[len(sentences) - carried :], new_sentences])
+    carried = np.empty(0, dtype=np.int32)  # the last words of a sentence that runs on into this batch
+    for new_ids, ends, runs_on in batches:
+        ids = np.concatenate([carried, new_ids])
+        sentences = np.repeat(np.arange(len(ends)), np.diff(ends + len(carried), prepend=0))
         for gap in range(1, min(window + 1, len(ids))):
-            start = max(gap, carried)  # pairs that end in the carried words are counted already
+            start = max(gap, len(carried))  # pairs that end in the carried words are counted already
             left, right = slice(start - gap, -gap), slice(start, None)
             together = sentences[left] == sentences[right]
             if not together.any():
@@ -45,11 +67,11 @@ def _pair_keys(batches: Iterable[Batch], size: int, window: int) -> Iterator[np.
             low, high = np.minimum(ids[left], ids[right]), np.maximum(ids[left], ids[right])
             keys = low.astype(key_type) * key_type(size) + high.astype(key_type)
             yield keys.compress(together & (low >= 0))
+        carried = ids[sentences == len(ends) - 1][-window:] if runs_on else ids[:0]
 
 
 def _tally(waiting: list[np.ndarray], size: int) -> sparse.csr_array:
+    # SciPy would add up repeated pairs itself, but sorts them several times more slowly.
     keys, counts = np.unique(np.concatenate(waiting), return_counts=True)
-    row_starts = np.searchsorted(keys, np.arange(size + 1, dtype=keys.dtype) * size)
-    index_type = np.int32 if len(keys) < 1 << 31 else np.int64
-    structure = (keys % size).astype(index_type), row_starts.astype(index_type)
-    return sparse.csr_array((counts, *structure), shape=(size, size))
+    rows, columns = (keys // size).astype(np.int32), (keys % size).astype(np.int32)
+    return sparse.csr_array((counts, (rows, columns)), shape=(size, size))

@@ -8,8 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from gensim_pmivec.evaluation._checks import check_count
-from gensim_pmivec.evaluation._cooccurrence import count_pairs
-from gensim_pmivec.evaluation._token_stream import Corpus, token_batches
+from gensim_pmivec.evaluation._cooccurrence import Corpus, count_pairs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,7 +74,7 @@ def corpus_pmi(corpus: Corpus, words: Iterable[str], *, window: int = 5) -> Corp
         raise ValueError("words is empty")
     if len(set(listed)) < len(listed):
         raise ValueError(f"words holds {Counter(listed).most_common(1)[0][0]!r} more than once")
-    counts = count_pairs(token_batches(corpus, listed), len(listed), window)
+    counts = count_pairs(corpus, listed, window)
     if not counts.nnz:
         raise ValueError(
             "no two of the words occur together in the corpus: it is empty, an iterator that is used up, "

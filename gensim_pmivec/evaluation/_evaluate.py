@@ -1,5 +1,7 @@
-"""One call that scores vectors on the test sets inside gensim."""
+"""One call that scores vectors on the test sets inside gensim, and the table that it gives."""
 
+import math
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -7,14 +9,41 @@ from gensim.models import KeyedVectors
 
 from gensim_pmivec.evaluation._analogies import analogy_accuracy
 from gensim_pmivec.evaluation._checks import check_vectors
-from gensim_pmivec.evaluation._corpus_pmi import corpus_pmi
+from gensim_pmivec.evaluation._cooccurrence import Corpus
+from gensim_pmivec.evaluation._corpus_pmi import CorpusPMI, corpus_pmi
 from gensim_pmivec.evaluation._criterion import pmi_correlation
-from gensim_pmivec.evaluation._report import Report
+from gensim_pmivec.evaluation._scores import Score
 from gensim_pmivec.evaluation._set_rows import read_lines
 from gensim_pmivec.evaluation._similarity import sentence_similarity, word_similarity
-from gensim_pmivec.evaluation._token_stream import Corpus
 
-_PMI_WORDS = 10_000
+PMI_WORDS = 10_000
+MIN_PAIR_COUNT = 5
+FREQUENT_PAIRS_TEST = f"Corpus PMI (count >= {MIN_PAIR_COUNT}), Pearson"
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """Scores by name. It prints as a table."""
+
+    scores: dict[str, Score]
+
+    def to_dict(self) -> dict[str, dict[str, str | float | None]]:
+        """Return the scores as data for JSON."""
+        return {name: score.to_dict() for name, score in self.scores.items()}
+
+    def __repr__(self) -> str:
+        rows = [("Test", "Score", "95% interval", "Items", "Coverage")]
+        rows += [(name, *_cells(score)) for name, score in self.scores.items()]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return "\n".join(
+            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
+        )
+
+
+def _cells(score: Score) -> tuple[str, str, str, str]:
+    value = "-" if math.isnan(score.value) else f"{score.value:.3f}"
+    interval = "-" if math.isnan(score.low) else f"{score.low:.3f} to {score.high:.3f}"
+    return value, interval, f"{score.covered:,}", f"{score.coverage:.1%}"
 
 
 def evaluate(vectors: KeyedVectors, *, corpus: Corpus | None = None, window: int = 5) -> Report:
@@ -44,7 +73,12 @@ def evaluate(vectors: KeyedVectors, *, corpus: Corpus | None = None, window: int
     pairs = [(stories[i], stories[j], ratings[i, j]) for i, j in combinations(range(len(stories)), 2)]
     scores["Lee news stories, Pearson"] = sentence_similarity(vectors, pairs)
     if corpus is not None:
-        pmi = corpus_pmi(corpus, vectors.index_to_key[:_PMI_WORDS], window=window)
-        scores["Corpus PMI, Pearson"] = pmi_correlation(vectors, pmi)
-        scores["Corpus PMI (count >= 5), Pearson"] = pmi_correlation(vectors, pmi, min_count=5)
+        scores |= pmi_scores(vectors, corpus_pmi(corpus, vectors.index_to_key[:PMI_WORDS], window=window))
     return Report(scores)
+
+
+def pmi_scores(vectors: KeyedVectors, pmi: CorpusPMI) -> dict[str, Score]:
+    return {
+        "Corpus PMI, Pearson": pmi_correlation(vectors, pmi),
+        FREQUENT_PAIRS_TEST: pmi_correlation(vectors, pmi, min_count=MIN_PAIR_COUNT),
+    }

@@ -27,16 +27,12 @@ def read_analogies(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[str
     """
     rows = read_rows(path, encoding, lambda cells: len(cells) >= 4, words=True)
     rows = [row for row in rows if not row.cells[0].startswith(":")]
-    header = rows[0].cells if rows else []
-    if places := _analogy_columns(header):
-        del rows[0]
-    else:
-        header = []
-        places = [0, 1, 2, 3]
+    named = _analogy_columns(rows[0].cells) if rows else []
+    width = len(rows.pop(0).cells) if named else 4
     questions = []
     for row in rows:
-        a, b, c, d = question = pick(row, places)
-        if len(row.cells) > max(len(header), 4) or not all(question):
+        a, b, c, d = question = pick(row, named or range(4))
+        if len(row.cells) > width or not all(question):
             raise row.error(f"expected 4 words, not {sum(map(bool, row.cells))}")
         questions.append((a, b, c, d))
     if not questions:
@@ -78,7 +74,7 @@ def read_labelled_sentences(
     return examples
 
 
-def _named_columns(header: list[str]) -> list[int]:
+def _labelled_columns(header: list[str]) -> list[int]:
     sentences = places_matching(r"^(sentence|text|review|document)s?$", header)
     labels = places_matching(_LABEL_NAME, header)
     return sentences + labels if len(sentences) == len(labels) == 1 else []
@@ -87,12 +83,12 @@ def _named_columns(header: list[str]) -> list[int]:
 def _labelled_rows(path: FilePath, columns: Columns | None, encoding: str) -> list[tuple[str, str]]:
     rows = read_rows(path, encoding, lambda cells: len(cells) >= 2, words=False)
     top = rows[0].cells
-    has_header = _named_columns(top) or any(isinstance(column, str) for column in columns or ())
+    has_header = _labelled_columns(top) or any(isinstance(column, str) for column in columns or ())
     header, rows = (top, rows[1:]) if has_header else ([], rows)
     if columns is not None:
         places = find_columns(columns, 2, header, path)
     else:
-        places = _named_columns(header) or _guess_columns(rows)
+        places = _labelled_columns(header) or _guess_columns(rows)
     examples = []
     for row in rows:
         sentence, label = pick(row, places)
@@ -108,7 +104,7 @@ def _labelled_rows(path: FilePath, columns: Columns | None, encoding: str) -> li
 
 
 def _starts_with_header(examples: list[tuple[str, str]]) -> bool:
-    """A header is alone in its class, and either has a label's usual name or is a few words above others."""
+    """Whether the first label occurs only once, and is a name like "label" or follows a few words only."""
     (sentence, label), *rest = examples
     sizes = Counter(label for _, label in rest)
     stands_out = len(sentence.split()) <= 3 and sum(size > 1 for size in sizes.values()) > 1

@@ -61,11 +61,11 @@ def _read(
     pairs = []
     for row in rows:
         first, second, rating = pick(row, places)
-        # Below five columns, a cell too many is a stray separator; above, sets list each person's rating.
+        # Only wide sets with no header may vary in width: they list as many ratings as a pair was given.
         if len(row.cells) > max(width, len(header)) and (header or width < 5):
             raise row.error(f"{len(row.cells)} cells, where other lines have {width}")
-        unrated = not words and places[2] < row.width  # an empty cell, not a lost separator
-        if not (first and second and (rating or unrated)):
+        may_be_unrated = not words and places[2] < row.width  # its cell is there, even if empty
+        if not (first and second and (rating or may_be_unrated)):
             raise row.error("expected two texts and a rating, but one is missing")
         if rating:
             pairs.append((first, second, _parse_rating(rating, row, decimal_comma or row.separator == ";")))
@@ -79,6 +79,7 @@ def _could_be_pair(cells: list[str]) -> bool:
 
 
 def _usual_width(rows: list[Row]) -> int:
+    """The commonest number of cells in a pair's line, or the least of several."""
     widths = Counter(len(row.cells) for row in rows if _could_be_pair(row.cells))
     return max(widths, key=lambda width: (widths[width], -width), default=3)
 

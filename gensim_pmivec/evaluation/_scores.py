@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from . import _statistics
+from gensim_pmivec.evaluation import _statistics
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,8 +41,8 @@ def read_rows(path: FilePath, encoding: str, fits: Callable[[list[str]], bool], 
     for row in map(_unquote, table):
         if _COMMENT.match(row.text):
             # A sentence can start with "# " too. Then its line has the shape of the other rows.
-            shaped = rows and row.width == rows[0].width and not _ends_like_prose(row)
-            if words or not (shaped and is_item(row)):
+            like_the_rest = rows and row.width == rows[0].width and not _ends_like_prose(row)
+            if words or not (like_the_rest and is_item(row)):
                 continue
             row.warn(f"taking {row.text[:120]!r} as data; if it is a comment, remove it")
         elif row.text.startswith("#") and not is_item(row):  # otherwise it is a hashtag

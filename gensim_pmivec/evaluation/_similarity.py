@@ -9,10 +9,17 @@ from gensim.models import KeyedVectors
 
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec.evaluation._checks import check_choice, load_items
+from gensim_pmivec.evaluation._lookup import (
+    Encoder,
+    Sentence,
+    Vocabulary,
+    encode,
+    gather,
+    has_vector,
+    unit_rows,
+)
 from gensim_pmivec.evaluation._scored_pairs import read_sentence_pairs, read_word_pairs
 from gensim_pmivec.evaluation._scores import Answers, Score, numbered, summarise
-from gensim_pmivec.evaluation._sentences import Encoder, Sentence, encode
-from gensim_pmivec.evaluation._vocabulary import Vocabulary, gather, has_vector, unit_rows
 
 Correlation = Literal["spearman", "pearson"]
 

@@ -64,7 +64,7 @@ def variance(influence: np.ndarray, members: np.ndarray) -> float:
     on_second = np.where(first == second, 0, influence)
     size = members.max() + 1
     by_member = np.bincount(first, influence, size) + np.bincount(second, on_second, size)
-    # An item of two members meets itself in both of their sums.
+    # An item's own square is in the sums of both its members, and must count only once.
     clustered = by_member @ by_member - on_second @ on_second
     return float(max(clustered, influence @ influence)) * len(influence) / (len(influence) - 1)
 
@@ -74,8 +74,8 @@ def _quantile(items: int) -> float:
 
 
 def difference_interval(value: float, variance: float, items: int) -> tuple[float, float]:
-    reach = float(_quantile(items) * np.sqrt(variance))
-    return value - reach, value + reach
+    margin = float(_quantile(items) * np.sqrt(variance))
+    return value - margin, value + margin
 
 
 def correlation_interval(r: float, variance: float, items: int) -> tuple[float, float]:
@@ -90,7 +90,7 @@ def accuracy_interval(share: float, variance: float, items: int) -> tuple[float,
     """Wilson's interval, for as many independent items as would have this variance."""
     if np.isnan(share):
         return share, share
-    pull = _quantile(items) ** 2 * (variance / (share * (1 - share)) if variance > 0 else 1 / items)
-    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    low, high = (share + pull / 2 + np.array([-reach, reach])) / (1 + pull)
+    shrinkage = _quantile(items) ** 2 * (variance / (share * (1 - share)) if variance > 0 else 1 / items)
+    margin = np.sqrt(shrinkage * share * (1 - share) + shrinkage**2 / 4)
+    low, high = (share + shrinkage / 2 + np.array([-margin, margin])) / (1 + shrinkage)
     return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))

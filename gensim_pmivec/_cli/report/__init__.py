@@ -6,18 +6,17 @@ from pathlib import Path
 import click
 import smart_open
 
-from gensim_pmivec import evaluation
 from gensim_pmivec._cli.info import describe
 from gensim_pmivec._cli.models import find_word, load_model, model_argument, vectors_of, vectors_option
 from gensim_pmivec._cli.outputs import checked_output, force_option
-from gensim_pmivec._cli.report.page import page
 from gensim_pmivec._cli.terminal import json_option, printable, show
 from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
 from gensim_pmivec._storage.atomic import replacing
-from gensim_pmivec.evaluation._evaluate import _PMI_WORDS
+from gensim_pmivec.evaluation import corpus_pmi
+from gensim_pmivec.evaluation._evaluate import PMI_WORDS
 
 
-@click.command()
+@click.command(short_help="Write a web page about a model.")
 @model_argument
 @click.option("-o", "--output", metavar="FILE", required=True, help="Where to write the page.")
 @click.option(
@@ -49,9 +48,10 @@ def report(
     pmi = None
     with ExitStack() as scratch:
         if words_file := reader.corpus_for(model, corpus, [model_path, path], scratch):
-            pmi = evaluation.corpus_pmi(
-                words_file, vectors.index_to_key[:_PMI_WORDS], window=int(model.window)
-            )
+            pmi = corpus_pmi(words_file, vectors.index_to_key[:PMI_WORDS], window=int(model.window))
+    # The page's libraries take seconds to import, which other commands should not wait for.
+    from gensim_pmivec._cli.report.page import page
+
     html = page(Path(model_path).name, describe(model), vectors, kind, wanted, pmi)
     with replacing(path) as draft, smart_open.open(draft.path, "wb") as file:
         file.write(html.encode())

@@ -4,14 +4,16 @@ import io
 import math
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gensim.models import KeyedVectors
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap, to_rgba
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
 
 from gensim_pmivec.evaluation import CorpusPMI, plot_pmi
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 # matplotlib knows no CSS variables, so each of these colours stands for one. The red is plot_pmi's line.
 _ACCENT, _SECOND, _FAINT, _RULE = "#1f77b4", "#d62728", "#5f6b7c", "#e1e5eb"
@@ -34,7 +36,7 @@ def loss_chart(training: Sequence[float], held_out: Sequence[float]) -> str | No
     if not any(map(math.isfinite, [*training, *held_out])):
         return None
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         for name, losses, colour in ("training", training, _ACCENT), ("held-out", held_out, _SECOND):
             epochs = range(len(training) - len(losses) + 1, len(training) + 1)
             if losses:
@@ -51,10 +53,7 @@ def loss_chart(training: Sequence[float], held_out: Sequence[float]) -> str | No
 
 
 def pmi_chart(vectors: KeyedVectors, pmi: CorpusPMI, min_count: int) -> str:
-    def draw(ax: "Axes") -> None:
-        from matplotlib.colors import ListedColormap, to_rgba
-        from matplotlib.ticker import NullLocator
-
+    def draw(ax: Axes) -> None:
         figure = plot_pmi(vectors, pmi, min_count=min_count, bins=_BINS, ax=ax)
         # One colour, more or less transparent, suits a light page and a dark one.
         shades = [to_rgba(_ACCENT, 0.08 + 0.92 * (step / 15) ** 1.5) for step in range(16)]
@@ -68,11 +67,8 @@ def pmi_chart(vectors: KeyedVectors, pmi: CorpusPMI, min_count: int) -> str:
     return _svg("Word pairs by dot product and PMI", draw)
 
 
-def _svg(label: str, draw: Callable[["Axes"], None]) -> str:
+def _svg(label: str, draw: Callable[[Axes], None]) -> str:
     """An element for the page. It is not escaped there, so a chart must show no text of the user's."""
-    from matplotlib import style
-    from matplotlib.figure import Figure
-
     file = io.StringIO()
     # The salt makes ids the same in every run, and different in each chart.
     with style.context(["default", _STYLE, {"svg.hashsalt": label}]):

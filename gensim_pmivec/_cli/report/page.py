@@ -1,19 +1,23 @@
-"""Putting the report's page together."""
+"""Filling in page.html, with its style and script inside it."""
 
+import base64
+import hashlib
 import math
 from collections.abc import Sequence
+from importlib.resources import files
 from typing import Any
 
 from gensim.models import KeyedVectors
+from jinja2 import Environment, StrictUndefined, Template
+from markupsafe import Markup
 
 from gensim_pmivec import __version__
 from gensim_pmivec._cli.info import overview, setting_rows
 from gensim_pmivec._cli.report.charts import loss_chart, pmi_chart
-from gensim_pmivec._cli.report.templates import render
 from gensim_pmivec._cli.report.word_map import AREA, word_map
-from gensim_pmivec.evaluation import CorpusPMI, evaluate, pmi_correlation
-
-_MIN_PAIR_COUNT = 5
+from gensim_pmivec._cli.terminal import printable
+from gensim_pmivec.evaluation import CorpusPMI, evaluate
+from gensim_pmivec.evaluation._evaluate import FREQUENT_PAIRS_TEST, MIN_PAIR_COUNT, pmi_scores
 
 
 def page(
@@ -25,16 +29,13 @@ def page(
     pmi: CorpusPMI | None,
 ) -> str:
     labels, data = word_map(vectors, wanted)
-    scores = dict(evaluate(vectors).scores)
-    pmi_plot = None
-    if pmi is not None:
-        scores["Corpus PMI, Pearson"] = pmi_correlation(vectors, pmi)
-        score = pmi_correlation(vectors, pmi, min_count=_MIN_PAIR_COUNT)
-        scores[f"Corpus PMI (count >= {_MIN_PAIR_COUNT}), Pearson"] = score
-        if not math.isnan(score.value):
-            pmi_plot = pmi_chart(vectors, pmi, _MIN_PAIR_COUNT)
-    return render(
-        "page.html",
+    scores = evaluate(vectors).scores | (pmi_scores(vectors, pmi) if pmi else {})
+    can_plot = pmi and not math.isnan(scores[FREQUENT_PAIRS_TEST].value)
+    script = _read("page.js")
+    return _template().render(
+        style=Markup(_read("page.css")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         title=title,
         kind=kind,
         version=__version__,
@@ -44,9 +45,26 @@ def page(
         labels=labels,
         data=data,
         loss_plot=loss_chart(facts["loss_history"], facts["held_out_losses"]),
-        pmi_plot=pmi_plot,
+        pmi_plot=pmi_chart(vectors, pmi, MIN_PAIR_COUNT) if pmi and can_plot else None,
         has_corpus=pmi is not None,
-        min_pair_count=_MIN_PAIR_COUNT,
+        min_pair_count=MIN_PAIR_COUNT,
         scores=scores,
         isnan=math.isnan,
     )
+
+
+def _template() -> Template:
+    """The page, in which every value is shown as text unless it is marked safe."""
+    environment = Environment(
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: value if isinstance(value, Markup) else printable(value),
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.from_string(_read("page.html"))
+
+
+def _read(name: str) -> str:
+    return files("gensim_pmivec._cli.report").joinpath(name).read_text(encoding="utf-8")

@@ -7,10 +7,12 @@ import numpy as np
 from gensim import matutils
 from gensim.models import KeyedVectors
 from scipy.cluster.hierarchy import fcluster, linkage
+from sklearn.manifold import TSNE
+from sklearn.preprocessing import minmax_scale
+from wcwidth import wcswidth
 
-from gensim_pmivec._cli.report.layout import flatten, spread
-from gensim_pmivec._cli.terminal import display_width, printable
-from gensim_pmivec.evaluation._vocabulary import unit_rows
+from gensim_pmivec._cli.terminal import printable
+from gensim_pmivec.evaluation._lookup import unit_rows
 
 AREA = 860, 620
 MAPPED_WORDS = 240
@@ -18,6 +20,9 @@ MAX_WANTED = 100
 LISTED_WORDS = 3000
 NEIGHBOURS = 12
 _COLOURS = 8
+_PERPLEXITY = 12
+_GRID = 4  # pixels between the places that a label may take
+_LABEL_HEIGHT, _LABEL_GAP = 16, 6
 _LONGEST_LABEL = 18
 _COSINES_AT_ONCE = 1 << 23
 
@@ -74,19 +79,41 @@ def _neighbours(units: np.ndarray, rows: Sequence[int]) -> list[tuple[np.ndarray
 
 
 def _labels(words: list[str], units: np.ndarray) -> list[Label]:
-    texts = [word if len(word) <= _LONGEST_LABEL else f"{word[: _LONGEST_LABEL - 1]}…" for word in words]
-    widths = np.array([_width(text) for text in texts])
-    points = flatten(units)
-    places = spread(points, np.column_stack([widths + 6, np.full(len(words), 16)]), AREA)
-    groups = fcluster(linkage(points, "ward"), _COLOURS, "maxclust") if len(words) > 1 else [1]
-    return [
-        Label(number, text, *place, group)
-        for number, (text, place, group) in enumerate(zip(texts, places, groups, strict=True))
-        if place
-    ]
+    """Give each word in turn the free place nearest its point. Words that find no room are left off."""
+    points = _flatten(units)
+    colours = fcluster(linkage(points, "ward"), _COLOURS, "maxclust") if len(words) > 1 else [1]
+    xs, ys = np.ogrid[0 : AREA[0] : _GRID, 0 : AREA[1] : _GRID]
+    # For each place, the widest label that could have its centre there.
+    room = np.where(np.minimum(ys, AREA[1] - ys) < _LABEL_HEIGHT, 0.0, 2 * np.minimum(xs, AREA[0] - xs))
+    labels = []
+    for number, (word, (x, y)) in enumerate(zip(words, (0.06 + 0.88 * points) * AREA, strict=True)):
+        text = word if len(word) <= _LONGEST_LABEL else f"{word[: _LONGEST_LABEL - 1]}…"
+        width = _width(text) + _LABEL_GAP
+        distances = np.where(room >= width, (xs - x) ** 2 + (ys - y) ** 2, np.inf)
+        if np.isfinite(distances.min()):
+            x, y = np.multiply(np.unravel_index(distances.argmin(), room.shape), _GRID)
+            np.minimum(room, 2 * abs(xs - x) - width, out=room, where=abs(ys - y) < _LABEL_HEIGHT)
+            labels.append(Label(number, text, float(x), float(y), colours[number]))
+    return labels
+
+
+def _flatten(units: np.ndarray) -> np.ndarray:
+    """Points in the unit square, by t-SNE."""
+    if len(units) == 1:
+        return np.full((1, 2), 0.5)
+    # The exact method does not depend on threads, and a random start works even for equal vectors.
+    tsne = TSNE(
+        perplexity=min(_PERPLEXITY, len(units) / 3),
+        early_exaggeration=4,
+        max_iter=500,
+        method="exact",
+        init="random",
+        random_state=0,
+    )
+    return minmax_scale(tsne.fit_transform(units))
 
 
 def _width(label: str) -> float:
     """In pixels, near enough for any common sans-serif font."""
     narrow, wide = (sum(character in kind for character in label) for kind in ("fijlrt'", "mwMW"))
-    return 7.6 * display_width(label) - 3.2 * narrow + 4 * wide
+    return 7.6 * wcswidth(label) - 3.2 * narrow + 4 * wide
