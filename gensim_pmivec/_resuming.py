@@ -6,12 +6,12 @@ from typing import Any
 
 from gensim.models import Word2Vec
 
-from gensim_pmivec._adapter.runs import checked_callbacks, latest_run, train_here
+from gensim_pmivec._adapter.runs import checked_callbacks, for_many_passes, latest_run, train_here
 from gensim_pmivec._adapter.settings import checked_settings, has_automatic_sample
 from gensim_pmivec._core.settings import SETTINGS
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.corpus import Corpus
-from gensim_pmivec._text.fingerprint import difference, fingerprint
+from gensim_pmivec._text.fingerprint import difference
 from gensim_pmivec._training.run import Run
 from gensim_pmivec.callbacks import Checkpoint, EarlyStopping
 
@@ -24,19 +24,21 @@ def resume(
     for name in settings.keys() & SETTINGS.keys():
         if SETTINGS[name].may_change_on_resume:
             setattr(model, name, settings[name])
-    checked_settings(vars(model))
+    checked = checked_settings(vars(model))
     if not run.corpus:
         raise ValueError(f"cannot resume from {path}: it is a saved model, but not a checkpoint")
     rules = {callback._rule(rows) for callback in callbacks if isinstance(callback, EarlyStopping)}
-    reason = _changed_settings(model, settings) or _changed_stopping(run, rules)
-    if not reason and (now := fingerprint(corpus, rows)) != run.corpus:
-        reason = f"the corpus has changed: {difference(run.corpus, now)}"
-    if reason:
+    if reason := _changed_settings(model, settings) or _changed_stopping(run, rules):
         raise ValueError(f"cannot resume from {path}: {reason}")
     if not any(isinstance(callback, Checkpoint) for callback in callbacks):
         callbacks.append(Checkpoint(path))
-    model.add_lifecycle_event("resume", msg=f"after {run.epochs_done} of {model.epochs} epochs")
-    train_here(model, corpus, callbacks)
+    with for_many_passes(corpus, checked) as corpus:
+        if (now := corpus.fingerprint(rows)) != run.corpus:
+            raise ValueError(
+                f"cannot resume from {path}: the corpus has changed: {difference(run.corpus, now)}"
+            )
+        model.add_lifecycle_event("resume", msg=f"after {run.epochs_done} of {model.epochs} epochs")
+        train_here(model, corpus, callbacks)
 
 
 def _changed_settings(model: Word2Vec, settings: dict[str, Any]) -> str | None:

@@ -12,8 +12,7 @@ from gensim.models import Word2Vec
 from gensim_pmivec._adapter.runs import RunCallback, latest_run
 from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._paths import FilePath, is_remote, local_path
-from gensim_pmivec._text.corpus import Corpus, FileCorpus, Sentences, as_corpus
-from gensim_pmivec._text.fingerprint import fingerprint
+from gensim_pmivec._text.corpus import Corpus, Sentences, as_corpus, require_rereading
 from gensim_pmivec._training.run import Tally
 
 __all__ = ["Checkpoint", "EarlyStopping", "ProgressBar"]
@@ -95,8 +94,8 @@ class EarlyStopping(RunCallback):
     ) -> None:
         check_number("patience", patience, 1, 10**9, whole=True)
         check_number("min_delta", min_delta, 0, 10**9)
-        self._corpus = as_corpus(sentences, corpus_file, passes=2)
-        self._text = sentences, corpus_file
+        self._corpus = as_corpus(sentences, corpus_file)
+        require_rereading(self._corpus, "for held-out text")
         self._patience, self._min_delta = int(patience), float(min_delta)
         self.losses: list[float] = []
         self.stopped = False
@@ -104,7 +103,7 @@ class EarlyStopping(RunCallback):
     def on_train_begin(self, model: Word2Vec) -> None:
         super().on_train_begin(model)
         try:
-            model.held_out_loss(*self._text)
+            model.held_out_loss(self._corpus)
         except UnicodeError:
             raise
         except ValueError as error:
@@ -116,7 +115,7 @@ class EarlyStopping(RunCallback):
 
     def on_epoch_end(self, model: Word2Vec) -> None:
         run = latest_run(model)
-        self.losses.append(model.held_out_loss(*self._text))
+        self.losses.append(model.held_out_loss(self._corpus))
         run.early_stopping[self._key] = list(self.losses)
         logger.info("held-out loss after %i epochs: %.4f", run.epochs_done, self.losses[-1])
         self.stopped = self._should_stop(model.epochs)
@@ -131,14 +130,14 @@ class EarlyStopping(RunCallback):
 
     def _rule(self, rows: dict[Any, int]) -> str:
         """All that decides when to stop. Checkpoints hold this, so its form must not change."""
-        text = fingerprint(self._corpus, rows)["sha256"][:12]
+        text = self._corpus.fingerprint(rows)["sha256"][:12]
         return f"patience={self._patience}, min_delta={self._min_delta}, held-out text {text}"
 
 
 class Checkpoint(RunCallback):
     """Save the model to `path` before the first epoch and after each, for `PMIVec.resume`.
 
-    Each save replaces the last, whole or not at all. The corpus is read once more at the start.
+    Each save replaces the last, whole or not at all.
     A new run refuses a file that is at `path` already, unless `overwrite` is set.
     """
 
@@ -163,10 +162,10 @@ class Checkpoint(RunCallback):
     def _on_settled(self, model: Word2Vec, corpus: Corpus) -> None:
         if not (run := latest_run(model)).corpus:
             self._refuse_own_corpus(corpus)
-            run.corpus = fingerprint(corpus, model.wv.key_to_index)
+            run.corpus = corpus.fingerprint(model.wv.key_to_index)
         model.save(self._path)
 
     def _refuse_own_corpus(self, corpus: Corpus) -> None:
-        paths = corpus.paths if isinstance(corpus, FileCorpus) else []
+        paths = [path for path in corpus.paths if isinstance(path, str | os.PathLike)]
         if self._file and self._file.resolve() in (Path(local_path(path)).resolve() for path in paths):
             raise ValueError(f"the checkpoint {self._path} would overwrite the corpus")

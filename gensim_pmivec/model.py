@@ -5,8 +5,9 @@ Every saved model names this module, so the class must stay importable from it.
 
 import logging
 import os
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing, nullcontext
 from typing import IO, Any, Literal
 
 import numpy as np
@@ -18,7 +19,7 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 from gensim_pmivec import _resuming, _storage
 from gensim_pmivec._adapter import runs, saving, vocabulary
 from gensim_pmivec._adapter import state as states
-from gensim_pmivec._adapter.settings import GENSIMS_ARGUMENTS, checked_settings, taken_over
+from gensim_pmivec._adapter.settings import GENSIMS_ARGUMENTS, as_skip_gram, checked_settings, taken_over
 from gensim_pmivec._adapter.vocabulary import TrimRule
 from gensim_pmivec._analysis import pmi as probabilities
 from gensim_pmivec._analysis.refining import refine
@@ -26,11 +27,18 @@ from gensim_pmivec._analysis.sentences import check_weighting, sentence_means, s
 from gensim_pmivec._core.from_skip_gram import take_weights
 from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._core.weights import row_lengths
-from gensim_pmivec._core.words import AUTOMATIC_SAMPLES, noise_shares
+from gensim_pmivec._core.words import GENSIMS_SAMPLE, noise_shares
 from gensim_pmivec._paths import FilePath
-from gensim_pmivec._text.corpus import FileCorpus, IterableCorpus, Sentences, as_corpus, refusing_strings
+from gensim_pmivec._text.corpus import (
+    IterableCorpus,
+    Sentences,
+    as_corpus,
+    refusing_strings,
+    require_rereading,
+)
 from gensim_pmivec._training.local import measure_loss
 from gensim_pmivec._training.run import Run
+from gensim_pmivec.callbacks import Checkpoint
 
 __all__ = ["PMIVec"]
 
@@ -40,8 +48,8 @@ logger = logging.getLogger(__name__)
 class PMIVec(Word2Vec):
     """Word vectors by PMIVec (Yao, Zhuang, Wang and Li, 2022), trained and used as `Word2Vec`'s are.
 
-    It takes the arguments of :class:`gensim.models.Word2Vec`, in the same positions, and four more.
-    Two defaults differ: `sg` is 1, and `sample="auto"` picks 1e-4, or up to 1e-3 for a small vocabulary.
+    It takes the arguments of :class:`gensim.models.Word2Vec`, in the same positions, and six more.
+    Two defaults differ: `sg` is 1, and `sample="auto"` follows the size of the vocabulary.
 
     Parameters
     ----------
@@ -53,6 +61,10 @@ class PMIVec(Word2Vec):
         How many noise words are drawn for, and shared by, each 16 centre words.
     init_angle : float
         The widest angle between two start vectors, in degrees.
+    deterministic : bool
+        Give bit for bit the same vectors for one `seed`, from any number of `workers`. It is a little slower.
+    cache_corpus : bool
+        Read the corpus once, and replay its word ids in later passes, unless a pass starts otherwise.
 
     Attributes
     ----------
@@ -107,20 +119,32 @@ class PMIVec(Word2Vec):
         pair_weight: float = 1.0,
         shared_negatives: int = 32,
         init_angle: float = 30.0,
+        deterministic: bool = False,
+        cache_corpus: bool = True,
     ) -> None:
-        arguments = dict(locals())
+        arguments = as_skip_gram(dict(locals()))
         arguments |= vars(settings := checked_settings(arguments))
         arguments["callbacks"] = runs.checked_callbacks(callbacks)
         self._chosen_sample: float | None = None
         if sample == "auto":
-            arguments["sample"] = self._chosen_sample = AUTOMATIC_SAMPLES[0]
+            arguments["sample"] = self._chosen_sample = GENSIMS_SAMPLE
         self.__dict__.update(vars(settings))
         self.loss_history: list[float] = []
         self._start_axis: np.ndarray | None = None
         self._normalisers: np.ndarray | None = None
+        self._history: np.ndarray | None = None
+        self._scaled = False
         self._row_keys: list[Any] = []
         self._run: Run | None = None
-        super().__init__(**{name: arguments[name] for name in GENSIMS_ARGUMENTS})
+        with ExitStack() as stack:
+            if sentences is not None or corpus_file is not None:
+                corpus = as_corpus(sentences, corpus_file)
+                if max_vocab_size:  # keeping ids for every word would take the memory that this is to save
+                    require_rereading(corpus, "with max_vocab_size")
+                else:
+                    corpus = stack.enter_context(runs.for_many_passes(corpus, settings))
+                arguments |= {"sentences": corpus, "corpus_file": None}
+            super().__init__(**{name: arguments[name] for name in GENSIMS_ARGUMENTS})
 
     @classmethod
     def from_word2vec(cls, model: Word2Vec, **settings: Any) -> "PMIVec":
@@ -146,9 +170,10 @@ class PMIVec(Word2Vec):
     ) -> tuple[int, int]:
         """Count the corpus's words into `raw_vocab`. Returns the numbers of words and of sentences."""
         corpus = as_corpus(corpus_iterable, corpus_file)
-        if not isinstance(corpus, FileCorpus) or self.max_vocab_size:
+        if self.max_vocab_size:
             return super().scan_vocab(corpus, progress_per=progress_per, trim_rule=trim_rule)
-        self.raw_vocab, words, sentences = corpus.count()
+        by_word, words, sentences = corpus.count(int(self.batch_words))
+        self.raw_vocab = defaultdict(int, by_word)
         logger.info(
             "collected %i word types from a corpus of %i raw words and %i sentences",
             len(self.raw_vocab), words, sentences,
@@ -204,7 +229,12 @@ class PMIVec(Word2Vec):
     ) -> dict[str, int]:
         """The bytes that each part of the model takes while it trains, and their total."""
         words = vocab_size or len(self.wv)
-        ours = {"normalisers": 8 * words, "locks": 4 * words, "training_tables": 32 * words}
+        ours = {
+            "normalisers": 8 * words,
+            "locks": 4 * words,
+            "history": 12 * words,
+            "training_tables": 24 * words,
+        }
         return super().estimate_memory(words, {**(report or {}), **ours})
 
     # The weights
@@ -259,12 +289,14 @@ class PMIVec(Word2Vec):
         if epochs is None:
             raise ValueError("train needs a number of epochs: usually epochs=model.epochs")
         states.require_weights(self)
-        checked_settings(vars(self) | changes)
+        settings = checked_settings(vars(self) | changes)
         check_number("total_examples", total_examples or 0, 0)
         check_number("total_words", total_words or 0, 0)
         check_number("queue_factor", queue_factor, 0, 10_000)
         callbacks = runs.checked_callbacks(callbacks)
-        corpus = as_corpus(corpus_iterable, corpus_file, passes=epochs)
+        corpus = as_corpus(corpus_iterable, corpus_file)
+        once = epochs == 1 and not any(isinstance(callback, Checkpoint) for callback in callbacks)
+        reading = nullcontext(corpus) if once else runs.for_many_passes(corpus, settings)
         self.__dict__.update(changes)
         self._check_training_sanity(epochs, total_examples, total_words)
         self.add_lifecycle_event(
@@ -274,7 +306,8 @@ class PMIVec(Word2Vec):
             f"negative={self.negative} window={self.window} shrink_windows={self.shrink_windows}",
         )
         runs.start_run(self, total_examples, total_words)
-        total = runs.train_here(self, corpus, callbacks, int(queue_factor), report_delay)
+        with reading as corpus:
+            total = runs.train_here(self, corpus, callbacks, int(queue_factor), report_delay)
         return total.kept_words, total.words
 
     @classmethod
@@ -291,9 +324,9 @@ class PMIVec(Word2Vec):
 
         The corpus, any `EarlyStopping` and any `settings` but `workers` must be the run's own.
         """
-        corpus = as_corpus(sentences, corpus_file, passes=2)
+        corpus = as_corpus(sentences, corpus_file)
         model = cls.load(path)
-        _resuming.resume(model, path, corpus, callbacks, settings)
+        _resuming.resume(model, path, corpus, callbacks, as_skip_gram(settings))
         return model
 
     def held_out_loss(self, sentences: Sentences | None = None, corpus_file: FilePath | None = None) -> float:
@@ -310,7 +343,7 @@ class PMIVec(Word2Vec):
     def _check_corpus_sanity(
         self, corpus_iterable: Sentences | None = None, corpus_file: FilePath | None = None, passes: int = 1
     ) -> None:
-        as_corpus(corpus_iterable, corpus_file, passes)
+        as_corpus(corpus_iterable, corpus_file)
 
     # Queries
 

@@ -44,6 +44,7 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
 
     weighting: str
     workers: int
+    deterministic: bool
 
     def __init__(
         self,
@@ -66,6 +67,7 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         init_angle: float = 30.0,
         seed: int = 1,
         workers: int = 1,
+        deterministic: bool = False,
         weighting: str = "sif",
         tokenizer: _Tokenizer = None,
     ) -> None:
@@ -108,7 +110,7 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         tags.transformer_tags.preserves_dtype = []
-        tags.non_deterministic = self.workers != 1
+        tags.non_deterministic = self.workers != 1 and not self.deterministic
         return tags
 
 

@@ -1,6 +1,7 @@
 """A training run as gensim's users see it: callbacks, counters and log lines."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
@@ -9,7 +10,9 @@ from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_pmivec._adapter.state import locks, trainable_state
-from gensim_pmivec._text.corpus import Corpus, FileCorpus
+from gensim_pmivec._core.settings import Settings
+from gensim_pmivec._text.corpus import Corpus, require_rereading
+from gensim_pmivec._text.replay import replaying
 from gensim_pmivec._training.epochs import Epoch, RunPass, train_epochs
 from gensim_pmivec._training.local import LocalPass
 from gensim_pmivec._training.run import Run, Schedule, Tally
@@ -42,6 +45,13 @@ def checked_callbacks(callbacks: Iterable[Any] | None) -> list[Any]:
         if isinstance(callback, type) or not all(hasattr(callback, method) for method in methods):
             raise TypeError(f"a callback must be an instance of a CallbackAny2Vec, not {callback!r}")
     return result
+
+
+def for_many_passes(corpus: Corpus, settings: Settings) -> AbstractContextManager[Corpus]:
+    if settings.cache_corpus:
+        return replaying(corpus, settings.batch_words)
+    require_rereading(corpus, "with cache_corpus=False")
+    return nullcontext(corpus)
 
 
 def latest_run(model: Word2Vec) -> Run:
@@ -81,9 +91,8 @@ class ModelInTraining:
             for callback in self._run_callbacks():
                 callback._on_exit(finished)
         model._log_train_end(total.words, total.kept_words, perf_counter() - started + 1e-9, 0)
-        if run.trained is not None:  # or else the run was over, and counted, before it was saved
-            model.train_count += 1
-        run.trained = None
+        model.train_count += not run.is_counted
+        run.is_counted = True
         for callback in self.callbacks:
             callback.on_train_end(model)
         return total
@@ -108,7 +117,7 @@ class ModelInTraining:
         model, run = self.model, self.model._run
         model._log_epoch_end(
             run.epochs_done - 1, tally.sentences, run.total_examples, tally.words, run.total_words,
-            tally.kept_words, self.seconds, isinstance(self.corpus, FileCorpus),
+            tally.kept_words, self.seconds, bool(self.corpus and self.corpus.paths),
         )  # fmt: skip
         model.loss_history.append(tally.mean_loss)
         if model.compute_loss:

@@ -28,9 +28,23 @@ def plain_attributes(model: Word2Vec) -> dict[str, Any]:
 
 def restore(model: Word2Vec, attributes: dict[str, Any]) -> None:
     """A setting that is newer than the saved model gets its default."""
+    if "_scaled" not in attributes:
+        attributes = _from_format_1(attributes)
     vars(model).update(DEFAULTS | attributes, random=np.random.RandomState(0))
     model.random.set_state(attributes["random"])
     model._run = Run(**model._run) if model._run else None
+
+
+def _from_format_1(attributes: dict[str, Any]) -> dict[str, Any]:
+    """Its vectors are O itself, and stay so. Training takes those that have no history for settled."""
+    history = np.zeros((len(attributes["_row_keys"]), 3), np.float32)
+    if run := attributes["_run"]:
+        run = {name: value for name, value in run.items() if name != "start_loss"}
+        met = run.pop("trained")
+        run["is_counted"] = met is None and run["epochs_done"] > 0
+        if met is not None and len(met) == len(history):
+            history[:, 2] = met
+    return attributes | {"_scaled": False, "_history": history, "_run": run}
 
 
 def save(

@@ -1,6 +1,7 @@
 """Settings from gensim's arguments and attributes, which have the same names."""
 
 import inspect
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,11 +13,23 @@ from gensim_pmivec._core.settings import SETTINGS, Settings
 GENSIMS_ARGUMENTS = list(inspect.signature(Word2Vec).parameters)
 
 
+def as_skip_gram(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Libraries pass sg=0 and hs=1 for their users, who cannot remove them. So these only get a warning."""
+    ignored = {
+        name: value for name, value in [("sg", 1), ("hs", 0)] if bool(arguments.get(name, value)) != value
+    }
+    if "hs" in ignored and arguments.get("negative") == 0:
+        ignored["negative"] = Settings.negative
+    if ignored:
+        given = " and ".join(f"{name}={arguments[name]}" for name in ignored)
+        warnings.warn(
+            f"PMIVec ignores {given}: it has no CBOW or hierarchical softmax, and trains as usual",
+            stacklevel=3,
+        )
+    return arguments | ignored
+
+
 def checked_settings(values: Mapping[str, Any]) -> Settings:
-    if not values["sg"]:
-        raise ValueError("remove sg=0: PMIVec has no CBOW form")
-    if values["hs"]:
-        raise ValueError("remove hs=1: PMIVec trains with noise words, not hierarchical softmax")
     if values["negative"] == 0:
         raise ValueError("remove negative=0: PMIVec trains with noise words, and needs at least one")
     return Settings.checked(values)

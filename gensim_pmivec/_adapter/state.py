@@ -25,8 +25,9 @@ def current_state(model: Word2Vec) -> ModelState:
 def trainable_state(model: Word2Vec) -> ModelState:
     """The state, with arrays that native code may write."""
     state = current_state(model)
-    _store(model, state.weights.trainable(state.settings.vector_size))
-    return replace(state, weights=_weights(model))
+    _store(model, weights := state.weights.trainable(state.settings.vector_size))
+    _start(model).settle_imported(weights)
+    return replace(state, weights=weights)
 
 
 def state_with_lengths(model: Word2Vec) -> ModelState:
@@ -60,7 +61,7 @@ def require_weights(model: Word2Vec) -> None:
     if not model._row_keys or not len(model.wv):
         cause = f"min_count={model.min_count} left it empty" if model.corpus_total_words else "it has none"
         raise RuntimeError(f"you must first build vocabulary for this model: {cause}")
-    if getattr(model, "syn1neg", None) is None or model._normalisers is None:
+    if getattr(model, "syn1neg", None) is None or model._normalisers is None or model._history is None:
         raise RuntimeError("this model's word vectors (syn1neg) were removed, so only its wv can be used")
 
 
@@ -94,14 +95,15 @@ def _moved_locks(values: np.ndarray, old_words: int, rows: np.ndarray, may_reord
 
 
 def _start(model: Word2Vec) -> Start:
-    shares = word_statistics(model).token_shares
-    return Start(model._start_axis, checked_settings(vars(model)), shares, model.random)
+    return Start(model._start_axis, checked_settings(vars(model)), model.random)
 
 
 def _weights(model: Word2Vec) -> Weights:
-    return Weights(model._row_keys, model.wv.vectors, model.syn1neg, model._normalisers)
+    return Weights(
+        model._row_keys, model.wv.vectors, model.syn1neg, model._normalisers, model._history, model._scaled
+    )
 
 
 def _store(model: Word2Vec, weights: Weights) -> None:
-    model._row_keys, model.wv.vectors = weights.keys, weights.context
-    model.syn1neg, model._normalisers = weights.word, weights.normalisers
+    model._row_keys, model.wv.vectors, model.syn1neg = weights.keys, weights.context, weights.word
+    model._normalisers, model._history, model._scaled = weights.normalisers, weights.history, weights.scaled

@@ -32,7 +32,9 @@ def set_subsampling(model: Word2Vec, sample: float | None = None) -> None:
     """Use all the counts: after an update, gensim uses only the new text's."""
     count = counts(model.wv)
     if not sample and has_automatic_sample(model):
-        model.sample = model._chosen_sample = automatic_sample(count)
+        # Counts from build_vocab_from_freq may be on any scale, and tell nothing of the corpus's size.
+        size = count.sum() if model.corpus_total_words else None
+        model.sample = model._chosen_sample = automatic_sample(len(count), size)
     model.wv.expandos["sample_int"] = keep_thresholds(count, sample or model.sample)
 
 

@@ -3,9 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from gensim_pmivec._core.objective import scaled_by_length
 from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._core.weights import row_lengths
 
 PAIRS_AT_A_TIME = 1 << 14
 # A collocate must be common enough that, at its PMI, the two words would meet this often,
@@ -21,8 +19,9 @@ def pmi(state: ModelState, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         result -= weights.normalisers[centres, 0]
         for start in range(0, len(rows), PAIRS_AT_A_TIME):
             part = slice(start, start + PAIRS_AT_A_TIME)
-            context = weights.context[rows[part]]
-            result[part] += row_lengths(context) * np.einsum("ij,ij->i", context, weights.word[centres[part]])
+            result[part] += np.einsum(
+                "ij,ij->i", weights.energy_vectors(rows[part]), weights.word[centres[part]]
+            )
     if not state.objective.models_pmi:
         result -= np.log(state.words.token_shares[left]) + np.log(state.words.token_shares[right])
     return result / 2
@@ -41,6 +40,6 @@ def collocates(state: ModelState, row: int) -> tuple[np.ndarray, np.ndarray]:
 
 def centre_probabilities(state: ModelState, context_rows: list[int], average: bool) -> np.ndarray:
     """Bayes' rule, with the evidence of the context words averaged or else added up."""
-    pull = scaled_by_length(state.weights.context[context_rows]).mean(axis=0)
+    pull = state.weights.energy_vectors(context_rows).mean(axis=0)
     evidence = state.weights.word @ pull - state.weights.normalisers[:, 0]
     return softmax(np.log(state.words.token_shares) + evidence * (1 if average else len(context_rows)))

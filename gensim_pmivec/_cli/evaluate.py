@@ -1,7 +1,5 @@
 """`pmivec evaluate`."""
 
-from contextlib import ExitStack
-
 import click
 
 from gensim_pmivec import evaluation
@@ -35,8 +33,7 @@ def evaluate(
     vectors = vectors_of(model, kind)
     own = {f"{path}, Spearman": evaluation.word_similarity(vectors, path) for path in word_pairs}
     own |= {f"{path}, accuracy": evaluation.analogy_accuracy(vectors, path) for path in analogies}
-    with ExitStack() as scratch:
-        words_file = reader.corpus_for(model, corpus, [model_path], scratch)
-        standard = evaluation.evaluate(vectors, corpus=words_file, window=int(model.window))
+    words = reader.corpus_for(model, corpus, [model_path])
+    standard = evaluation.evaluate(vectors, corpus=words, window=int(model.window))
     report = evaluation.Report(standard.scores | own)
     show({"model": model_path, "vectors": kind, "scores": report.to_dict()}, str(report), as_json)

@@ -32,9 +32,6 @@ class _Commands(click.Group):
         return self.commands[cmd_name]
 
 
-train.short_help = "Train a model on text."
-
-
 @click.group(
     cls=_Commands,
     commands=[train, similar, pmi, evaluate, info, export, report],

@@ -1,6 +1,5 @@
 """The model's settings as options."""
 
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -29,7 +28,3 @@ def _value_of(setting: Setting) -> dict[str, Any]:
         return {"type": click.Choice(setting.choices)}
     kind = setting.converted if "auto" in setting.choices else setting.kind
     return {"type": kind, "metavar": "N" if setting.kind is int else "X"}
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,11 +1,9 @@
-"""The options that say how to read text, and text turned once into a file of words."""
+"""The options that say how to read text, and that text as a corpus."""
 
 import codecs
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields, replace
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +15,12 @@ from tqdm import tqdm
 from gensim_pmivec._adapter.vocabulary import was_tokenized
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._storage.atomic import owner_of
-from gensim_pmivec._text.corpus import FileCorpus
+from gensim_pmivec._text.blocks import MadeText
+from gensim_pmivec._text.corpus import Corpus, FileCorpus
 from gensim_pmivec._text.raw import RawText
 from gensim_pmivec._text.raw_files import FORMATS, find_files, is_named_as_prose
 from gensim_pmivec.model import PMIVec
 
-_OPEN_FILES = Path("/proc/self/fd")
 _OPTIONS = [
     click.option(
         "--tokenized", is_flag=True, help="Split at white space only, and keep case and punctuation."
@@ -61,38 +59,32 @@ class Reader:
             paths, field=self.field, format=self.format, encoding=self.encoding, paragraphs=self.paragraphs
         )
 
-    def words_file(self, text: RawText, scratch: ExitStack) -> str:
-        """A file for `corpus_file`, which lasts as long as `scratch`."""
+    def words(self, text: RawText) -> FileCorpus:
         if self._is_ready(text):
-            return text._files[0][0]
-        blocks = text._blocks(tokenize=not self.tokenized)
-        return self._write(blocks, "reading", scratch)
+            return FileCorpus([text._files[0][0]])
+        return self._made(partial(text._blocks, tokenize=not self.tokenized), "reading")
 
-    def learn_phrases(self, words_file: str, min_count: int, threshold: float) -> FrozenPhrases:
+    def learn_phrases(self, words: Corpus, min_count: int, threshold: float) -> FrozenPhrases:
         options = {"desc": "finding phrases", "unit": " sentences", "unit_scale": True, "disable": self.quiet}
-        with tqdm(iter(FileCorpus([words_file])), **options) as sentences:
+        with tqdm(iter(words), **options) as sentences:
             counts = Phrases(sentences, max(min_count, 1), threshold, connector_words=ENGLISH_CONNECTOR_WORDS)
         return counts.freeze()
 
-    def join_phrases(self, words_file: str, phrases: FrozenPhrases | None, scratch: ExitStack) -> str:
+    def with_phrases(self, words: Corpus, phrases: FrozenPhrases | None) -> Corpus:
         if phrases is None:
-            return words_file
-        lines = (" ".join(phrases[sentence]) for sentence in FileCorpus([words_file]))
-        return self._write(lines, "joining phrases", scratch)
+            return words
+        return self._made(lambda: (" ".join(phrases[sentence]) for sentence in words), "joining phrases")
 
     def for_other(self, files: Sequence[str]) -> "Reader":
         """For text beside the main one, which may be prose where that has fields."""
         return replace(self, field=None) if not self.format and all(map(is_named_as_prose, files)) else self
 
-    def corpus_for(
-        self, model: PMIVec, paths: Sequence[str], outputs: Sequence[FilePath], scratch: ExitStack
-    ) -> str | None:
+    def corpus_for(self, model: PMIVec, paths: Sequence[str], outputs: Sequence[FilePath]) -> Corpus | None:
         """The text as words of a trained model: split, and joined into phrases, as its own text was."""
         if not paths:
             return None
         reader = replace(self, tokenized=self.tokenized or was_tokenized(model))
-        words_file = reader.words_file(reader.open(text_files(paths, outputs)), scratch)
-        return reader.join_phrases(words_file, model.phrases, scratch)
+        return reader.with_phrases(reader.words(reader.open(text_files(paths, outputs))), model.phrases)
 
     def _is_ready(self, text: RawText) -> bool:
         (path, format), *others = text._files
@@ -100,14 +92,15 @@ class Reader:
         local = Path(path).is_file() and Path(path).suffix.lower() not in get_supported_extensions()
         return self.tokenized and plain and local and not others
 
-    def _write(self, texts: Iterable[str], title: str, scratch: ExitStack) -> str:
-        path = scratch.enter_context(_temporary_file())
-        # The delay keeps the bar from coming before the message about a file that cannot be read.
-        bar = tqdm(desc=title, unit="B", unit_scale=True, delay=0.5, disable=self.quiet)
-        with bar, path.open("wb") as file:
-            for text in texts:
-                bar.update(file.write(f"{text}\n".encode()))
-        return str(path)
+    def _made(self, make_lines: Callable[[], Iterable[str]], title: str) -> FileCorpus:
+        def lines() -> Iterator[str]:
+            # The delay keeps the bar from coming before the message about a file that cannot be read.
+            with tqdm(desc=title, unit=" characters", unit_scale=True, delay=0.5, disable=self.quiet) as bar:
+                for line in make_lines():
+                    bar.update(len(line))
+                    yield line
+
+        return FileCorpus([MadeText(lines)])
 
 
 def text_files(paths: Sequence[str], others: Sequence[FilePath]) -> list[str]:
@@ -131,14 +124,3 @@ def reader_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_OPTIONS):
         result = option(result)
     return result
-
-
-@contextmanager
-def _temporary_file() -> Iterator[Path]:
-    if _OPEN_FILES.is_dir():
-        # A file with no name leaves nothing on the disk, even after kill -9.
-        with tempfile.TemporaryFile() as file:
-            yield _OPEN_FILES / str(file.fileno())
-    else:
-        with tempfile.TemporaryDirectory(prefix="pmivec-") as folder:
-            yield Path(folder, "words.txt")

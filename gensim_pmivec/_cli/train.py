@@ -16,10 +16,13 @@ from gensim.models.phrases import FrozenPhrases
 from gensim_pmivec._adapter.vocabulary import set_tokenized
 from gensim_pmivec._cli.info import describe, overview
 from gensim_pmivec._cli.outputs import checked_output
-from gensim_pmivec._cli.settings import setting_options, usable_cores
+from gensim_pmivec._cli.settings import setting_options
 from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec._cli.text import Reader, reader_options, text_files
 from gensim_pmivec._core.settings import DEFAULTS
+from gensim_pmivec._text.corpus import Corpus
+from gensim_pmivec._text.replay import replaying
+from gensim_pmivec._training.threads import usable_cores
 from gensim_pmivec.callbacks import Checkpoint, EarlyStopping, ProgressBar
 from gensim_pmivec.model import PMIVec
 
@@ -31,7 +34,7 @@ _NEEDS = {
 }
 
 
-@click.command()
+@click.command(short_help="Train a model on text.")
 @click.argument("texts", metavar="TEXT...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="MODEL", required=True, help="Where to save the model.")
 @click.option("--force", is_flag=True, help="Replace the model, and any checkpoint that is not resumed.")
@@ -88,17 +91,22 @@ def train(
     held_out_text = reader.for_other(held_out_files).open(held_out_files) if held_out else None
 
     with ExitStack() as scratch:
-        held_out_file = held_out_text and reader.words_file(held_out_text, scratch)
-        words_file = reader.words_file(text, scratch)
-        min_count = (DEFAULTS | settings)["min_count"]
-        joiner = reader.learn_phrases(words_file, min_count, phrase_threshold) if phrases else None
-        words_file = reader.join_phrases(words_file, joiner, scratch)
-        stopper = None
-        if held_out_file:
-            held_out_file = reader.join_phrases(held_out_file, joiner, scratch)
-            stopper = EarlyStopping(corpus_file=held_out_file, patience=patience, min_delta=min_delta)
+
+        def read_once(corpus: Corpus) -> Corpus:
+            return scratch.enter_context(replaying(corpus, DEFAULTS["batch_words"]))
+
+        held_out_words = held_out_text and read_once(reader.words(held_out_text))
+        if held_out_words:
+            held_out_words.count(DEFAULTS["batch_words"])  # a bad file shows before the long work
+        words, joiner, stopper = read_once(reader.words(text)), None, None
+        if phrases:
+            joiner = reader.learn_phrases(words, (DEFAULTS | settings)["min_count"], phrase_threshold)
+        if held_out_words:
+            held_out_words = read_once(reader.with_phrases(held_out_words, joiner))
+            stopper = EarlyStopping(held_out_words, patience=patience, min_delta=min_delta)
+        words = reader.with_phrases(words, joiner)
         callbacks = [_Preparation(reader.tokenized, joiner), *([] if reader.quiet else [ProgressBar()])]
-        model = _run(words_file, settings, [*callbacks, *filter(None, [stopper])], checkpoint_path, resume)
+        model = _run(words, settings, [*callbacks, *filter(None, [stopper])], checkpoint_path, resume)
     if np.isnan(model.loss_history).all():
         raise ValueError("nothing was learned: the text needs lines of several words, or --paragraphs")
     model.save(model_path)
@@ -137,13 +145,13 @@ class _Preparation(CallbackAny2Vec):
 
 
 def _run(
-    words_file: str, settings: dict[str, Any], callbacks: list[Any], checkpoint: Path | None, resume: bool
+    words: Corpus, settings: dict[str, Any], callbacks: list[Any], checkpoint: Path | None, resume: bool
 ) -> PMIVec:
     if checkpoint and resume and checkpoint.exists():
-        return PMIVec.resume(checkpoint, corpus_file=words_file, callbacks=callbacks, **settings)
+        return PMIVec.resume(checkpoint, words, callbacks=callbacks, **settings)
     if checkpoint:
         callbacks = [*callbacks, Checkpoint(checkpoint, overwrite=True)]
-    return PMIVec(corpus_file=words_file, callbacks=callbacks, **settings)
+    return PMIVec(words, callbacks=callbacks, **settings)
 
 
 def _summarise(

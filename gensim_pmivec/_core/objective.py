@@ -13,8 +13,6 @@ NOISE_PAIRS = 25
 class Objective:
     models_pmi: bool  # b is a word's share of the text, and not 1
     pair_energy: float  # what a pair's energy is multiplied by
-    context_rate: float
-    blends: bool
 
     def log_base(self, words: WordStatistics) -> np.ndarray:
         return np.log(words.token_shares) if self.models_pmi else np.zeros(len(words.counts))
@@ -30,8 +28,8 @@ class Objective:
 
 
 OBJECTIVES = {
-    "calibrated": Objective(models_pmi=True, pair_energy=0.75, context_rate=0.45, blends=True),
-    "paper": Objective(models_pmi=False, pair_energy=1.0, context_rate=0.2, blends=False),
+    "calibrated": Objective(models_pmi=True, pair_energy=0.75),
+    "paper": Objective(models_pmi=False, pair_energy=1.0),
 }
 
 
@@ -40,8 +38,3 @@ def chance_loss(negative: int, pair_weight: float) -> float:
     noise = np.array([negative, NOISE_PAIRS], dtype=float)
     single, pair = np.log1p(noise) + noise * np.log1p(1 / noise)
     return float(single + pair_weight * pair)
-
-
-def scaled_by_length(vectors: np.ndarray) -> np.ndarray:
-    """|O| O: the energy is its dot product with a word vector."""
-    return vectors * np.linalg.norm(vectors, axis=-1, keepdims=True)

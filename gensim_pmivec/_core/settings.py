@@ -98,8 +98,14 @@ class Settings:
         spark_name="initAngle",
     )
     shrink_windows: bool = _declare(True, bool, "Weight each context word by how near it is.")
-    seed: int = _declare(1, int, "With one worker, the same seed gives the same vectors.", spark_name="seed")
+    seed: int = _declare(1, int, "Fixes the vectors, with one worker or if deterministic.", spark_name="seed")
     workers: int = _declare(3, int, "The number of threads.", (1, 1024), may_change_on_resume=True)
+    deterministic: bool = _declare(
+        False, bool, "Give the same vectors from any number of workers.", spark_name="deterministic"
+    )
+    cache_corpus: bool = _declare(
+        True, bool, "Read the corpus once, and replay it.", python_only=True, may_change_on_resume=True
+    )
     batch_words: int = _declare(10_000, int, "The words in one job of a thread.", (1, HUGE), python_only=True)
 
     @classmethod

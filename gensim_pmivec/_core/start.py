@@ -7,7 +7,7 @@ import numpy as np
 
 from gensim_pmivec._core.objective import OBJECTIVES
 from gensim_pmivec._core.settings import Settings
-from gensim_pmivec._core.step_rule import pull_to_word_vectors
+from gensim_pmivec._core.step_rule import SETTLED_SQUARES
 from gensim_pmivec._core.weights import Weights, row_lengths
 
 CONTEXT_LENGTH = 0.5
@@ -23,29 +23,34 @@ def random_axis(random: np.random.RandomState, vector_size: int) -> np.ndarray:
 class Start:
     axis: np.ndarray
     settings: Settings
-    token_shares: np.ndarray  # of the whole vocabulary
     random: np.random.RandomState
 
     def weights(self, keys: list[Any]) -> Weights:
-        word = self._word_vectors(len(keys))
-        return Weights(keys, self._contexts(word), word, self._normalisers(len(keys)))
+        word, scaled = self._word_vectors(len(keys)), OBJECTIVES[self.settings.objective].models_pmi
+        normalisers = np.full((len(keys), 2), self._normalisers(len(keys)), np.float32)
+        history = np.zeros((len(keys), 3), np.float32)
+        return Weights(keys, _context_length(scaled) * word, word, normalisers, history, scaled)
 
     def rearranged(self, old: Weights, keys: list[Any]) -> Weights:
         """Weights for `keys`: the old ones, or start values for a new word.
 
         `old.context` is in the order of `keys` already, since gensim moves it, but may lack the last rows.
         """
-        rows = old.rows_of(keys)
+        rows, context = old.rows_of(keys), old.context
+        word, normalisers, history = (np.asarray(a)[rows] for a in (old.word, old.normalisers, old.history))
         is_new = rows < 0
-        word, normalisers, context = (
-            np.asarray(old.word)[rows],
-            np.asarray(old.normalisers)[rows],
-            old.context,
-        )
-        word[is_new], normalisers[is_new] = self._word_vectors(is_new.sum()), self._normalisers(is_new.sum())
+        word[is_new], normalisers[is_new] = self._word_vectors(is_new.sum()), self._normalisers(len(keys))
+        history[is_new] = 0
         if len(context) < len(keys):
-            context = np.vstack([context, self._contexts(word[len(context) :])])
-        return Weights(keys, context, word, normalisers)
+            context = np.vstack([context, _context_length(old.scaled) * word[len(context) :]])
+        return Weights(keys, context, word, normalisers, history, old.scaled)
+
+    def settle_imported(self, weights: Weights) -> None:
+        """A vector that has taken no step, and yet is not at its start, was trained elsewhere."""
+        context_moved = abs(row_lengths(weights.context) - _context_length(weights.scaled)) > 1e-4
+        word_moved = abs(np.einsum("ij,j->i", weights.word, self.axis) - np.cos(self._tilt)) > 1e-4
+        for squares, moved in zip(weights.history.T, (context_moved, word_moved), strict=False):
+            squares[moved & (squares == 0)] = SETTLED_SQUARES
 
     @property
     def _tilt(self) -> float:
@@ -64,15 +69,10 @@ class Start:
             block += np.float32(np.cos(self._tilt)) * self.axis
         return rows
 
-    def _contexts(self, word_vectors: np.ndarray) -> np.ndarray:
-        """For the last rows of the vocabulary, each tilted the way that its word vector is."""
-        rows = word_vectors - self.axis
-        rows *= pull_to_word_vectors(self.token_shares)[len(self.token_shares) - len(rows) :, None]
-        rows += self.axis
-        rows *= (CONTEXT_LENGTH / np.maximum(row_lengths(rows), 1e-30))[:, None]
-        return rows
-
-    def _normalisers(self, count: int) -> np.ndarray:
+    def _normalisers(self, vocabulary_size: int) -> tuple[float, float]:
         energy = (CONTEXT_LENGTH * np.cos(self._tilt)) ** 2
-        values = OBJECTIVES[self.settings.objective].normalisers(energy, len(self.token_shares))
-        return np.full((count, 2), values, np.float32)
+        return OBJECTIVES[self.settings.objective].normalisers(energy, vocabulary_size)
+
+
+def _context_length(scaled: bool) -> float:
+    return CONTEXT_LENGTH**2 if scaled else CONTEXT_LENGTH

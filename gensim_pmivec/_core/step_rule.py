@@ -1,57 +1,28 @@
-"""How far each word moves for a given gradient, and the turn between epochs.
+"""How far a vector moves for a given gradient g: AdaGrad, with one sum for each vector.
 
-A word that is met more often needs shorter steps. So rates fall with a word's own count, and with
-the count of the corpus's typical word, which grows with the corpus and as the vocabulary shrinks.
+    step = alpha * rate * g / sqrt(start + the sum of all its |g|^2 so far)
+
+Nothing here follows from counts, so the rule fits any kind of data. The large starting sum keeps a rare
+word's few gradients from all being blown up to one length.
 """
 
-import numpy as np
+from dataclasses import dataclass
 
-from gensim_pmivec._core.weights import Weights, row_lengths
-
-# For a typical word that is met USUAL_COUNT times an epoch.
-WORD_RATE, NORMALISER_RATE = 0.12, 0.08
-USUAL_COUNT = 1000
-CORPUS_POWER, MAX_CORPUS_FACTOR = -0.4, 4
-WORD_POWER, MAX_WORD_FACTOR = -0.25, 9
-# A word with much more than this share of the text is met several times in a tile, and its steps add up.
-CROWDING_SHARE = 0.005
-# With fewer noise words than this in a tile, the gradient is too noisy for the full rate.
-ENOUGH_SHARED_NEGATIVES = 16
-# A word above this share says little about its neighbours, so its word vector keeps its random start.
-UNINFORMATIVE_SHARE = 0.002
-# Below this rate an epoch can restore less, so the turn shrinks with it.
-FULL_TURN_ALPHA = 0.005
-NUMBERS_AT_A_TIME = 1 << 16
+# The sum that stands for a vector that is trained but can still learn.
+SETTLED_SQUARES = 1e6
 
 
-def word_rates(kept_counts: np.ndarray, context_rate: float, shared_negatives: int) -> np.ndarray:
-    """The rates of O, I and the normalisers, as multiples of alpha: a row for each word."""
-    typical = np.exp(np.average(np.log(kept_counts), weights=kept_counts))
-    for_corpus = min((typical / USUAL_COUNT) ** CORPUS_POWER, MAX_CORPUS_FACTOR)
-    for_words = np.minimum((kept_counts / typical) ** WORD_POWER, MAX_WORD_FACTOR)
-    crowding = kept_counts / kept_counts.sum() / CROWDING_SHARE
-    for_noise = min(shared_negatives / ENOUGH_SHARED_NEGATIVES, 1) ** 0.5
-    factors = for_noise / (1 / (for_corpus * for_words) + crowding)
-    return np.outer(factors, (context_rate, WORD_RATE, NORMALISER_RATE))
+@dataclass(frozen=True)
+class StepRule:
+    context_rate: float
+    context_start: float
+    longest_step: float
+    decay: float = 0  # the pull of a context vector towards 0, for each time that it is a context
+    tie: float = 0  # the pull of a word's two vectors towards each other, which fades as its steps do
+    word_rate: float = 230
+    word_start: float = 1e5
+    normaliser_rate: float = 90  # it shares the word vector's sum
 
 
-def pull_to_word_vectors(token_shares: np.ndarray) -> np.ndarray:
-    """How far, from 0 to 1, each context vector should follow its own word vector."""
-    return (1 / (1 + (token_shares / UNINFORMATIVE_SHARE) ** 2)).astype(np.float32)
-
-
-def blend(weights: Weights, token_shares: np.ndarray, freedom: np.ndarray, alpha: float) -> None:
-    """Turn each context vector up to halfway to its word vector, which estimates the same direction."""
-    context, word, shares = weights.context, weights.word, token_shares.astype(np.float32)
-    context_mean, word_mean = np.einsum("i,ij->j", shares, context), np.einsum("i,ij->j", shares, word)
-    strengths = freedom * np.float32(min(alpha / FULL_TURN_ALPHA, 1)) * pull_to_word_vectors(token_shares)
-    chosen = np.flatnonzero(strengths)
-    for rows in np.array_split(chosen, len(chosen) * context.shape[1] // NUMBERS_AT_A_TIME + 1):
-        own, other = context[rows] - context_mean, word[rows] - word_mean
-        # Where the two disagree, as on the sides of a bipartite graph, the difference is no noise.
-        agree = np.einsum("ij,ij->i", own, other) > 1e-9
-        rows, own, other = rows[agree], own[agree], other[agree]
-        lengths = row_lengths(own)
-        own += other * (strengths[rows] * lengths / row_lengths(other))[:, None]
-        own *= (lengths / row_lengths(own))[:, None]
-        context[rows] = own + context_mean
+FOR_SCALED_CONTEXTS = StepRule(context_rate=520, context_start=1e4, longest_step=1.5, decay=0.016, tie=1.5)
+FOR_PLAIN_CONTEXTS = StepRule(context_rate=350, context_start=5e4, longest_step=0.5)

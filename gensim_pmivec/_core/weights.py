@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from gensim_pmivec._core.step_rule import SETTLED_SQUARES
+
 
 def row_lengths(vectors: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
@@ -15,9 +17,20 @@ def row_lengths(vectors: np.ndarray) -> np.ndarray:
 @dataclass(frozen=True)
 class Weights:
     keys: list[Any]
-    context: np.ndarray  # O
+    context: np.ndarray  # O, or |O| O if `scaled`
     word: np.ndarray  # I, of length 1
     normalisers: np.ndarray  # log Z and log Z'
+    history: np.ndarray  # the step rule's sums for `context` and `word`; then 1 if this run has met the word
+    scaled: bool
+
+    def energy_vectors(self, rows: Any) -> np.ndarray:
+        """|O| O, whose dot product with a word vector is the energy."""
+        vectors = self.context[rows]
+        return vectors if self.scaled else vectors * row_lengths(vectors)[:, None]
+
+    def begin_run(self) -> None:
+        """However long a vector has been trained, new text can still move it."""
+        np.minimum(self.history, (SETTLED_SQUARES, SETTLED_SQUARES, 0), out=self.history)
 
     @cached_property
     def rows(self) -> dict[Any, int]:
@@ -42,7 +55,8 @@ class Weights:
         word = checked(self.word, "syn1neg", vector_size)
         word = word.copy() if np.may_share_memory(context, word) else word
         normalisers = checked(self.normalisers, "the normalisers", 2)
-        return replace(self, context=context, word=word, normalisers=normalisers)
+        history = np.require(self.history, np.float32, ["C", "ALIGNED", "WRITEABLE"])
+        return replace(self, context=context, word=word, normalisers=normalisers, history=history)
 
 
 def return_to_sphere(vectors: np.ndarray) -> None:

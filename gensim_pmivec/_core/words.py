@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 ALWAYS_KEPT = 2**32 - 1
-AUTOMATIC_SAMPLES = (1e-4, 2e-4, 3e-4, 5e-4, 1e-3)
-LEAST_SHARE_KEPT = 0.45
+GENSIMS_SAMPLE, LOWEST_SAMPLE = 1e-3, 1e-4
+# sample="auto" leaves a word alone up to this count, or up to this many times the average word's.
+AMPLE_COUNT, AMPLE_MULTIPLE = 3500, 10
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,13 @@ def noise_shares(counts: np.ndarray, ns_exponent: float) -> np.ndarray:
     return weights / weights.sum()
 
 
-def automatic_sample(counts: np.ndarray) -> float:
-    """The lowest, unless it would leave too little of the corpus, as it does if there are few words."""
-    spared = (
-        sample
-        for sample in AUTOMATIC_SAMPLES
-        if np.average(_chances_of_keeping(counts, sample), weights=counts) >= LEAST_SHARE_KEPT
+def automatic_sample(vocabulary_size: int, corpus_size: float | None) -> float:
+    """gensim's default, but lower where text is plentiful, and higher where every word is common."""
+    by_size = (
+        np.clip(AMPLE_COUNT / corpus_size, LOWEST_SAMPLE, GENSIMS_SAMPLE) if corpus_size else GENSIMS_SAMPLE
     )
-    return next(spared, AUTOMATIC_SAMPLES[-1])
+    by_vocabulary = min(AMPLE_MULTIPLE / vocabulary_size, 0.5)  # from 1 up, gensim reads a count
+    return float(f"{max(by_size, by_vocabulary):.2g}")
 
 
 def keep_thresholds(counts: np.ndarray, sample: float | None) -> np.ndarray:

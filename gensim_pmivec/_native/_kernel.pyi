@@ -7,6 +7,7 @@ MAX_WINDOW: int
 MAX_NEGATIVE: int
 MAX_SHARED_NEGATIVES: int
 MAX_BATCH_WORDS: int
+MOST_STREAMS: int
 PAIR_NEGATIVE: int
 
 def runnable_builds() -> tuple[str, ...]: ...
@@ -19,6 +20,7 @@ class Kernel:
         context: ndarray,
         word: ndarray,
         normalisers: ndarray,
+        history: ndarray,
         terms: ndarray,
         noise: ndarray,
         keep: ndarray,
@@ -28,16 +30,36 @@ class Kernel:
         shared_negatives: int,
         pair_weight: float,
         pair_energy: float,
+        scaled: bool,
+        rule: dict[str, float],
         build: str,
         learn: bool,
     ) -> None: ...
     def stop(self) -> None: ...
 
 class Worker:
-    def __init__(self, kernel: Kernel, seed: int) -> None: ...
+    def __init__(self, kernel: Kernel, seed: int, measure_every: int = 1) -> None: ...
     def train(
-        self, ids: ndarray, ends: ndarray, start_alpha: float, end_alpha: float, measure_every: int
-    ) -> tuple[int, float, float]: ...
+        self, ids: ndarray, ends: ndarray, start_alpha: float, end_alpha: float
+    ) -> tuple[int, int, float, float]: ...
+    def join(self, batch: SharedBatch) -> None: ...
     def draws(
         self, ids: ndarray, ends: ndarray, start_alpha: float, end_alpha: float
     ) -> list[dict[str, Any]]: ...
+
+class Dealer:
+    def __init__(self, kernel: Kernel, seed: int) -> None: ...
+
+class SharedBatch:
+    def __init__(
+        self,
+        dealer: Dealer,
+        ids: ndarray,
+        ends: ndarray,
+        start_alpha: float,
+        end_alpha: float,
+        streams: int,
+        parts: int,
+    ) -> None: ...
+    def outcome(self) -> tuple[int, int, float, float]: ...
+    def draws(self) -> list[list[dict[str, Any]]]: ...

@@ -6,9 +6,13 @@ from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
 import numpy as np
 
 
-cdef extern from "tile/run.h" nogil:
+cdef extern from "tile/lockstep.h" nogil:
     enum:
-        MAX_NOISE, NOISE_PAIRS, PORTABLE, AVX2, AVX512
+        LANES, MAX_NOISE, MAX_STREAMS, NOISE_PAIRS, PORTABLE, AVX2, AVX512
+    ctypedef struct StepRule:
+        float context_rate, context_start, word_rate, word_start, normaliser_rate, longest_step, decay, tie
+    ctypedef struct History:
+        pass
     ctypedef struct WordTerms:
         pass
     ctypedef struct NoiseColumn:
@@ -17,12 +21,14 @@ cdef extern from "tile/run.h" nogil:
         float *context
         float *word
         float *normalisers
+        History *history
         const WordTerms *terms
         const NoiseColumn *noise
         const uint32_t *keep
         uint32_t words
-        int dims, window, shrink_windows, negative, noise_rows
+        int dims, window, shrink_windows, negative, noise_rows, scaled
         float pair_weight, pair_energy, pair_shift
+        StepRule rule
     ctypedef struct Tile:
         int lanes, rows
         float alpha
@@ -39,16 +45,34 @@ cdef extern from "tile/run.h" nogil:
         int32_t *words
         int32_t *ends
         int32_t *shuffled
+        int32_t stop
         float start_alpha, end_alpha
     ctypedef struct Loss:
         double loss, contexts
-    ctypedef void StepTile()
-    StepTile *tile_build(int)
-    size_t scratch_bytes(const Model *)
+    ctypedef struct Build:
+        pass
+    ctypedef struct Trainer:
+        const Build *build
+        void *tile_scratch
+        void *step_scratch
+        const uint8_t *stop
+        int measure_every
+    ctypedef struct Lockstep:
+        Planner streams[MAX_STREAMS]
+        Loss losses[MAX_STREAMS]
+        int stream_count, parts
+        Tile *tiles
+        float *gradients
+    const Build *tile_build(int)
+    size_t tile_scratch_bytes(const Model *)
+    size_t step_scratch_bytes(const Model *, int)
+    size_t gradient_bytes(const Model *)
     void seed_planner(Planner *, uint64_t)
     int32_t plan_batch(Planner *, const int32_t *, const int32_t *, int32_t)
     int plan_tile(Planner *, Tile *)
-    void run_batch(StepTile *, Planner *, void *, int, int, const uint8_t *, Loss *)
+    void deal_batch(Planner *, Planner *, int)
+    void run_batch(const Trainer *, Planner *, float *, Loss *)
+    void join_lockstep(Lockstep *, const Trainer *)
 
 
 MAX_VECTOR_SIZE = 16_384
@@ -56,6 +80,7 @@ MAX_WINDOW = 100_000_000
 MAX_NEGATIVE = 10_000
 MAX_SHARED_NEGATIVES = MAX_NOISE
 MAX_BATCH_WORDS = 1_000_000_000
+MOST_STREAMS = MAX_STREAMS
 PAIR_NEGATIVE = NOISE_PAIRS
 
 cdef dict BUILDS = {"avx512": AVX512, "avx2": AVX2, "portable": PORTABLE}
@@ -98,7 +123,7 @@ cdef class Kernel:
     """A model's arrays and settings, shared by the threads that train it."""
 
     cdef Model model
-    cdef StepTile *step
+    cdef const Build *build
     cdef bint learn
     cdef uint8_t stopped
     cdef list borrowed
@@ -109,6 +134,7 @@ cdef class Kernel:
         const float[:, ::1] context not None,
         const float[:, ::1] word not None,
         const float[:, ::1] normalisers not None,
+        const float[:, ::1] history not None,
         const float[:, ::1] terms not None,
         const uint32_t[:, ::1] noise not None,
         const uint32_t[::1] keep not None,
@@ -118,15 +144,17 @@ cdef class Kernel:
         int shared_negatives,
         float pair_weight,
         float pair_energy,
+        bint scaled,
+        StepRule rule,
         str build,
         bint learn,
     ):
         cdef Py_ssize_t words = context.shape[0], dims = context.shape[1]
         require(0 < words < 2147483648 and 2 <= dims <= MAX_VECTOR_SIZE, "the vectors' shape is out of range")
-        self.borrowed = [context, word, normalisers, terms, noise, keep]
+        self.borrowed = [context, word, normalisers, history, terms, noise, keep]
         shapes = [np.shape(array) for array in self.borrowed[1:]]
         require(
-            shapes == [(words, dims), (words, 2), (words, 4), (words, 2), (words,)],
+            shapes == [(words, dims), (words, 2), (words, 3), (words, 2), (words, 2), (words,)],
             "the arrays' shapes do not agree",
         )
         require(np.asarray(noise)[:, 1].max() < words, "the noise table names a word that is not there")
@@ -135,15 +163,16 @@ cdef class Kernel:
             "window, negative or shared_negatives is out of range",
         )
         require(build in runnable_builds(), "this processor cannot run that build")
-        writable = [array.base.flags.writeable for array in self.borrowed[:3]]
+        writable = [array.base.flags.writeable for array in self.borrowed[:4]]
         require(all(writable) or not learn, "the weights are read-only")
 
-        self.step = tile_build(BUILDS[build])
+        self.build = tile_build(BUILDS[build])
         self.learn = learn
         self.model = Model(
             context=<float *>&context[0, 0],
             word=<float *>&word[0, 0],
             normalisers=<float *>&normalisers[0, 0],
+            history=<History *>&history[0, 0],
             terms=<const WordTerms *>&terms[0, 0],
             noise=<const NoiseColumn *>&noise[0, 0],
             keep=&keep[0],
@@ -153,6 +182,8 @@ cdef class Kernel:
             shrink_windows=shrink_windows,
             negative=negative,
             noise_rows=shared_negatives,
+            scaled=scaled,
+            rule=rule,
             pair_weight=pair_weight,
             pair_energy=pair_energy,
             pair_shift=log(<double>NOISE_PAIRS / (negative * negative)),
@@ -163,91 +194,176 @@ cdef class Kernel:
         self.stopped = 1
 
 
+cdef class Memory:
+    """Zeroed bytes that start on a cache line."""
+
+    cdef uint8_t[::1] block
+    cdef void *start
+
+    def __cinit__(self, size_t size):
+        self.block = np.zeros(size + 64, dtype=np.uint8)
+        self.start = <void *>((<size_t>&self.block[0] + 63) // 64 * 64)
+
+
+cdef int32_t[:, ::1] planning_buffers(Planner *planner, const int32_t[::1] ids, const int32_t[::1] ends):
+    require(max(ids.shape[0], ends.shape[0]) <= MAX_BATCH_WORDS, "the batch is too long")
+    cdef int32_t[:, ::1] buffers = np.empty((3, ids.shape[0] + 1), dtype=np.int32)
+    planner.words, planner.ends, planner.shuffled = &buffers[0, 0], &buffers[1, 0], &buffers[2, 0]
+    return buffers
+
+
+cdef int32_t subsample(Planner *planner, const int32_t[::1] ids, const int32_t[::1] ends) except -1 nogil:
+    cdef Py_ssize_t i
+    cdef uint32_t words = planner.model.words
+    cdef int32_t end = 0
+    cdef int bad = 0
+    for i in range(ids.shape[0]):
+        bad |= <uint32_t>(<uint32_t>ids[i] + 1) > words
+    for i in range(ends.shape[0]):
+        bad |= ends[i] < end
+        end = ends[i]
+    if bad or end != ids.shape[0]:
+        raise ValueError("a word id or a sentence's end is out of range")
+    if end == 0:
+        return plan_batch(planner, NULL, NULL, 0)
+    return plan_batch(planner, &ids[0], &ends[0], <int32_t>ends.shape[0])
+
+
+cdef list drawn_tiles(Planner *planner):
+    cdef Tile tile
+    cdef int noise = planner.model.noise_rows, i
+    tiles = []
+    while plan_tile(planner, &tile):
+        tiles.append({
+            "alpha": tile.alpha,
+            "centres": [tile.centre[i] for i in range(tile.lanes)],
+            "centre_sentences": [tile.lane_sentence[i] for i in range(tile.lanes)],
+            "noise": [tile.word[i] for i in range(noise)],
+            "band": [tile.word[i] for i in range(noise, tile.rows)],
+            "positions": [tile.position[i] for i in range(tile.rows - noise)],
+            "sentences": [tile.sentence[i] for i in range(tile.rows - noise)],
+            "partners": [tile.next[i] - noise for i in range(noise, tile.rows)],
+            "pair_scales": [tile.pair_scale[i] for i in range(tile.rows - noise)],
+            "window_weights": [tile.lane_context[i] for i in range(tile.lanes)],
+        })
+    return tiles
+
+
 cdef class Worker:
-    """One thread's random state and working memory."""
+    """One thread's random state and working memory. The loss is measured on one tile in `measure_every`."""
 
     cdef Kernel kernel
     cdef Planner planner
-    cdef uint8_t[::1] scratch
-    cdef int32_t[:, ::1] buffers
+    cdef Trainer trainer
+    cdef Memory tile_scratch, step_scratch, gradients
 
-    def __cinit__(self, Kernel kernel not None, uint64_t seed):
+    def __cinit__(self, Kernel kernel not None, uint64_t seed, int measure_every=1):
+        require(measure_every >= 1, "measure_every must be at least 1")
         self.kernel = kernel
-        self.scratch = np.zeros(scratch_bytes(&kernel.model), dtype=np.uint8)
-        self.buffers = np.empty((3, 0), dtype=np.int32)
+        self.tile_scratch = Memory(tile_scratch_bytes(&kernel.model))
+        self.step_scratch = Memory(step_scratch_bytes(&kernel.model, 1))
+        self.gradients = Memory(gradient_bytes(&kernel.model))
+        self.trainer = Trainer(
+            kernel.build, self.tile_scratch.start, self.step_scratch.start, &kernel.stopped, measure_every
+        )
         self.planner.model = &kernel.model
         seed_planner(&self.planner, seed)
 
-    cdef prepare(self, const int32_t[::1] ids, const int32_t[::1] ends, float start_alpha, float end_alpha):
-        require(max(ids.shape[0], ends.shape[0]) <= MAX_BATCH_WORDS, "the batch is too long")
-        if self.buffers.shape[1] <= ids.shape[0]:
-            self.buffers = np.empty((3, ids.shape[0] + 1), dtype=np.int32)
-        self.planner.words = &self.buffers[0, 0]
-        self.planner.ends = &self.buffers[1, 0]
-        self.planner.shuffled = &self.buffers[2, 0]
-        self.planner.start_alpha, self.planner.end_alpha = start_alpha, end_alpha
-
-    cdef int32_t subsample(self, const int32_t[::1] ids, const int32_t[::1] ends) except -1 nogil:
-        cdef Py_ssize_t i
-        cdef uint32_t words = self.planner.model.words
-        cdef int32_t end = 0
-        cdef int bad = 0
-        for i in range(ids.shape[0]):
-            bad |= <uint32_t>(<uint32_t>ids[i] + 1) > words
-        for i in range(ends.shape[0]):
-            bad |= ends[i] < end
-            end = ends[i]
-        if bad or end != ids.shape[0]:
-            raise ValueError("a word id or a sentence's end is out of range")
-        if end == 0:
-            return plan_batch(&self.planner, NULL, NULL, 0)
-        return plan_batch(&self.planner, &ids[0], &ends[0], <int32_t>ends.shape[0])
-
     def train(
-        self,
-        const int32_t[::1] ids not None,
-        const int32_t[::1] ends not None,
-        float start_alpha,
-        float end_alpha,
-        int measure_every,
+        self, const int32_t[::1] ids not None, const int32_t[::1] ends not None, float start_alpha, float end_alpha
     ):
         """Train on sentences of word ids (-1 for an unknown word) that stop at `ends`.
 
-        Returns the number of words that subsampling kept, then the loss and the number of
-        context words, both summed over one tile in `measure_every`.
+        Returns the numbers of words that subsampling kept and of those that had a neighbour, then
+        the loss and the number of context words, both summed over the tiles that were measured.
         """
         cdef Loss loss = Loss(0, 0)
-        cdef Kernel kernel = self.kernel
+        cdef float *gradients = <float *>self.gradients.start if self.kernel.learn else NULL
         cdef int32_t kept
-        require(measure_every >= 1, "measure_every must be at least 1")
-        self.prepare(ids, ends, start_alpha, end_alpha)
+        buffers = planning_buffers(&self.planner, ids, ends)
+        self.planner.start_alpha, self.planner.end_alpha = start_alpha, end_alpha
         with nogil:
-            kept = self.subsample(ids, ends)
-            run_batch(
-                kernel.step, &self.planner, &self.scratch[0], kernel.learn, measure_every, &kernel.stopped, &loss
-            )
-        return kept, loss.loss, loss.contexts
+            kept = subsample(&self.planner, ids, ends)
+            run_batch(&self.trainer, &self.planner, gradients, &loss)
+        return kept, self.planner.stop, loss.loss, loss.contexts
+
+    def join(self, SharedBatch batch not None):
+        """Train on a batch beside other workers, until it is finished."""
+        require(batch.dealer.kernel is self.kernel, "the batch is for another kernel")
+        cdef Trainer trainer = self.trainer
+        # Its layout follows the number of streams, so a batch cannot use what another has left.
+        cdef Memory scratch = Memory(step_scratch_bytes(&self.kernel.model, batch.lockstep.stream_count))
+        trainer.step_scratch = scratch.start
+        with nogil:
+            join_lockstep(&batch.lockstep, &trainer)
 
     def draws(
         self, const int32_t[::1] ids not None, const int32_t[::1] ends not None, float start_alpha, float end_alpha
     ):
         """The tiles that `train` would step through from this state, for the NumPy twin."""
-        cdef Tile tile
-        cdef int noise = self.planner.model.noise_rows, i
-        self.prepare(ids, ends, start_alpha, end_alpha)
-        self.subsample(ids, ends)
-        tiles = []
-        while plan_tile(&self.planner, &tile):
-            tiles.append({
-                "alpha": tile.alpha,
-                "centres": [tile.centre[i] for i in range(tile.lanes)],
-                "centre_sentences": [tile.lane_sentence[i] for i in range(tile.lanes)],
-                "noise": [tile.word[i] for i in range(noise)],
-                "band": [tile.word[i] for i in range(noise, tile.rows)],
-                "positions": [tile.position[i] for i in range(tile.rows - noise)],
-                "sentences": [tile.sentence[i] for i in range(tile.rows - noise)],
-                "partners": [tile.next[i] - noise for i in range(noise, tile.rows)],
-                "pair_scales": [tile.pair_scale[i] for i in range(tile.rows - noise)],
-                "window_weights": [tile.lane_context[i] for i in range(tile.lanes)],
-            })
-        return tiles
+        buffers = planning_buffers(&self.planner, ids, ends)
+        self.planner.start_alpha, self.planner.end_alpha = start_alpha, end_alpha
+        subsample(&self.planner, ids, ends)
+        return drawn_tiles(&self.planner)
+
+
+cdef class Dealer:
+    """The random state and the memory of batches that workers share. They must be trained in order."""
+
+    cdef Kernel kernel
+    cdef Planner planner
+    cdef Memory tiles, gradients
+
+    def __cinit__(self, Kernel kernel not None, uint64_t seed):
+        require(kernel.learn, "only batches that are learned from are shared")
+        self.kernel = kernel
+        self.tiles = Memory(MAX_STREAMS * sizeof(Tile))
+        self.gradients = Memory(MAX_STREAMS * gradient_bytes(&kernel.model))
+        self.planner.model = &kernel.model
+        seed_planner(&self.planner, seed)
+
+
+cdef class SharedBatch:
+    """A batch as for `Worker.train`, dealt into streams. Its result does not depend on `parts`."""
+
+    cdef Dealer dealer
+    cdef Lockstep lockstep
+    cdef int32_t[:, ::1] buffers, shuffled
+    cdef int32_t kept, centres
+
+    def __cinit__(
+        self,
+        Dealer dealer not None,
+        const int32_t[::1] ids not None,
+        const int32_t[::1] ends not None,
+        float start_alpha,
+        float end_alpha,
+        int streams,
+        int parts,
+    ):
+        require(1 <= parts <= streams <= MAX_STREAMS, "the number of streams or of parts is out of range")
+        cdef Planner *planner = &dealer.planner
+        self.dealer = dealer
+        self.buffers = planning_buffers(planner, ids, ends)
+        planner.start_alpha, planner.end_alpha = start_alpha, end_alpha
+        with nogil:
+            self.kept = subsample(planner, ids, ends)
+            deal_batch(planner, self.lockstep.streams, streams)
+        self.centres = planner.stop
+        self.shuffled = np.empty((streams, min(planner.stop, 2 * planner.model.window) + LANES), dtype=np.int32)
+        for stream in range(streams):
+            self.lockstep.streams[stream].shuffled = &self.shuffled[stream, 0]
+        self.lockstep.stream_count, self.lockstep.parts = streams, parts
+        self.lockstep.tiles, self.lockstep.gradients = <Tile *>dealer.tiles.start, <float *>dealer.gradients.start
+
+    def outcome(self):
+        """What `Worker.train` returns, once the batch is finished."""
+        cdef Loss total = Loss(0, 0)
+        for stream in range(self.lockstep.stream_count):
+            total.loss += self.lockstep.losses[stream].loss
+            total.contexts += self.lockstep.losses[stream].contexts
+        return self.kept, self.centres, total.loss, total.contexts
+
+    def draws(self):
+        """Each stream's tiles, for the NumPy twin. This uses the batch up."""
+        return [drawn_tiles(&self.lockstep.streams[stream]) for stream in range(self.lockstep.stream_count)]

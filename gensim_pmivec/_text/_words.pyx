@@ -58,43 +58,56 @@ cdef class WordTable:
     def __dealloc__(self):
         free_table(&self.table)
 
-
-cdef class WordCounter(WordTable):
-    """Counts the words in consecutive blocks of one text. For one thread at a time."""
-
-    cdef readonly int64_t words, sentences
-    cdef int64_t words_in_line
-
-    def add(self, bytes block not None):
-        """Count a block, which must not end inside a word."""
+    cdef tuple number_words(self, bytes block, bint count_them):
         cdef Splitter splitter = start_splitting(block)
         cdef Token tokens[GROUP]
-        cdef int32_t numbers[GROUP]
         cdef int count = GROUP, i
+        cdef int32_t words = 0, lines = 0, line_start = 0
+        cdef double sentences = 0
+        result = np.empty((2, len(block) // 2 + 2), dtype=np.int32)
+        cdef int32_t[:, ::1] view = result
+        cdef int32_t *ids = &view[0, 0]
+        cdef int32_t *ends = &view[1, 0]
         with nogil:
             while count == GROUP:
                 count = split_some(&splitter, tokens, GROUP)
-                if count and not reserve(&self.table, splitter.at - tokens[0].start):
+                if count_them and count and not reserve(&self.table, splitter.at - tokens[0].start):
                     raise MemoryError
-                number_tokens(&self.table, tokens, count, splitter.end, True, numbers)
+                number_tokens(&self.table, tokens, count, splitter.end, count_them, ids + words)
                 for i in range(count):
-                    self.table.entries[numbers[i]].value += 1
-                    if tokens[i].opens_line or self.words_in_line == SENTENCE_WORDS:
-                        self.words_in_line = 0
-                    self.sentences += self.words_in_line == 0
-                    self.words_in_line += 1
-                self.words += count
+                    ends[lines] = words + i
+                    lines += tokens[i].opens_line
+                    if count_them:
+                        self.table.entries[ids[words + i]].value += 1
+                words += count
+            ends[lines] = words
+            lines += 1
+            for i in range(lines):
+                if i < lines - 1 or splitter.line_ended:
+                    sentences += (ends[i] - line_start + SENTENCE_WORDS - 1) // SENTENCE_WORDS
+                else:
+                    sentences += (ends[i] - line_start) / <double>SENTENCE_WORDS
+                line_start = ends[i]
         finish_splitting(&splitter, block)
-        if splitter.line_ended:
-            self.words_in_line = 0
+        return result[0, :words], result[1, :lines], sentences
 
-    def fill(self, counts):
-        """Put each word's count in a mapping, in order of first appearance."""
+
+cdef class WordCounter(WordTable):
+    """Counts words, and numbers them in order of first appearance. For one thread at a time."""
+
+    def encode(self, bytes block not None):
+        """Count a block, which must not end inside a word, and return what `WordIndex.encode` does."""
+        return self.number_words(block, True)
+
+    def counts(self):
+        """Each word's count, in order of first appearance."""
         cdef size_t number, length = 0
         cdef const uint8_t *word
+        result = {}
         for number in range(self.table.words):
             word = word_bytes(&self.table, number, &length)
-            counts[PyUnicode_DecodeUTF8(<const char *>word, length, NULL)] = self.table.entries[number].value
+            result[PyUnicode_DecodeUTF8(<const char *>word, length, NULL)] = self.table.entries[number].value
+        return result
 
 
 cdef class WordIndex(WordTable):
@@ -119,42 +132,22 @@ cdef class WordIndex(WordTable):
 
         A line that runs on into the next block counts as a fraction of a sentence.
         """
-        cdef Splitter splitter = start_splitting(block)
-        cdef Token tokens[GROUP]
-        cdef int count = GROUP, i
-        cdef int32_t words = 0, lines = 0, line_start = 0
-        cdef double sentences = 0
-        result = np.empty((2, len(block) // 2 + 2), dtype=np.int32)
-        cdef int32_t[:, ::1] view = result
-        cdef int32_t *ids = &view[0, 0]
-        cdef int32_t *ends = &view[1, 0]
-        with nogil:
-            while count == GROUP:
-                count = split_some(&splitter, tokens, GROUP)
-                number_tokens(&self.table, tokens, count, splitter.end, False, ids + words)
-                for i in range(count):
-                    ends[lines] = words + i
-                    lines += tokens[i].opens_line
-                words += count
-            ends[lines] = words
-            lines += 1
-            for i in range(lines):
-                if i < lines - 1 or splitter.line_ended:
-                    sentences += (ends[i] - line_start + SENTENCE_WORDS - 1) // SENTENCE_WORDS
-                else:
-                    sentences += (ends[i] - line_start) / <double>SENTENCE_WORDS
-                line_start = ends[i]
-        finish_splitting(&splitter, block)
-        return result[0, :words], result[1, :lines], sentences
+        return self.number_words(block, False)
 
 
-def look_up(sentence, dict key_to_index not None, int32_t[::1] ids not None, Py_ssize_t at):
-    """Write a sentence's word ids (-1 if unknown) into `ids` from `at`; return where they end."""
+def look_up(sentence, dict numbers not None, int32_t[::1] ids not None, Py_ssize_t at, bint add_new):
+    """Write a sentence's word ids into `ids` from `at`, and return where they end.
+
+    A word that `numbers` lacks is -1, or with `add_new` gets the next number.
+    """
     cdef PyObject *found
     for word in sentence:
         if not 0 <= at < ids.shape[0]:
             raise ValueError("a sentence has more words than its len() says")
-        found = PyDict_GetItemWithError(key_to_index, word)
-        ids[at] = -1 if found == NULL else <object>found
+        found = PyDict_GetItemWithError(numbers, word)
+        if found != NULL:
+            ids[at] = <object>found
+        else:
+            ids[at] = numbers.setdefault(word, len(numbers)) if add_new else -1
         at += 1
     return at

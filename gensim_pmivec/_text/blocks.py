@@ -5,8 +5,10 @@ import lzma
 import os
 import re
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
 
 import smart_open
 
@@ -21,7 +23,20 @@ _SPACES = "\t\v\f\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" 
 _UP_TO_LAST_SPACE = re.compile(b"(?s).*(?:%s)" % b"|".join(re.escape(space.encode()) for space in _SPACES))
 
 
-def read_blocks(path: FilePath) -> Iterator[bytes]:
+@dataclass(frozen=True)
+class MadeText:
+    """Text that a function makes afresh for each reading, and that is read as a file of its lines is."""
+
+    lines: Callable[[], Iterable[str]]
+
+    def __str__(self) -> str:
+        return "the text"
+
+
+Source = FilePath | MadeText
+
+
+def read_blocks(path: Source) -> Iterator[bytes]:
     """Yield the file without its BOM. A block ends with a line, or with a word of a very long line."""
     for number, block in enumerate(_blocks(path)):
         # UTF-16 without a BOM can be valid UTF-8. A stray NUL is part of a word, as it is for gensim.
@@ -32,10 +47,27 @@ def read_blocks(path: FilePath) -> Iterator[bytes]:
         yield block
 
 
-def _blocks(path: FilePath) -> Iterator[bytes]:
+def _pieces(path: Source) -> Generator[bytes, None, None]:
+    """The bytes, cut at the same places wherever they come from."""
+    if isinstance(path, MadeText):
+        held, size = bytearray(), len(codecs.BOM_UTF8)
+        for line in path.lines():
+            held += f"{line}\n".encode()
+            while len(held) >= size:
+                yield bytes(held[:size])
+                del held[:size]
+                size = BLOCK_BYTES
+        yield bytes(held)
+        return
     with smart_open.open(os.fspath(path), "rb") as file, naming_damage(path):
-        held = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
-        while more := file.read(BLOCK_BYTES):
+        yield file.read(len(codecs.BOM_UTF8))
+        yield from iter(partial(file.read, BLOCK_BYTES), b"")
+
+
+def _blocks(path: Source) -> Iterator[bytes]:
+    with closing(_pieces(path)) as pieces:
+        held = next(pieces).removeprefix(codecs.BOM_UTF8)
+        for more in filter(None, pieces):
             held += more
             if len(held) < BLOCK_BYTES:
                 continue
@@ -65,7 +97,7 @@ def naming_damage(path: FilePath) -> Iterator[None]:
 
 
 @contextmanager
-def naming_bad_bytes(path: FilePath) -> Iterator[None]:
+def naming_bad_bytes(path: Source) -> Iterator[None]:
     """Add the file's name to a decoding error."""
     try:
         yield

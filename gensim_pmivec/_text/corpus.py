@@ -2,8 +2,8 @@
 
 import logging
 import os
-from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,11 +13,13 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH, LineSentence, PathLineSen
 
 from gensim_pmivec._paths import FilePath, is_remote, local_path
 from gensim_pmivec._text import _words
-from gensim_pmivec._text.blocks import naming_bad_bytes, read_blocks
+from gensim_pmivec._text.blocks import Source, naming_bad_bytes, read_blocks
+from gensim_pmivec._text.fingerprint import Digest, Fingerprint
 
 logger = logging.getLogger(__name__)
 
 Sentences = Iterable[Any]
+Rows = dict[Any, int]
 LARGEST_BATCH = 1_000_000
 
 
@@ -29,49 +31,92 @@ class Batch(NamedTuple):
 
 # The part of reading that needs no GIL is left for a worker to do.
 PendingBatch = Callable[[], Batch]
+Batches = Generator[PendingBatch, None, None]
+
+
+class Counts(NamedTuple):
+    by_word: dict[Any, int]  # in order of first appearance
+    words: int
+    sentences: int
+
+
+def ignore(value: Any) -> None:
+    pass
+
+
+class Corpus(ABC):
+    paths: Sequence[Source] = ()
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[Any]:
+        """The sentences."""
+
+    @abstractmethod
+    def count(self, batch_words: int, keep: Callable[[Batch], None] = ignore) -> Counts:
+        """Read it all. `keep` gets each batch, whose ids are places in the result's `by_word`."""
+
+    @abstractmethod
+    def batches(self, rows: Rows, batch_words: int) -> Batches: ...
+
+    @abstractmethod
+    def fingerprint(self, rows: Rows) -> Fingerprint: ...
 
 
 @dataclass(frozen=True)
-class FileCorpus:
+class FileCorpus(Corpus):
     """UTF-8 text, a sentence a line, with white space between words."""
 
-    paths: list[FilePath]
+    paths: Sequence[Source] = ()
+    on_block: Callable[[bytes], None] = ignore
 
-    def __iter__(self) -> Iterator[list[str]]:
-        for path in self.paths:
-            with naming_bad_bytes(path):
-                for block in read_blocks(path):
-                    block.decode()  # for the error, with the place in the block
-                    for line in block.splitlines():
-                        words = line.decode().split()
-                        for start in range(0, len(words), MAX_WORDS_IN_BATCH):
-                            yield words[start : start + MAX_WORDS_IN_BATCH]
-
-    def count(self) -> tuple[dict[str, int], int, int]:
-        """Each word's count, in order of first appearance; then the totals of words and sentences."""
-        counter = _words.WordCounter()
-        for path in self.paths:
-            with naming_bad_bytes(path):
-                for block in read_blocks(path):
-                    counter.add(block)
-        counts: dict[str, int] = defaultdict(int)
-        counter.fill(counts)
-        return counts, counter.words, counter.sentences
-
-    def batches(self, rows: dict[Any, int], batch_words: int) -> Generator[PendingBatch, None, None]:
-        index = _words.WordIndex(sorted(rows, key=rows.__getitem__))
-
-        def encode(path: FilePath, block: bytes) -> Batch:
-            with naming_bad_bytes(path):
-                return Batch(*index.encode(block))
-
+    def blocks(self) -> Iterator[tuple[Source, bytes]]:
         for path in self.paths:
             for block in read_blocks(path):
-                yield partial(encode, path, block)
+                self.on_block(block)
+                yield path, block
+
+    def __iter__(self) -> Iterator[list[str]]:
+        for path, block in self.blocks():
+            with naming_bad_bytes(path):
+                block.decode()  # for the error, with the place in the block
+            for line in block.splitlines():
+                yield from in_pieces(line.decode().split())
+
+    def count(self, batch_words: int, keep: Callable[[Batch], None] = ignore) -> Counts:
+        counter, words, sentences, unended = _words.WordCounter(), 0, 0, 0
+        for path, block in self.blocks():
+            keep(batch := _encode(counter, path, block))
+            # gensim counts a long line as several sentences, and a line may span blocks.
+            lengths = np.diff(batch.ends, prepend=-unended)
+            unended = 0 if block.endswith((b"\n", b"\r")) else int(lengths[-1])
+            sentences += int(np.ceil(lengths[: -1 if unended else None] / MAX_WORDS_IN_BATCH).sum())
+            words += len(batch.ids)
+        return Counts(counter.counts(), words, sentences)
+
+    def batches(self, rows: Rows, batch_words: int) -> Batches:
+        index = _words.WordIndex(sorted(rows, key=rows.__getitem__))
+        for path, block in self.blocks():
+            yield partial(_encode, index, path, block)
+
+    def fingerprint(self, rows: Rows) -> Fingerprint:
+        digest = Digest("bytes")
+        for _, block in self.blocks():
+            digest.add_block(block)
+        return digest.result()
+
+
+def _encode(table: "_words.WordCounter | _words.WordIndex", path: Source, block: bytes) -> Batch:
+    with naming_bad_bytes(path):
+        return Batch(*table.encode(block))
+
+
+def in_pieces(words: list[Any]) -> Iterator[list[Any]]:
+    """gensim's own models would ignore the rest of a longer sentence."""
+    return (words[start : start + MAX_WORDS_IN_BATCH] for start in range(0, len(words), MAX_WORDS_IN_BATCH))
 
 
 @dataclass(frozen=True)
-class IterableCorpus:
+class IterableCorpus(Corpus):
     """Sentences that are already lists of words."""
 
     sentences: Sentences
@@ -80,28 +125,53 @@ class IterableCorpus:
         for number, sentence in enumerate(self.sentences):
             if not hasattr(sentence, "__len__"):
                 raise TypeError(f"sentence {number} of the corpus is {sentence!r:.60}, not a list of words")
-            yield sentence
-
-    def batches(self, rows: dict[Any, int], batch_words: int) -> Generator[PendingBatch, None, None]:
-        size = min(batch_words, LARGEST_BATCH)
-        ids, ends, words = np.empty(size, np.int32), list[int](), 0
-        for number, sentence in enumerate(self):
             if number == 0 and isinstance(sentence, str):
                 logger.warning("Each sentence should be a list of words, but the first is a plain string.")
+            yield sentence
+
+    @property
+    def is_read_once(self) -> bool:
+        """An iterator is, unless its class has an __iter__ of its own, which may rewind it."""
+        method = type(self.sentences).__iter__
+        rewinds = hasattr(method, "__code__") and method is not Iterator.__iter__
+        return isinstance(self.sentences, Iterator) and not rewinds
+
+    def count(self, batch_words: int, keep: Callable[[Batch], None] = ignore) -> Counts:
+        numbers: Rows = {}
+        counts, sentences = np.zeros(0, np.int64), 0
+        for batch in self._numbered(numbers, batch_words, add_new=True):
+            keep(batch)
+            if len(numbers) > len(counts):
+                counts = np.append(counts, np.zeros(len(numbers), np.int64))
+            np.add.at(counts, batch.ids, 1)
+            sentences += len(batch.ends)
+        return Counts(dict(zip(numbers, counts.tolist(), strict=False)), int(counts.sum()), sentences)
+
+    def batches(self, rows: Rows, batch_words: int) -> Batches:
+        for batch in self._numbered(rows, batch_words, add_new=False):
+            yield partial(Batch, *batch)
+
+    def fingerprint(self, rows: Rows) -> Fingerprint:
+        digest = Digest("words")
+        for sentence in self:
+            digest.add_sentence(sentence, rows)
+        return digest.result()
+
+    def _numbered(self, numbers: Rows, batch_words: int, *, add_new: bool) -> Iterator[Batch]:
+        size = min(batch_words, LARGEST_BATCH)
+        ids, ends, words = np.empty(size, np.int32), list[int](), 0
+        for sentence in self:
             if words + len(sentence) > len(ids) or len(ends) == size:
                 if ends:
-                    yield partial(Batch, ids[:words], np.array(ends, np.int32), len(ends))
+                    yield Batch(ids[:words], np.array(ends, np.int32), len(ends))
                 ids, ends, words = np.empty(max(size, len(sentence)), np.int32), [], 0
-            words = _words.look_up(sentence, rows, ids, words)
+            words = _words.look_up(sentence, numbers, ids, words, add_new)
             ends.append(words)
         if ends:
-            yield partial(Batch, ids[:words], np.array(ends, np.int32), len(ends))
+            yield Batch(ids[:words], np.array(ends, np.int32), len(ends))
 
 
-Corpus = FileCorpus | IterableCorpus
-
-
-def as_corpus(sentences: Sentences | None, path: FilePath | None, passes: int = 1) -> Corpus:
+def as_corpus(sentences: Sentences | None, path: FilePath | None) -> Corpus:
     """Check gensim's pair of corpus arguments, reading nothing."""
     if (sentences is None) == (path is None):
         raise TypeError("give the corpus either as an iterable of sentences or as corpus_file")
@@ -112,18 +182,23 @@ def as_corpus(sentences: Sentences | None, path: FilePath | None, passes: int = 
                 f"corpus_file must be the path or URL of a file, and {path!r} is not; RawText reads folders"
             )
         return FileCorpus([path])
+    if isinstance(sentences, Corpus):
+        return sentences
     if isinstance(sentences, str | bytes) or not isinstance(sentences, Iterable):
         raise TypeError(
             f"the corpus must be an iterable of lists of words, not {sentences!r:.60}; "
             "a file's name goes in corpus_file="
         )
-    if passes > 1 and isinstance(sentences, Iterator) and not _restarts(sentences):
-        raise TypeError(
-            f"the corpus is read {passes} times, but a {type(sentences).__name__} can be read only once: "
-            "pass a list, or an object whose __iter__ starts afresh"
-        )
     paths = _plain_files(sentences)
     return FileCorpus(paths) if paths else IterableCorpus(sentences)
+
+
+def require_rereading(corpus: Corpus, why: str) -> None:
+    if isinstance(corpus, IterableCorpus) and corpus.is_read_once:
+        raise TypeError(
+            f"a {type(corpus.sentences).__name__} can be read only once, which is too little {why}: "
+            "pass a list, or an object whose __iter__ starts afresh"
+        )
 
 
 def refusing_strings(sentences: Sentences) -> Iterator[Any]:
@@ -135,11 +210,6 @@ def refusing_strings(sentences: Sentences) -> Iterator[Any]:
 
 def _is_file(path: FilePath) -> bool:
     return os.path.isfile(local_path(path))  # noqa: PTH113 (Path.is_file raises on overlong names)
-
-
-def _restarts(iterator: Iterator[Any]) -> bool:
-    """Whether it may be a class that rewinds itself in __iter__; if it does not, training says so."""
-    return hasattr(type(iterator).__iter__, "__code__") and type(iterator).__iter__ is not Iterator.__iter__
 
 
 def _plain_files(corpus: Any) -> list[FilePath]:

@@ -1,11 +1,7 @@
 """Knowing a corpus again by its content. Checkpoints hold these values, so the recipe must not change."""
 
 import hashlib
-from collections.abc import Iterator
 from typing import Any, TypedDict
-
-from gensim_pmivec._text.blocks import read_blocks
-from gensim_pmivec._text.corpus import Corpus, FileCorpus, as_corpus
 
 
 class Fingerprint(TypedDict):
@@ -14,14 +10,20 @@ class Fingerprint(TypedDict):
     sha256: str
 
 
-def fingerprint(corpus: Corpus, rows: dict[Any, int]) -> Fingerprint:
-    """This reads the whole corpus."""
-    digest, size = hashlib.sha256(), 0
-    for length, piece in _pieces(corpus, rows):
-        size += length
-        digest.update(piece)
-    unit = "bytes" if isinstance(corpus, FileCorpus) else "words"
-    return {"unit": unit, "size": size, "sha256": digest.hexdigest()}
+class Digest:
+    def __init__(self, unit: str) -> None:
+        self._unit, self._size, self._hash = unit, 0, hashlib.sha256()
+
+    def add_block(self, block: bytes) -> None:
+        self._size += len(block)
+        self._hash.update(block)
+
+    def add_sentence(self, sentence: Any, rows: dict[Any, int]) -> None:
+        self._size += len(sentence)
+        self._hash.update(_spelling(sentence, rows).encode("utf-8", "surrogatepass"))
+
+    def result(self) -> Fingerprint:
+        return {"unit": self._unit, "size": self._size, "sha256": self._hash.hexdigest()}
 
 
 def difference(then: Fingerprint, now: Fingerprint) -> str:
@@ -33,16 +35,6 @@ def difference(then: Fingerprint, now: Fingerprint) -> str:
     if then["size"] != now["size"]:
         return f"it had {then['size']:,} {then['unit']}, and now has {now['size']:,}"
     return "its size is the same, but its words or their order are not"
-
-
-def _pieces(corpus: Corpus, rows: dict[Any, int]) -> Iterator[tuple[int, bytes]]:
-    if isinstance(corpus, FileCorpus):
-        for path in corpus.paths:
-            for block in read_blocks(path):
-                yield len(block), block
-    else:
-        for sentence in as_corpus(corpus.sentences, None, passes=2):
-            yield len(sentence), _spelling(sentence, rows).encode("utf-8", "surrogatepass")
 
 
 def _spelling(sentence: Any, rows: dict[Any, int]) -> str:

@@ -1,6 +1,5 @@
 """The one loop over epochs. Threads and Spark are two ways to run each pass."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter
@@ -8,18 +7,10 @@ from typing import Protocol
 
 import numpy as np
 
-from gensim_pmivec._core.objective import chance_loss
 from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._core.step_rule import blend
-from gensim_pmivec._core.weights import return_to_sphere, row_lengths
+from gensim_pmivec._core.weights import return_to_sphere
+from gensim_pmivec._training.diagnosis import refuse_divergence, warn_if_idle
 from gensim_pmivec._training.run import Run, Schedule, Tally
-
-logger = logging.getLogger(__name__)
-
-# A run has diverged if it ends with this many times the loss of its start, and of chance.
-DIVERGED = 2
-# Steps are bounded, so past this rate vectors just wander. Then ending above the start is enough.
-WANDERING_ALPHA = 1
 
 
 @dataclass(frozen=True)
@@ -58,41 +49,24 @@ def train_epochs(run: Run, owner: Owner, run_pass: RunPass) -> Tally:
         epoch = owner.begin_epoch()
         tally = _train_epoch(epoch, owner, run_pass)
         total.add(tally)
-        _refuse_divergence(epoch, tally)
+        refuse_divergence(epoch.state, is_final=run.is_over)
         owner.end_epoch(tally)
         if run.is_over:  # perhaps since a callback has just ended it
-            _refuse_divergence(epoch, tally)
+            refuse_divergence(epoch.state, is_final=True)
         owner.settle()
     return total
 
 
 def _train_epoch(epoch: Epoch, owner: Owner, run_pass: RunPass) -> Tally:
-    run, state, started = epoch.run, epoch.state, perf_counter()
-    if state.objective.blends and run.trained is not None and len(run.trained) == len(state.weights.keys):
-        freedom = run.trained * np.minimum(epoch.locks, 1)
-        blend(state.weights, state.words.token_shares, freedom, epoch.schedule.start)
-    normalisers = state.weights.normalisers[:, 0].copy()
+    run, weights, started = epoch.run, epoch.state.weights, perf_counter()
+    if run.epochs_done == 0:
+        weights.begin_run()
     try:
         tally = run_pass(epoch)
     finally:
-        return_to_sphere(state.weights.word)
+        return_to_sphere(weights.word)
         owner.after_pass(epoch.schedule.alpha, perf_counter() - started)
+    if run.epochs_done == 0:
+        warn_if_idle(tally, epoch.state.settings, epoch.locks)
     run.epochs_done += 1
-    run.trained = state.weights.normalisers[:, 0] != normalisers
-    if run.epochs_done == 1 and not tally.contexts and not np.any(run.trained):
-        logger.warning("Nothing was learned: no sentence had two known words left after subsampling.")
     return tally
-
-
-def _refuse_divergence(epoch: Epoch, tally: Tally) -> None:
-    run, settings, weights = epoch.run, epoch.state.settings, epoch.state.weights
-    limit = DIVERGED * np.fmax(run.start_loss, chance_loss(settings.negative, settings.pair_weight))
-    if settings.alpha > WANDERING_ALPHA:
-        limit = run.start_loss
-    # A high rate may recover as it falls, so a finite loss is judged only in the last epoch.
-    too_high = run.is_over and tally.mean_loss > limit
-    if too_high or not np.isfinite(row_lengths(weights.context) + row_lengths(weights.word)).all():
-        raise RuntimeError(
-            f"training diverged: the loss went from {run.start_loss:.3g} to {tally.mean_loss:.3g}. "
-            f"Start again with a lower rate than alpha={settings.alpha:g}; the default is 0.025"
-        )

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain, islice
 from time import perf_counter
 
 from gensim_pmivec._core.state import ModelState
@@ -38,15 +37,13 @@ class LocalPass:
                 logger.info("EPOCH %i - PROGRESS: at %.2f%%, %.0f words/s", number, 100 * share, speed)
 
         with closing(self.corpus.batches(state.weights.rows, state.settings.batch_words)) as batches:
-            first = list(islice(batches, 1))
-            if number == 0:
-                epoch.run.start_loss = measure_loss(state, first)
             tally = run_threads(
                 make_kernel(changing_inputs(state), fixed_inputs(state, epoch.locks), learn=True),
-                chain(first, batches),
+                batches,
                 epoch.schedule,
                 seed=int(epoch.random.randint(2**63, dtype="int64")),
                 workers=state.settings.workers,
+                deterministic=state.settings.deterministic,
                 queue_factor=self.queue_factor,
                 measure_all=epoch.measure_all,
                 report=report,

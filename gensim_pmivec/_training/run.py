@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass, field
 from threading import Lock
 
-import numpy as np
-
 from gensim_pmivec._core.state import ModelState
 from gensim_pmivec._text.fingerprint import Fingerprint
 
@@ -16,8 +14,7 @@ class Run:
     total_examples: int | None
     total_words: int | None
     epochs_done: int = 0
-    start_loss: float = math.nan
-    trained: np.ndarray | None = None  # which words the last epoch met
+    is_counted: bool = False  # in the model's train_count
     corpus: Fingerprint | None = None  # only a checkpointed run has one
     early_stopping: dict[str, list[float]] = field(default_factory=dict)  # each rule's held-out losses
 
@@ -30,7 +27,9 @@ class Run:
 class Tally:
     sentences: float = 0
     words: int = 0
-    kept_words: int = 0
+    known_words: int = 0
+    kept_words: int = 0  # by subsampling
+    paired_words: int = 0  # of those, the ones that had a neighbour
     loss: float = 0  # over the tiles that were measured
     contexts: float = 0  # in those tiles
 

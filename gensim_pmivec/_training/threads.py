@@ -3,16 +3,30 @@
 The calling thread reads the corpus, so that its errors and Ctrl-C arrive in the ordinary way.
 """
 
-from collections.abc import Callable, Iterable
-from queue import SimpleQueue
-from threading import Thread
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from itertools import count
+from threading import local
+
+import numpy as np
 
 from gensim_pmivec._native import _kernel
-from gensim_pmivec._text.corpus import PendingBatch
+from gensim_pmivec._text.corpus import Batch, PendingBatch
 from gensim_pmivec._training.run import Schedule, Tally
 
 # Unless all of it is asked for, the loss is measured on one tile in this many.
 LOSS_SAMPLING = 16
+# In lockstep, a pass gains a stream for this many words, since many streams would overshoot at its start.
+WORDS_FOR_A_STREAM = 4000
+
+Job = Callable[["_kernel.Worker"], Tally]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_threads(
@@ -22,52 +36,66 @@ def run_threads(
     *,
     seed: int,
     workers: int = 1,
+    deterministic: bool = False,
     queue_factor: int = 2,
     measure_all: bool = False,
     report: Callable[[Tally], None] = lambda so_far: None,
 ) -> Tally:
     """However this ends, no thread is left running."""
-    jobs: SimpleQueue[PendingBatch | None] = SimpleQueue()
-    results: SimpleQueue[Tally | BaseException] = SimpleQueue()
-    threads: list[Thread] = []
-    total, unfinished = Tally(), 0
+    jobs: Iterator[Job] = (partial(_train_alone, pending, schedule) for pending in batches)
+    if deterministic:
+        # The result is the same, and threads without a core would only hold the others up.
+        workers = min(workers, usable_cores(), _kernel.MOST_STREAMS)
+        jobs = _lockstep_jobs(_kernel.Dealer(kernel, seed), batches, schedule, workers)
+    own, seeds, total = local(), count(seed), Tally()
+    unfinished: deque[Future[Tally]] = deque()
 
-    def work(worker: _kernel.Worker) -> None:
-        try:
-            while job := jobs.get():
-                batch = job()
-                rates = schedule.claim(len(batch.ids), batch.sentences)
-                outcome = worker.train(batch.ids, batch.ends, *rates, 1 if measure_all else LOSS_SAMPLING)
-                results.put(Tally(batch.sentences, len(batch.ids), *outcome))
-        except BaseException as error:
-            results.put(error)
+    def work(job: Job) -> Tally:
+        if not hasattr(own, "worker"):
+            own.worker = _kernel.Worker(kernel, next(seeds), 1 if measure_all else LOSS_SAMPLING)
+        return job(own.worker)
 
-    def collect() -> None:
-        result = results.get()
-        if isinstance(result, BaseException):
-            raise result
-        total.add(result)
-        report(total)
+    def collect(leaving: int) -> None:
+        while len(unfinished) > leaving or (unfinished and unfinished[0].done()):
+            total.add(unfinished.popleft().result())
+            report(total)
 
+    pool = ThreadPoolExecutor(workers)
     try:
-        for job in batches:
-            jobs.put(job)
-            unfinished += 1
-            if len(threads) < workers:
-                threads.append(
-                    Thread(target=work, args=[_kernel.Worker(kernel, seed + len(threads))], daemon=True)
-                )
-                threads[-1].start()
-            while unfinished > (queue_factor + 1) * workers or not results.empty():
-                collect()
-                unfinished -= 1
-        for _ in range(unfinished):
-            collect()
+        for job in jobs:
+            unfinished.append(pool.submit(work, job))
+            collect(leaving=(queue_factor + 1) * workers)
+        collect(leaving=0)
     finally:
         kernel.stop()
-        for _ in threads:
-            jobs.put(None)
-        for thread in threads:
-            if thread.is_alive():
-                thread.join()
+        pool.shutdown(cancel_futures=True)
     return total
+
+
+def _train_alone(pending: PendingBatch, schedule: Schedule, worker: _kernel.Worker) -> Tally:
+    batch = pending()
+    return _tally(
+        batch, worker.train(batch.ids, batch.ends, *schedule.claim(len(batch.ids), batch.sentences))
+    )
+
+
+def _lockstep_jobs(
+    dealer: _kernel.Dealer, batches: Iterable[PendingBatch], schedule: Schedule, workers: int
+) -> Iterator[Job]:
+    """A job for each worker to join each batch. None returns before its batch ends, which keeps the order."""
+
+    def join(shared: _kernel.SharedBatch, to_report: Batch | None, worker: _kernel.Worker) -> Tally:
+        worker.join(shared)
+        return _tally(to_report, shared.outcome()) if to_report else Tally()
+
+    words = 0
+    for batch in (pending() for pending in batches):
+        streams = min(1 + words // WORDS_FOR_A_STREAM, _kernel.MOST_STREAMS)
+        rates = schedule.claim(len(batch.ids), batch.sentences)
+        shared = _kernel.SharedBatch(dealer, batch.ids, batch.ends, *rates, streams, min(workers, streams))
+        yield from (partial(join, shared, None if number else batch) for number in range(workers))
+        words += len(batch.ids)
+
+
+def _tally(batch: Batch, outcome: tuple[int, int, float, float]) -> Tally:
+    return Tally(batch.sentences, len(batch.ids), int(np.count_nonzero(batch.ids >= 0)), *outcome)

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text import _words
-from gensim_pmivec._text.blocks import naming_bad_bytes, read_blocks
-from gensim_pmivec._text.corpus import IterableCorpus, refusing_strings
+from gensim_pmivec._text.blocks import naming_bad_bytes
+from gensim_pmivec._text.corpus import FileCorpus, IterableCorpus, refusing_strings
 
 Corpus = FilePath | Iterable[Iterable[str]]
 # Word ids (-1 for a word that is not counted), where each sentence ends, and whether the last runs on.
@@ -37,15 +37,16 @@ def count_pairs(corpus: Corpus, words: Sequence[str], window: int) -> sparse.csr
 
 
 def _batches(corpus: Corpus, words: Sequence[str]) -> Iterator[Batch]:
-    if isinstance(corpus, str | os.PathLike):
-        # FileCorpus's batches do not tell where a long line was cut, and a window must cross the cut.
+    files = FileCorpus([corpus]) if isinstance(corpus, str | os.PathLike) else corpus
+    if isinstance(files, FileCorpus):
+        # Its batches do not tell where a long line was cut, and a window must cross the cut.
         index = _words.WordIndex(words)
-        with naming_bad_bytes(corpus):
-            for block in read_blocks(corpus):
+        for path, block in files.blocks():
+            with naming_bad_bytes(path):
                 ids, ends, _ = index.encode(block)
-                yield ids, ends, not block.endswith((b"\n", b"\r"))
+            yield ids, ends, not block.endswith((b"\n", b"\r"))
     else:
-        sentences = IterableCorpus(map(list, refusing_strings(corpus)))
+        sentences = IterableCorpus(map(list, refusing_strings(files)))
         for make_batch in sentences.batches({word: row for row, word in enumerate(words)}, _BATCH_WORDS):
             batch = make_batch()
             yield batch.ids, batch.ends, False

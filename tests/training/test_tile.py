@@ -1,15 +1,19 @@
 """Every build of the native tile against the NumPy twin. Nothing here needs gensim's model."""
 
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, zip_longest
 
 import numpy as np
 import pytest
 import twin
 
-from gensim_pmivec._native._kernel import Kernel, Worker, alias_table, runnable_builds
+from gensim_pmivec._native._kernel import Dealer, Kernel, SharedBatch, Worker, alias_table, runnable_builds
 
 SETTINGS = {"window": 5, "shrink_windows": True, "negative": 5, "pair_weight": 1.0}
+RULE = {
+    "context_rate": 20, "context_start": 900, "word_rate": 9, "word_start": 400, "normaliser_rate": 12,
+    "longest_step": 0.5, "decay": 0.3, "tie": 4,
+}  # fmt: skip
 
 
 def kernel_arguments(words=60, dims=8, shares=None, **changes):
@@ -19,11 +23,16 @@ def kernel_arguments(words=60, dims=8, shares=None, **changes):
         "context": random.normal(0, dims**-0.5, (words, dims)).astype(np.float32),
         "word": (word / np.linalg.norm(word, axis=1, keepdims=True)).astype(np.float32),
         "normalisers": random.normal(size=(words, 2)).astype(np.float32),
-        "terms": random.uniform(0.1, 1, (words, 4)).astype(np.float32),
+        "history": (random.uniform(0, 900, (words, 3)) * (random.random((words, 3)) < 0.5)).astype(
+            np.float32
+        ),
+        "terms": random.uniform(0.1, 1, (words, 2)).astype(np.float32),
         "noise": alias_table(np.full(words, 1 / words) if shares is None else shares),
         "keep": np.full(words, 2**32 - 1, np.uint32),
         "shared_negatives": 6,
         "pair_energy": 0.75,
+        "scaled": True,
+        "rule": RULE,
         "build": "portable",
         "learn": True,
         **SETTINGS,
@@ -53,6 +62,10 @@ CASES = [
     {"negative": 30},
     {"words": 4, "alpha": 0.3},  # repeats, and steps that reach their bounds
     {"words": 1},
+    *({"scaled": False, "rule": RULE | {"decay": 0, "tie": 0}, "dims": dims} for dims in (7, 100)),
+    {"streams": 3, "lengths": [19, 3, 44, 2, 30]},
+    {"streams": 2, "words": 4, "dims": 100},
+    {"streams": 3, "window": 10_000, "lengths": [3, 52, 2]},
 ]
 
 
@@ -61,20 +74,36 @@ CASES = [
 def test_each_build_takes_the_twins_steps(case, build):
     case = dict(case)
     lengths, alpha = case.pop("lengths", [19, 3, 14]), case.pop("alpha", 0.004)
+    streams = case.pop("streams", 0)
     arguments = kernel_arguments(build=build, **case)
     ours = twin.Weights(arguments["context"], arguments["word"], arguments["normalisers"])
     start, theirs = (twin.Weights(*(array.astype(float) for array in ours.arrays())) for _ in range(2))
     ids = np.random.default_rng(1).integers(len(ours.word), size=sum(lengths), dtype=np.int32)
     batch = ids, np.cumsum(lengths, dtype=np.int32), alpha, alpha / 2
 
-    objective = twin.Objective(arguments["terms"][:, 0], arguments["pair_energy"], arguments["negative"])
+    objective = twin.Objective(
+        arguments["terms"][:, 0], arguments["pair_energy"], arguments["negative"], arguments["scaled"]
+    )
+    kernel, rule, history = Kernel(**arguments), arguments["rule"], arguments["history"].astype(float)
+    drawn = (
+        SharedBatch(Dealer(kernel, 7), *batch, streams, 1).draws()
+        if streams
+        else [Worker(kernel, 7).draws(*batch)]
+    )
     expected_loss = 0
-    for tile in Worker(Kernel(**arguments), 7).draws(*batch):
-        terms = terms_of([tile], arguments)
-        expected_loss += objective.loss(theirs, terms)
-        twin.step(theirs, objective.gradient(theirs, terms), tile["alpha"] * arguments["terms"][:, 1:])
-    kept, loss, _ = Worker(Kernel(**arguments), 7).train(*batch, 1)
+    for together in zip_longest(*drawn):
+        tiles = list(filter(None, together))
+        expected_loss += objective.loss(theirs, terms_of(tiles, arguments))
+        gradient = objective.gradient(theirs, terms_of(tiles, arguments))
+        for tile in tiles:
+            twin.add_priors(gradient, theirs, history, rule, tile, terms_of([tile], arguments))
+        in_text = [word for tile in tiles for word in tile["band"]]
+        twin.step(theirs, history, gradient, rule, tiles[-1]["alpha"], arguments["terms"][:, 1], in_text)
+    if streams:
+        Worker(kernel, 0).join(shared := SharedBatch(Dealer(kernel, 7), *batch, streams, 2))
+    kept, _, loss, _ = shared.outcome() if streams else Worker(kernel, 7).train(*batch)
 
+    np.testing.assert_allclose(arguments["history"][:, :2], history[:, :2], rtol=3e-3, atol=0.01)
     assert kept == len(ids)
     assert loss == pytest.approx(expected_loss, rel=1e-3)
     for found, expected, before in zip(ours.arrays(), theirs.arrays(), start.arrays(), strict=True):
@@ -108,18 +137,14 @@ def test_a_context_word_gets_the_papers_terms_in_expectation(window, length, shr
     np.testing.assert_allclose(totals[:, 1, 0], 25 * totals[:, 1, 1])
 
 
-@pytest.mark.parametrize("shrink_windows", [True, False])
-@pytest.mark.parametrize(
-    ("window", "length"), [(1, 16), (5, 16), (10, 16), (10_000, 16), (10_000, 2), (30, 200)]
-)
-def test_the_rate_falls_as_a_window_outweighs_the_default_one(window, length, shrink_windows):
-    arguments = kernel_arguments(length, window=window, shrink_windows=shrink_windows)
-    tiles = draw(arguments, range(length), [length], seed=0, alpha=0.1)
-    assert tiles
-    for tile in tiles:
-        distances = [abs(word - centre) for centre in tile["centres"] for word in range(length)]
-        context = sum(twin.window_weight(distance, window, shrink_windows) for distance in distances)
-        assert tile["alpha"] == pytest.approx(0.1 * min(6 * len(tile["centres"]) / context, 1), rel=1e-4)
+@pytest.mark.parametrize("shared_negatives", [2, 7])
+def test_streams_have_the_centres_and_the_noise_of_one_worker(shared_negatives):
+    kernel, lengths = Kernel(**kernel_arguments(shared_negatives=shared_negatives)), [2, 100, 3, 7, 48]
+    batch = np.arange(160, dtype=np.int32) % 60, np.cumsum(lengths, dtype=np.int32), 0, 0
+    alone = Worker(kernel, 1).draws(*batch)
+    dealt = [tile for stream in SharedBatch(Dealer(kernel, 1), *batch, 5, 1).draws() for tile in stream]
+    assert [tile["centres"] for tile in dealt] == [tile["centres"] for tile in alone]
+    assert sorted(tile["noise"] for tile in dealt) == sorted(tile["noise"] for tile in alone)
 
 
 def test_far_pairs_count_as_much_as_near_ones():
@@ -155,7 +180,7 @@ def test_subsampling_keeps_each_word_at_its_chance():
 )
 def test_bad_ids_never_reach_the_tile(ids, ends):
     with pytest.raises(ValueError, match="out of range"):
-        Worker(Kernel(**kernel_arguments()), 0).train(np.int32(ids), np.int32(ends), 0.1, 0.1, 1)
+        Worker(Kernel(**kernel_arguments()), 0).train(np.int32(ids), np.int32(ends), 0.1, 0.1)
 
 
 @pytest.mark.parametrize(
@@ -176,5 +201,5 @@ def test_bad_arrays_and_settings_never_reach_the_tile(change):
 
 
 def test_the_callers_floating_point_mode_is_restored():
-    Worker(Kernel(**kernel_arguments()), 0).train(np.int32([1, 2]), np.int32([2]), 0.1, 0.1, 1)
+    Worker(Kernel(**kernel_arguments()), 0).train(np.int32([1, 2]), np.int32([2]), 0.1, 0.1)
     assert np.float32(1e-38) / np.float32(100) > 0

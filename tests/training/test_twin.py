@@ -6,10 +6,14 @@ from twin import Objective, Term, Weights
 @pytest.mark.parametrize("pair_energy", [1, 0.6])
 @pytest.mark.parametrize("is_true", [True, False])
 @pytest.mark.parametrize("words", [(1,), (0,), (1, 2), (2, 2)])
-def test_the_gradient_matches_finite_differences(words, is_true, pair_energy):
+@pytest.mark.parametrize("scaled", [True, False])
+def test_the_gradient_matches_finite_differences(words, is_true, pair_energy, scaled):
     random = np.random.default_rng(0)
     weights = Weights(*(random.normal(0, 0.5, (3, columns)) for columns in (4, 4, 2)))
-    objective, terms = Objective(random.normal(size=3), pair_energy), [Term(0, words, is_true, 0.7)]
+    objective, terms = (
+        Objective(random.normal(size=3), pair_energy, scaled=scaled),
+        [Term(0, words, is_true, 0.7)],
+    )
     gradient = objective.gradient(weights, terms)
     for array, slopes in zip(weights.arrays(), gradient.arrays(), strict=True):
         assert slopes.any()

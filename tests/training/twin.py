@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, log_expit
 
-MAX_VECTOR_STEP, MAX_NORMALISER_STEP = 0.5, 0.25
+LONGEST_NORMALISER_STEP = 0.25
 NOISE_PAIRS = 25
 
 
@@ -19,7 +19,7 @@ class Term(NamedTuple):
 
 @dataclass
 class Weights:
-    context: np.ndarray  # O
+    context: np.ndarray  # O, or |O| O if the objective is scaled
     word: np.ndarray  # I
     normalisers: np.ndarray  # log Z and log Z'
 
@@ -32,9 +32,19 @@ class Objective:
     offsets: np.ndarray  # log(K q / b)
     pair_energy: float
     negative: int = 5  # K
+    scaled: bool = False
+
+    def _unscaled(self, row):
+        return row / np.sqrt(np.linalg.norm(row)) if self.scaled else row
+
+    def _by_row(self, row, by_unscaled):
+        """The chain rule, through `_unscaled`."""
+        if not self.scaled:
+            return by_unscaled
+        return (by_unscaled - row * (row @ by_unscaled) / (2 * row @ row)) / np.sqrt(np.linalg.norm(row))
 
     def _parts(self, weights, term):
-        vector = weights.context[list(term.words)].sum(axis=0)
+        vector = sum(self._unscaled(weights.context[word]) for word in term.words)
         scale = self.pair_energy if len(term.words) == 2 else 1
         length, dot = np.linalg.norm(vector), vector @ weights.word[term.centre]
         log_z = weights.normalisers[term.centre, len(term.words) - 1]
@@ -55,26 +65,46 @@ class Objective:
             by_logit = term.weight * (expit(logit) - term.is_true)
             by_vector = by_logit * scale * (length * weights.word[term.centre] + dot / length * vector)
             for word in term.words:
-                result.context[word] += by_vector
+                result.context[word] += self._by_row(weights.context[word], by_vector)
             result.word[term.centre] += by_logit * scale * length * vector
             result.normalisers[term.centre, len(term.words) - 1] -= by_logit
         return result
 
 
-def step(weights, gradient, rates):
-    """One bounded step down the gradient. `rates` has a column each for O, I and the normalisers."""
+def add_priors(gradient, weights, history, rule, tile, terms):
+    """The decay of each context word, and the tie between each centre's two vectors."""
+    fading = (1 + history[:, 0] / rule["context_start"]) ** -0.5
+    for term in terms:
+        if term.is_true and len(term.words) == 1:
+            (word,) = term.words
+            gradient.context[word] += rule["decay"] * term.weight * weights.context[word]
+    for word, position in zip(tile["band"], tile["positions"], strict=True):
+        if 0 <= position < len(tile["centres"]):
+            own, other = weights.context[word], weights.word[word]
+            pull = rule["tie"] * fading[word] * max(own @ other, 0)
+            gradient.context[word] -= pull * (other - own * (own @ other) / (own @ own))
+            gradient.word[word] -= pull * own
 
-    def bounded(steps):
-        lengths = np.linalg.norm(steps, axis=1, keepdims=True)
-        return steps / np.maximum(lengths / MAX_VECTOR_STEP, 1)
 
+def step(weights, history, gradient, rule, alpha, locks, words_in_text):
+    """One step down the gradient. `history` has each word's two sums of squares, and whether it was met."""
+
+    def sizes(name, squares, gradients):
+        squared = np.sum(gradients**2, axis=1)
+        squares += squared
+        adaptive = alpha * rule[f"{name}_rate"] / np.sqrt(rule[f"{name}_start"] + squares)
+        adaptive *= locks if name == "context" else 1
+        return np.minimum(adaptive, rule["longest_step"] / np.sqrt(squared + 1e-30))[:, None]
+
+    history[words_in_text, 2] = 1
+    free = gradient.context * ((history[:, 2] > 0) & (locks > 0))[:, None]
+    weights.context -= sizes("context", history[:, 0], free) * free
     tangent = gradient.word - np.sum(gradient.word * weights.word, axis=1, keepdims=True) * weights.word
-    weights.context -= bounded(rates[:, [0]] * gradient.context)
-    weights.word -= bounded(rates[:, [1]] * tangent)
+    size = sizes("word", history[:, 1], tangent)
+    weights.word -= size * tangent
     weights.word /= np.linalg.norm(weights.word, axis=1, keepdims=True)
-    weights.normalisers -= (rates[:, [2]] * gradient.normalisers).clip(
-        -MAX_NORMALISER_STEP, MAX_NORMALISER_STEP
-    )
+    change = size * rule["normaliser_rate"] / rule["word_rate"] * gradient.normalisers
+    weights.normalisers -= change.clip(-LONGEST_NORMALISER_STEP, LONGEST_NORMALISER_STEP)
 
 
 def window_weight(distance, window, shrink_windows):

@@ -1,6 +1,5 @@
 """`pmivec report`."""
 
-from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -46,9 +45,8 @@ def report(
     vectors = vectors_of(model, kind)
     wanted = [find_word(vectors, word) for word in words]
     pmi = None
-    with ExitStack() as scratch:
-        if words_file := reader.corpus_for(model, corpus, [model_path, path], scratch):
-            pmi = corpus_pmi(words_file, vectors.index_to_key[:PMI_WORDS], window=int(model.window))
+    if text := reader.corpus_for(model, corpus, [model_path, path]):
+        pmi = corpus_pmi(text, vectors.index_to_key[:PMI_WORDS], window=int(model.window))
     # The page's libraries take seconds to import, which other commands should not wait for.
     from gensim_pmivec._cli.report.page import page
 

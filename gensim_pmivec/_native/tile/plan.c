@@ -2,8 +2,6 @@
 
 /* The `lane_context` of a centre with under two context words. */
 #define NO_PAIR 1e30f
-/* The summed weight of a whole window at the defaults, for which the rates were chosen. */
-#define USUAL_CONTEXT 6.0f
 
 /* SplitMix64 (Steele, Lea and Flood, 2014). */
 INLINE uint64_t random_bits(uint64_t *state) {
@@ -18,6 +16,8 @@ INLINE int32_t below(uint32_t bits, uint32_t bound) { return (int32_t)((uint64_t
 void seed_planner(Planner *planner, uint64_t seed) {
     planner->random = random_bits(&seed);
     for (int i = 0; i < 3; i++) planner->noise_phases[i] = random_bits(&planner->random);
+    planner->turn = 0;
+    planner->turns_apart = 1;
 }
 
 int32_t plan_batch(Planner *planner, const int32_t *ids, const int32_t *ends, int32_t sentences) {
@@ -38,9 +38,26 @@ int32_t plan_batch(Planner *planner, const int32_t *ids, const int32_t *ends, in
         if (length - start > 1) planner->ends[kept_sentences++] = length;
         else length = start;
     }
-    planner->length = length;
-    planner->centre = planner->sentence = planner->wide_piece = 0;
+    planner->stop = length;
+    planner->first = planner->centre = planner->sentence = planner->wide_piece = 0;
     return kept;
+}
+
+void deal_batch(Planner *whole, Planner *streams, int count) {
+    const int64_t tiles = (whole->stop + LANES - 1) / LANES;
+    int32_t sentence = 0;
+    for (int i = 0; i < count; i++) {
+        Planner *stream = &streams[i];
+        *stream = *whole;
+        stream->random = random_bits(&whole->random);
+        stream->turn += (uint64_t)i;
+        stream->turns_apart = (uint64_t)count;
+        stream->first = stream->centre = (int32_t)(tiles * i / count * LANES);
+        stream->stop = (int32_t)MIN(tiles * (i + 1) / count * LANES, whole->stop);
+        while (stream->first < stream->stop && whole->ends[sentence] <= stream->first) sentence++;
+        stream->sentence = sentence;
+    }
+    whole->turn += (uint64_t)tiles;
 }
 
 INLINE int32_t sentence_start(const Planner *planner, int32_t s) { return s ? planner->ends[s - 1] : 0; }
@@ -60,24 +77,25 @@ INLINE uint64_t place_in_table(uint64_t phase, uint32_t words) {
     return (phase >> 32) * words + ((phase & 0xFFFFFFFFu) * words >> 32);
 }
 
-INLINE void draw_noise_word(const Model *model, Tile *tile, int row, uint64_t *phase, uint64_t stride) {
-    const uint64_t place = place_in_table(*phase += stride, model->words);
-    const NoiseColumn column = model->noise[place >> 32];
-    const uint32_t is_own = -(uint32_t)((uint32_t)place < column.threshold);
-    const uint64_t in_next_tile = *phase + stride * (uint64_t)(model->noise_rows / 2);
-    PREFETCH(model->noise + (place_in_table(in_next_tile, model->words) >> 32));
-    tile->word[row] = (int32_t)(((uint32_t)(place >> 32) & is_own) | (column.alias & ~is_own));
+/* Fill every second row, from `row` to `end`, with a tile's draws along one of the sequences. */
+INLINE void draw_along(const Planner *planner, Tile *tile, int sequence, int row, int end) {
+    const Model *model = planner->model;
+    const uint64_t stride = NOISE_STRIDES[sequence], per_tile = stride * (uint64_t)((end - row + 1) / 2);
+    for (uint64_t phase = planner->noise_phases[sequence] + planner->turn * per_tile; row < end; row += 2) {
+        const uint64_t place = place_in_table(phase += stride, model->words);
+        const NoiseColumn column = model->noise[place >> 32];
+        const uint32_t is_own = -(uint32_t)((uint32_t)place < column.threshold);
+        PREFETCH(model->noise + (place_in_table(phase + planner->turns_apart * per_tile, model->words) >> 32));
+        tile->word[row] = (int32_t)(((uint32_t)(place >> 32) & is_own) | (column.alias & ~is_own));
+    }
 }
 
 static void draw_noise(Planner *planner, Tile *tile) {
-    const Model *model = planner->model;
-    const int rows = model->noise_rows;
-    uint64_t *phases = planner->noise_phases;
-    for (int row = 0; row + 1 < rows; row += 2) {
-        draw_noise_word(model, tile, row, &phases[0], NOISE_STRIDES[0]);
-        draw_noise_word(model, tile, row + 1, &phases[1], NOISE_STRIDES[1]);
-    }
-    if (rows % 2) draw_noise_word(model, tile, rows - 1, &phases[2], NOISE_STRIDES[2]);
+    const int rows = planner->model->noise_rows, paired = rows - rows % 2;
+    draw_along(planner, tile, 0, 0, paired);
+    draw_along(planner, tile, 1, 1, paired);
+    draw_along(planner, tile, 2, paired, rows);
+    planner->turn += planner->turns_apart;
     for (int row = 0; row < rows; row++) {
         tile->first_lane[row] = 0;
         tile->end_lane[row] = LANES;
@@ -144,7 +162,7 @@ static void add_run(Planner *planner, Tile *tile, int32_t s, int32_t start, int3
 
 /* Up to LANES consecutive centres, of as many sentences as it takes, and their whole band. */
 static void plan_narrow(Planner *planner, Tile *tile, int32_t band_start) {
-    const int32_t last = MIN(planner->centre + LANES, planner->length);
+    const int32_t last = MIN(planner->centre + LANES, planner->stop);
     int32_t s = planner->sentence, start = band_start;
     while (planner->centre + tile->lanes < last) {
         const int32_t end = MIN(planner->ends[s], last);
@@ -192,32 +210,22 @@ static void plan_wide(Planner *planner, Tile *tile, int32_t band_start, int32_t 
     }
 }
 
-/* A centre's gradient is a sum over its window, so a wider window needs a lower rate. */
-static void slow_for_wide_windows(Tile *tile) {
-    const float usual = USUAL_CONTEXT * (float)tile->lanes;
-    float context = 0;
-    for (int lane = 0; lane < tile->lanes; lane++)
-        context += tile->lane_context[lane] == NO_PAIR ? 1 : tile->lane_context[lane];
-    if (context > usual) tile->alpha *= usual / context;
-}
-
 int plan_tile(Planner *planner, Tile *tile) {
     const Model *model = planner->model;
     const int32_t centre = planner->centre;
-    if (centre == planner->length) return 0;
+    tile->lanes = tile->rows = 0;
+    if (centre == planner->stop) return 0;
 
     const int32_t sentence_end = planner->ends[planner->sentence];
-    const int32_t end = MIN(centre + LANES, sentence_end);
+    const int32_t end = MIN(MIN(centre + LANES, planner->stop), sentence_end);
     const int32_t band_start = MAX(centre - model->window, sentence_start(planner, planner->sentence));
     const int32_t band_end = end + MIN(sentence_end - end, model->window);
-    const float done = (float)centre / (float)planner->length;
+    const float done = (float)(centre - planner->first) / (float)(planner->stop - planner->first);
     tile->alpha = planner->start_alpha + (planner->end_alpha - planner->start_alpha) * done;
-    tile->lanes = 0;
     tile->rows = model->noise_rows;
     draw_noise(planner, tile);
     if (band_end - band_start > MAX_BAND) plan_wide(planner, tile, band_start, band_end, end);
     else plan_narrow(planner, tile, band_start);
-    slow_for_wide_windows(tile);
 
     for (int lane = tile->lanes; lane < LANES; lane++) {
         tile->centre[lane] = tile->centre[0];

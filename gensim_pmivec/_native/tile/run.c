@@ -22,32 +22,29 @@ static int processor_has(int instruction_set) {
 }
 #endif
 
-StepTile *tile_build(int instruction_set) {
+const Build *tile_build(int instruction_set) {
 #ifdef PMIVEC_X86
-    if (instruction_set == AVX512 && processor_has(AVX512)) return step_tile_avx512;
-    if (instruction_set == AVX2 && processor_has(AVX2)) return step_tile_avx2;
+    if (instruction_set == AVX512 && processor_has(AVX512)) return &build_avx512;
+    if (instruction_set == AVX2 && processor_has(AVX2)) return &build_avx2;
 #endif
-    return instruction_set == PORTABLE ? step_tile_portable : NULL;
+    return instruction_set == PORTABLE ? &build_portable : NULL;
 }
 
-size_t scratch_bytes(const Model *model) { return lay_out(model->noise_rows, model->dims, 16, NULL).bytes; }
+size_t tile_scratch_bytes(const Model *model) { return lay_out(model->noise_rows, model->dims, WIDEST, NULL).bytes; }
+size_t step_scratch_bytes(const Model *model, int tiles) { return lay_out_steps(model->noise_rows, tiles, NULL).bytes; }
+size_t gradient_bytes(const Model *model) { return gradient_floats(model->noise_rows, model->dims) * sizeof(float); }
 
-void run_batch(StepTile *step, Planner *planner, void *scratch, int learn, int measure_every,
-               const volatile uint8_t *stop, Loss *loss) {
-#ifdef PMIVEC_X86
-    /* Denormal numbers are very slow here, so flush them to zero. */
-    const unsigned callers_mode = _mm_getcsr();
-    _mm_setcsr(callers_mode | 0x8040);
-#endif
+void run_batch(const Trainer *trainer, Planner *planner, float *gradients, Loss *loss) {
+    const unsigned callers_mode = flush_denormals();
     Tile tiles[2];
     int more = plan_tile(planner, &tiles[0]);
-    for (uint64_t count = 0; more && !*stop; count++) {
+    for (uint64_t count = 0; more && !*trainer->stop; count++) {
         const Tile *tile = &tiles[count % 2];
         Tile *coming = &tiles[(count + 1) % 2];
         more = plan_tile(planner, coming);
-        step(planner->model, tile, more ? coming : tile, scratch, learn, count % measure_every ? NULL : loss);
+        trainer->build->find_gradients(planner->model, tile, coming, trainer->tile_scratch, gradients,
+                                       count % trainer->measure_every ? NULL : loss);
+        if (gradients) trainer->build->take_steps(planner->model, tile, gradients, 1, 0, 1, trainer->step_scratch);
     }
-#ifdef PMIVEC_X86
-    _mm_setcsr(callers_mode);
-#endif
+    restore_float_mode(callers_mode);
 }

@@ -7,14 +7,34 @@
 enum { PORTABLE, AVX2, AVX512 };
 
 /* That build of the tile, or NULL if this processor cannot run it. */
-StepTile *tile_build(int instruction_set);
+const Build *tile_build(int instruction_set);
 
-/* The size of a tile's scratch memory, which must start as zeros. */
-size_t scratch_bytes(const Model *model);
+/* What one thread trains with. Its scratch memory must start as zeros. */
+typedef struct {
+    const Build *build;
+    void *tile_scratch, *step_scratch;
+    const volatile uint8_t *stop; /* once this is raised, no more tiles are begun */
+    int measure_every;            /* the loss is measured on one tile in this many */
+} Trainer;
 
-/* Step through the planner's batch, unless `stop` is raised. The loss is measured on one tile
- * in `measure_every`. */
-void run_batch(StepTile *step, Planner *planner, void *scratch, int learn, int measure_every,
-               const volatile uint8_t *stop, Loss *loss);
+size_t tile_scratch_bytes(const Model *model);
+size_t step_scratch_bytes(const Model *model, int tiles);
+size_t gradient_bytes(const Model *model); /* of one tile; a multiple of 64 */
+
+/* Step through the planner's batch, a tile at a time. With no `gradients`, only measure the loss. */
+void run_batch(const Trainer *trainer, Planner *planner, float *gradients, Loss *loss);
+
+/* Denormal numbers are very slow on x86, so training flushes them to zero. */
+#ifdef PMIVEC_X86
+INLINE unsigned flush_denormals(void) {
+    const unsigned mode = _mm_getcsr();
+    _mm_setcsr(mode | 0x8040);
+    return mode;
+}
+INLINE void restore_float_mode(unsigned mode) { _mm_setcsr(mode); }
+#else
+INLINE unsigned flush_denormals(void) { return 0; }
+INLINE void restore_float_mode(unsigned mode) { (void)mode; }
+#endif
 
 #endif

@@ -40,17 +40,23 @@ enum {
     MAX_BAND = 48,         /* context words in a tile; a wider band is dealt into several */
     MAX_NOISE = 1024,      /* noise words in a tile */
     NOISE_PAIRS = 25,      /* the weight of noise against one true pair; docs/model.md says why it is fixed */
+    MAX_STREAMS = 64,      /* tiles whose gradients are summed into one step */
     MAX_ROWS = MAX_NOISE + MAX_BAND + 16 /* register blocks may run over the last row */
 };
 
-/* The most that one tile may move one word. */
-#define MAX_VECTOR_STEP 0.5f
-#define MAX_NORMALISER_STEP 0.25f
+/* _core/step_rule.py explains these. */
+typedef struct {
+    float context_rate, context_start, word_rate, word_start, normaliser_rate, longest_step, decay, tie;
+} StepRule;
 
 typedef struct {
-    float offset;
-    float context_rate, word_rate, normaliser_rate; /* as multiples of alpha */
+    float offset, lock;
 } WordTerms;
+
+typedef struct {
+    float context_squares, word_squares; /* the squared lengths of its gradients so far */
+    float met;                           /* positive once this run's text has held the word */
+} History;
 
 typedef struct {
     uint32_t threshold; /* below it the column's own word is drawn */
@@ -58,16 +64,18 @@ typedef struct {
 } NoiseColumn;
 
 typedef struct {
-    float *context;     /* O: words x dims */
+    float *context;     /* O, or |O| O if `scaled`: words x dims */
     float *word;        /* I: words x dims */
     float *normalisers; /* log Z and log Z': words x 2 */
+    History *history;
     const WordTerms *terms;
     const NoiseColumn *noise;
     const uint32_t *keep; /* subsampling: the chance of keeping a word, out of 2^32 - 1 */
     uint32_t words;
-    int dims, window, shrink_windows, negative, noise_rows;
+    int dims, window, shrink_windows, negative, noise_rows, scaled;
     float pair_weight, pair_energy;
     float pair_shift; /* log(NOISE_PAIRS / negative^2), since each word's offset holds log(negative) */
+    StepRule rule;
 } Model;
 
 /* Every draw that one step needs. Rows are the noise words, then the band. */
@@ -91,9 +99,20 @@ typedef struct {
     double loss, contexts; /* summed over the tiles that were measured */
 } Loss;
 
-/* Take `tile`'s step if `learn`, add to `loss` unless it is NULL, and prefetch for `coming`. */
-typedef void StepTile(const Model *model, const Tile *tile, const Tile *coming, void *scratch,
-                      int learn, Loss *loss);
-StepTile step_tile_portable, step_tile_avx2, step_tile_avx512;
+/* Work out a tile's gradients, unless `gradients` is NULL, and add to `loss` unless that is.
+ * The weights are only read, and those of `coming` are prefetched. */
+typedef void FindGradients(const Model *model, const Tile *tile, const Tile *coming, void *scratch,
+                           float *gradients, Loss *loss);
+
+/* The words are dealt into `parts`. Move each word of one part by one step, on the sum of its
+ * gradients in `count` tiles. */
+typedef void TakeSteps(const Model *model, const Tile *tiles, float *gradients, int count, int part,
+                       int parts, void *scratch);
+
+typedef struct {
+    FindGradients *find_gradients;
+    TakeSteps *take_steps;
+} Build;
+extern const Build build_portable, build_avx2, build_avx512;
 
 #endif

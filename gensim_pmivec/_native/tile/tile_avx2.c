@@ -9,8 +9,8 @@
 #endif
 
 #define PMIVEC_AVX2
-#define STEP_TILE step_tile_avx2
-#include "tile_step.h"
+#define BUILD build_avx2
+#include "tile_build.h"
 
 #if defined(__clang__)
 #pragma clang attribute pop

@@ -9,8 +9,8 @@
 #endif
 
 #define PMIVEC_AVX512
-#define STEP_TILE step_tile_avx512
-#include "tile_step.h"
+#define BUILD build_avx512
+#include "tile_build.h"
 
 #if defined(__clang__)
 #pragma clang attribute pop

@@ -1,10 +1,12 @@
 /* From scores to the weights of the gradient.
  *
- * A term has a vector v (a row, or a pair's sum) of length L, a score d = <v, I>, an energy
+ * A row X holds O, or |O| O if the model is scaled. So O = a X, where the scale a is 1 or |X|^-1/2.
+ * A term has a vector v (one O, or a pair's sum) of length L, a score d = <v, I>, an energy
  * c L d, and s = c L d - log Z - offset. With g = weight (label - sigmoid(s)), its
  * log-likelihood has the gradients
  *     by I:  g c L v        by v:  g c L I + (g c d / L) v        by log Z:  -g
- * G gathers g c L for each row and lane; the radial sums gather g c d over the lanes. */
+ * G gathers the factors of I in each row's gradient, which are also those of X in each lane's.
+ * The rest of a row's gradient is "radial": it lies along the row and its two partners. */
 
 typedef struct {
     float single[LANES], pair[LANES];
@@ -24,23 +26,28 @@ typedef struct {
 
 /* The single term of `row`, and the pair term of `row` and its next. The pair's share of G goes
  * to `pair_pulls`, to be added to both rows afterwards. */
-INLINE void add_terms(const Scratch *s, LaneSums *sums, int row, int next, int lane,
-                      vec weight, vec pair_weight, float pair_energy, const int is_true, const int measure) {
-    const vec score = v_load(s->scores + row * LANES + lane);
-    const vec pair_score = v_add(score, v_load(s->scores + next * LANES + lane));
-    const vec length = v_set(s->row_length[row]), offset = v_set(s->offset[row]);
+INLINE void add_terms(const Scratch *s, LaneSums *sums, int row, int next, int lane, vec weight,
+                      vec pair_weight, float pair_energy, const int scaled, const int is_true, const int measure) {
+    const vec score = v_load(s->scores + row * LANES + lane), a = v_set(s->scale[row]), b = v_set(s->scale[next]);
+    const vec next_score = v_load(s->scores + next * LANES + lane);
+    const vec pair_score = v_fma(a, score, v_mul(b, next_score));
+    const vec factor = v_set(s->energy_factor[row]), offset = v_set(s->offset[row]);
     const vec pair_length = v_mul(v_set(s->pair_length[row]), v_set(pair_energy));
     const vec pair_offset = v_add(offset, v_set(s->offset[next]));
-    const vec error = term_error(v_sub(v_add(sums->log_z, offset), v_mul(length, score)),
+    const vec error = term_error(v_sub(v_add(sums->log_z, offset), v_mul(factor, score)),
                                  weight, is_true, measure, &sums->loss);
     const vec pair_error = term_error(v_sub(v_add(sums->pair_log_z, pair_offset), v_mul(pair_length, pair_score)),
                                       pair_weight, is_true, measure, &sums->loss);
-    const vec pair_pull = v_mul(pair_error, pair_length);
-    float *radial = s->row_sums + row * WIDTH, *pair_radial = s->pair_sums + row * WIDTH;
-    v_store(s->pulls + row * LANES + lane, v_fma(error, length, pair_pull));
-    v_store(s->pair_pulls + next * LANES + lane, pair_pull);
-    v_store(radial, lane ? v_fma(error, score, v_load(radial)) : v_mul(error, score));
-    v_store(pair_radial, lane ? v_fma(pair_error, pair_score, v_load(pair_radial)) : v_mul(pair_error, pair_score));
+    const vec pair_pull = v_mul(pair_error, pair_length), first = v_mul(pair_pull, a), second = v_mul(pair_pull, b);
+    v_store(s->pulls + row * LANES + lane, v_fma(error, factor, first));
+    v_store(s->pair_pulls + next * LANES + lane, second);
+    /* A scaled row's single energy has no radial gradient, so the first sum is free for its weight. */
+    const vec parts[3] = {scaled ? (is_true ? weight : v_set(0)) : v_mul(error, score), v_mul(first, score),
+                          v_mul(second, next_score)};
+    UNROLL for (int i = 0; i < 3; i++) {
+        float *sum = s->sums[i] + row * WIDTH;
+        v_store(sum, lane ? v_add(parts[i], v_load(sum)) : parts[i]);
+    }
     sums->error = v_add(sums->error, error);
     sums->pair_error = v_add(sums->pair_error, pair_error);
 }
@@ -64,7 +71,7 @@ INLINE vec weigh_band(const Model *model, const Tile *tile, const Scratch *s, in
     return total;
 }
 
-/* Fill in G and the radial factors. `errors` gets each lane's sum of g. */
+/* Fill in G and the radial sums. `errors` gets each lane's sum of g. */
 INLINE void weigh_terms(const Model *model, const Tile *tile, const Scratch *s, ByLane *errors,
                         const int measure, Loss *loss, Prefetcher *queue) {
     const int noise = model->noise_rows, rows = tile->rows;
@@ -89,13 +96,13 @@ INLINE void weigh_terms(const Model *model, const Tile *tile, const Scratch *s, 
             const vec scale = v_set(tile->pair_scale[row - noise] * model->pair_weight);
             const vec pair = v_mul(v_mul(a, b), v_mul(picks, scale));
             pairs = v_add(pairs, pair);
-            add_terms(s, &sums, row, next, lane, a, pair, energy, 1, measure);
+            add_terms(s, &sums, row, next, lane, a, pair, energy, model->scaled, 1, measure);
             if (row % 4 == 0) prefetch_vector(queue);
         }
         const vec weight = v_mul(contexts, v_set(per_noise_row));
         const vec pair = v_mul(pairs, v_set((float)NOISE_PAIRS / (float)noise));
         for (int row = 0; row < noise; row++) {
-            add_terms(s, &sums, row, tile->next[row], lane, weight, pair, energy, 0, measure);
+            add_terms(s, &sums, row, tile->next[row], lane, weight, pair, energy, model->scaled, 0, measure);
             if (row % 4 == 0) prefetch_vector(queue);
         }
         v_store(errors->single + lane, sums.error);
@@ -107,10 +114,41 @@ INLINE void weigh_terms(const Model *model, const Tile *tile, const Scratch *s, 
     }
     for (int at = 0; at < rows * LANES; at += WIDTH)
         v_store(s->pulls + at, v_add(v_load(s->pulls + at), v_load(s->pair_pulls + at)));
+}
+
+/* Fill in `radial`, the factor of each row in its own gradient, and `pair_radial`, which times both
+ * scales is that of each of a pair's rows in the other's. */
+INLINE void find_radial_factors(const Model *model, const Tile *tile, const Scratch *s) {
+    const int rows = tile->rows;
     for (int row = 0; row < rows; row += WIDTH) {
-        const vec pair_factor = v_mul(v_set(energy), v_reciprocal(v_load(s->pair_length + row)));
-        v_store(s->row_radial + row,
-                v_mul(v_sum_each(s->row_sums + row * WIDTH), v_reciprocal(v_load(s->row_length + row))));
-        v_store(s->pair_radial + row, v_mul(v_sum_each(s->pair_sums + row * WIDTH), pair_factor));
+        const vec own = v_sum_each(s->sums[0] + row * WIDTH), length = v_load(s->pair_length + row);
+        const vec first = v_sum_each(s->sums[1] + row * WIDTH), second = v_sum_each(s->sums[2] + row * WIDTH);
+        const vec pair = v_div(v_add(first, second), v_mul(length, length)), dot = v_load(s->pair_dot + row);
+        v_store(s->radial + row,
+                model->scaled ? v_mul(own, v_set(-model->rule.decay)) : v_div(own, v_load(s->energy_factor + row)));
+        v_store(s->pair_radial + row, pair);
+        v_store(s->first_radial + row, v_fma(pair, dot, first));
+        v_store(s->second_radial + row, v_fma(pair, dot, second));
+    }
+    /* A scale that follows the row's length takes away half of the gradient's part along the row. */
+    const float lost = model->scaled ? 0.5f : 0;
+    for (int row = 0; row < rows; row++) {
+        const int previous = tile->previous[row];
+        const float pairs = s->scale[row] * s->scale[row] * (s->pair_radial[row] + s->pair_radial[previous]);
+        const float along = (s->first_radial[row] + s->second_radial[previous]) / s->squared[row];
+        s->radial[row] += pairs - lost * (pairs + along);
+    }
+}
+
+/* Draw each centre's two vectors together. */
+INLINE void tie_vectors(const Model *model, const Tile *tile, const Scratch *s) {
+    for (int row = model->noise_rows; row < tile->rows; row++) {
+        const int lane = (int)tile->position[row - model->noise_rows];
+        if (lane < 0 || lane >= tile->lanes) continue;
+        const float squares = model->history[tile->word[row]].context_squares;
+        const float score = s->scores[row * LANES + lane];
+        const float pull = model->rule.tie * MAX(score, 0) / sqrtf(1 + squares / model->rule.context_start);
+        s->pulls[row * LANES + lane] += pull;
+        s->radial[row] -= pull * score / s->squared[row];
     }
 }

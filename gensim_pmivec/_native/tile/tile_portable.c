@@ -1,5 +1,5 @@
 /* The tile, built for any processor. */
 #include "tile.h"
 
-#define STEP_TILE step_tile_portable
-#include "tile_step.h"
+#define BUILD build_portable
+#include "tile_build.h"

@@ -63,20 +63,6 @@ INLINE vec products(const float *x, const float *y, int stride) {
     return sum;
 }
 
-/* first[i] becomes the first place of words[i], or -1 if the word is there only once. */
-INLINE void find_repeats(const int32_t *words, int count, int16_t *first, int16_t *slots) {
-    int16_t used[MAX_ROWS];
-    for (int i = 0; i < count; i++) {
-        uint32_t slot = (uint32_t)words[i] * 2654435761u >> 20;
-        while (slots[slot] && words[slots[slot] - 1] != words[i]) slot = (slot + 1) % REPEAT_SLOTS;
-        used[i] = (int16_t)slot;
-        first[i] = (int16_t)(slots[slot] - 1);
-        if (slots[slot]) first[first[i]] = first[i];
-        else slots[slot] = (int16_t)(i + 1);
-    }
-    for (int i = 0; i < count; i++) slots[used[i]] = 0;
-}
-
 /* Keeps a vector of length 0, whose energy has no gradient, from dividing by it. */
 #define LEAST_SQUARED_LENGTH 1e-8f
 
@@ -84,21 +70,27 @@ INLINE void gather_rows(const Model *model, const Tile *tile, const Scratch *s, 
     const int rows = tile->rows, stride = s->stride;
     for (int row = 0; row < rows; row++) {
         const size_t word = (size_t)tile->word[row];
-        v_store(s->row_sums + row * WIDTH, copy_in(s->rows + row * stride, model->context + word * dims, dims));
+        v_store(s->sums[0] + row * WIDTH, copy_in(s->rows + row * stride, model->context + word * dims, dims));
         s->offset[row] = model->terms[word].offset;
-        s->rate[row] = model->terms[word].context_rate * tile->alpha;
+    }
+    for (int row = 0; row < rows; row++)
+        v_store(s->sums[1] + row * WIDTH, products(s->rows + row * stride, s->rows + tile->next[row] * stride, stride));
+    const vec least = v_set(LEAST_SQUARED_LENGTH), one = v_set(1);
+    for (int row = 0; row < rows; row += WIDTH) {
+        const vec squared = v_max(v_sum_each(s->sums[0] + row * WIDTH), least), length = v_sqrt(squared);
+        v_store(s->squared + row, squared);
+        v_store(s->scale + row, model->scaled ? v_div(one, v_sqrt(length)) : one);
+        v_store(s->energy_factor + row, model->scaled ? one : length);
+        v_store(s->pair_dot + row, v_sum_each(s->sums[1] + row * WIDTH));
     }
     for (int row = 0; row < rows; row++) {
         const int next = tile->next[row];
-        vec own = v_add(v_load(s->row_sums + row * WIDTH), v_load(s->row_sums + next * WIDTH));
-        vec cross = products(s->rows + row * stride, s->rows + next * stride, stride);
-        v_store(s->pair_sums + row * WIDTH, v_fma(v_set(2), cross, own));
+        const float a = s->scale[row], b = s->scale[next];
+        s->pair_dot[row] *= a * b;
+        s->pair_length[row] = a * a * s->squared[row] + b * b * s->squared[next] + 2 * s->pair_dot[row];
     }
-    const vec least = v_set(LEAST_SQUARED_LENGTH);
-    for (int row = 0; row < rows; row += WIDTH) {
-        v_store(s->row_length + row, v_sqrt(v_max(v_sum_each(s->row_sums + row * WIDTH), least)));
-        v_store(s->pair_length + row, v_sqrt(v_max(v_sum_each(s->pair_sums + row * WIDTH), least)));
-    }
+    for (int row = 0; row < rows; row += WIDTH)
+        v_store(s->pair_length + row, v_sqrt(v_max(v_load(s->pair_length + row), least)));
 }
 
 INLINE void gather_lanes(const Model *model, const Tile *tile, const Scratch *s, int dims) {

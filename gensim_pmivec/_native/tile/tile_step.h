@@ -1,231 +1,128 @@
-/* One tile's step, written once. A file that defines STEP_TILE includes it for one instruction set.
- * tests/training/twin.py says the same in NumPy. */
-#include "scratch.h"
-#include "simd.h"
-#include "tile_rows.h"
-#include "tile_loss.h"
+/* From gradients to new weights, by the rule of _core/step_rule.py. */
 
-enum { LANE_VECTORS = LANES / WIDTH };
-
-/* D = X I^T, for `count` rows. */
-INLINE void score_block(const Scratch *s, int row, const int count, int dims, Prefetcher *queue) {
-    const float *x = s->rows + row * s->stride;
-    vec sums[SCORE_ROWS][LANE_VECTORS];
-    UNROLL for (int i = 0; i < count; i++)
-        UNROLL for (int j = 0; j < LANE_VECTORS; j++) sums[i][j] = v_set(0);
-    for (int half = 0, d = 0; half < 2; half++) {
-        prefetch_vector(queue);
-        for (const int end = half ? dims : dims / 2; d < end; d++)
-            UNROLL for (int i = 0; i < count; i++) {
-                const vec value = v_set(x[i * s->stride + d]);
-                UNROLL for (int j = 0; j < LANE_VECTORS; j++)
-                    sums[i][j] = v_fma(value, v_load(s->by_dim + d * LANES + j * WIDTH), sums[i][j]);
-            }
-    }
-    UNROLL for (int i = 0; i < count; i++)
-        UNROLL for (int j = 0; j < LANE_VECTORS; j++)
-            v_store(s->scores + (row + i) * LANES + j * WIDTH, sums[i][j]);
-}
-
-typedef vec Block[BLOCK_ROWS][BLOCK_VECTORS];
-
-/* sums[i] += factors[i, k] vectors[k], for k from `from` to `to`, in `columns` vectors' width. */
-INLINE void accumulate(Block sums, const int columns, const float *factors, const int i_step,
-                       const int k_step, const float *vectors, int stride, int from, int to) {
-    for (int k = from; k < to; k++) {
-        vec x[BLOCK_VECTORS];
-        UNROLL for (int j = 0; j < columns; j++) x[j] = v_load(vectors + k * stride + j * WIDTH);
-        UNROLL for (int i = 0; i < BLOCK_ROWS; i++) {
-            const vec factor = v_set(factors[i * i_step + k * k_step]);
-            UNROLL for (int j = 0; j < columns; j++) sums[i][j] = v_fma(factor, x[j], sums[i][j]);
-        }
-    }
-}
-
-/* Run `statement` across the dimensions, with `d` the first and `columns` a constant. */
-#define COLUMNS_CASE(count, statement) { const int columns = MIN(count, BLOCK_VECTORS); statement; }
-#define ACROSS_DIMS(stride, statement)                                           \
-    do {                                                                         \
-        int d = 0;                                                               \
-        for (; d + BLOCK_VECTORS * WIDTH <= (stride); d += BLOCK_VECTORS * WIDTH) \
-            COLUMNS_CASE(BLOCK_VECTORS, statement)                               \
-        if ((stride) - d == WIDTH) COLUMNS_CASE(1, statement)                    \
-        else if ((stride) - d == 2 * WIDTH) COLUMNS_CASE(2, statement)           \
-        else if ((stride) - d == 3 * WIDTH) COLUMNS_CASE(3, statement)           \
-    } while (0)
-
-/* dI = G^T X, for a block of lanes. */
-INLINE void lane_gradients(const Scratch *s, int lane, int d, const int columns, int noise, int from,
-                           int to, Prefetcher *queue) {
-    Block sums;
-    UNROLL for (int i = 0; i < BLOCK_ROWS; i++)
-        UNROLL for (int j = 0; j < columns; j++) sums[i][j] = v_set(0);
-    prefetch_vector(queue);
-    accumulate(sums, columns, s->pulls + lane, 1, LANES, s->rows + d, s->stride, 0, noise);
-    prefetch_vector(queue);
-    accumulate(sums, columns, s->pulls + lane, 1, LANES, s->rows + d, s->stride, from, to);
-    UNROLL for (int i = 0; i < BLOCK_ROWS; i++)
-        UNROLL for (int j = 0; j < columns; j++)
-            v_store(s->by_dim + (lane + i) * s->stride + d + j * WIDTH, sums[i][j]);
-}
+#define LONGEST_NORMALISER_STEP 0.25f
 
 typedef struct {
-    int row, first_lane, end_lane;
-    const float *own[BLOCK_ROWS], *next[BLOCK_ROWS], *previous[BLOCK_ROWS];
-    float by_own[BLOCK_ROWS], by_next[BLOCK_ROWS], by_previous[BLOCK_ROWS];
-    float *gradient[BLOCK_ROWS];
-    vec squares[BLOCK_ROWS];
-} RowBlock;
+    StepScratch memory;
+    int count, part, parts;
+} Moves;
 
-/* dX = G I, plus the radial parts, for a block of rows. */
-INLINE void row_gradients(const Scratch *s, RowBlock *block, int d, const int columns, Prefetcher *queue) {
-    Block sums;
-    prefetch_vector(queue);
-    UNROLL for (int i = 0; i < BLOCK_ROWS; i++)
-        UNROLL for (int j = 0; j < columns; j++) {
-            const int at = d + j * WIDTH;
-            vec sum = v_mul(v_set(block->by_own[i]), v_load(block->own[i] + at));
-            sum = v_fma(v_set(block->by_next[i]), v_load(block->next[i] + at), sum);
-            sums[i][j] = v_fma(v_set(block->by_previous[i]), v_load(block->previous[i] + at), sum);
-        }
-    accumulate(sums, columns, s->pulls + block->row * LANES, LANES, 1, s->lanes + d, s->stride,
-               block->first_lane, block->end_lane);
-    UNROLL for (int i = 0; i < BLOCK_ROWS; i++) {
-        vec squares = block->squares[i];
-        UNROLL for (int j = 0; j < columns; j++) {
-            v_store(block->gradient[i] + d + j * WIDTH, sums[i][j]);
-            squares = v_fma(sums[i][j], sums[i][j], squares);
-        }
-        block->squares[i] = squares;
+/* List a gradient, or add it to the one that its word has already. */
+INLINE void add_move(Moves *list, int32_t word, float *gradient, int floats, int in_text) {
+    /* Neighbouring words share cache lines, so they go to the same part. */
+    const uint32_t group = (uint32_t)(word >> 4) * 2654435761u;
+    if ((int)((uint64_t)group * (uint32_t)list->parts >> 32) != list->part) return;
+    Move *moves = list->memory.moves;
+    int32_t *slots = list->memory.slots;
+    const int bits = list->memory.slot_bits;
+    uint32_t slot = (uint32_t)word * 2246822519u >> (32 - bits);
+    while (slots[slot] && moves[slots[slot] - 1].word != word) slot = (slot + 1) & ((1u << bits) - 1);
+    if (slots[slot]) {
+        Move *move = &moves[slots[slot] - 1];
+        combine(move->gradient, 1, move->gradient, 1, gradient, floats);
+        move->in_text |= in_text;
+    } else {
+        moves[list->count] = (Move){gradient, word, in_text, slot};
+        slots[slot] = ++list->count;
     }
 }
 
-/* The rate, or less if a gradient of this squared length would make too long a step of it. */
-INLINE float bounded_rate(float rate, float squared) {
-    return rate * rate * squared > MAX_VECTOR_STEP * MAX_VECTOR_STEP ? MAX_VECTOR_STEP / sqrtf(squared) : rate;
+/* Empty the table, and repeat the last move until the list is a whole number of vectors long. */
+INLINE int finish_moves(Moves *list) {
+    const int count = list->count;
+    Move *moves = list->memory.moves;
+    for (int i = 0; i < count; i++) list->memory.slots[moves[i].slot] = 0;
+    for (int i = count; i % WIDTH; i++) moves[i] = moves[count - 1];
+    list->count = 0;
+    return count;
 }
 
-INLINE void move_row(const Model *model, int32_t word, float rate, const float *gradient, vec squares, int dims) {
-    float *vector = model->context + (size_t)word * dims;
-    if (rate > 0) combine(vector, 1, vector, bounded_rate(rate, v_sum(squares)), gradient, dims);
+/* What to multiply a gradient of this squared length by, given the sum of the squares before it. */
+INLINE vec step_size(vec rate, float start, vec before, vec squared, float longest) {
+    const vec adaptive = v_div(rate, v_sqrt(v_add(v_add(before, squared), v_set(start))));
+    return v_min(adaptive, v_div(v_set(longest), v_sqrt(v_max(squared, v_set(LEAST_SQUARED_LENGTH)))));
 }
 
-INLINE void move_rows(const Model *model, const Tile *tile, const Scratch *s, int dims, Prefetcher *queue) {
-    const int rows = tile->rows, stride = s->stride;
-    float *held = s->steps + BLOCK_ROWS * stride;
-    int repeats[MAX_ROWS], repeat_count = 0;
-    find_repeats(tile->word, rows, s->first, s->slots);
-    for (int row = 0; row < rows; row += BLOCK_ROWS) {
-        RowBlock block;
-        block.row = row;
-        block.first_lane = LANES;
-        block.end_lane = 0;
-        UNROLL for (int i = 0; i < BLOCK_ROWS; i++) {
-            /* Past the last row the block works on stale numbers, and its results are dropped. */
-            const int own = MIN(row + i, rows - 1), previous = tile->previous[own];
-            block.own[i] = s->rows + own * stride;
-            block.next[i] = s->rows + tile->next[own] * stride;
-            block.previous[i] = s->rows + previous * stride;
-            block.by_next[i] = s->pair_radial[own];
-            block.by_previous[i] = s->pair_radial[previous];
-            block.by_own[i] = s->row_radial[own] + block.by_next[i] + block.by_previous[i];
-            block.gradient[i] = s->steps + (s->first[own] < 0 ? i : BLOCK_ROWS + row + i) * stride;
-            block.squares[i] = v_set(0);
-            block.first_lane = MIN(block.first_lane, tile->first_lane[own]);
-            block.end_lane = MAX(block.end_lane, tile->end_lane[own]);
+INLINE void move_rows(const Model *model, const Move *moves, int count, float alpha, const int dims) {
+    const StepRule *rule = &model->rule;
+    for (int first = 0; first < count; first += WIDTH, moves += WIDTH) {
+        float sums[WIDTH * WIDTH], rates[WIDTH], before[WIDTH], squared[WIDTH], steps[WIDTH];
+        for (int i = 0; i < WIDTH; i++) {
+            History *history = &model->history[moves[i].word];
+            if (moves[i].in_text && !(history->met > 0)) history->met = 1;
+            /* A word that has only been noise would only be pushed away from everything. */
+            rates[i] = history->met > 0 ? alpha * rule->context_rate * model->terms[moves[i].word].lock : 0;
+            before[i] = history->context_squares;
+            v_store(sums + i * WIDTH, products(moves[i].gradient, moves[i].gradient, padded(dims, WIDTH)));
         }
-        ACROSS_DIMS(stride, row_gradients(s, &block, d, columns, queue));
-        for (int i = 0; i < BLOCK_ROWS && row + i < rows; i++) {
-            if (s->first[row + i] >= 0) repeats[repeat_count++] = row + i;
-            else move_row(model, tile->word[row + i], s->rate[row + i], block.gradient[i], block.squares[i], dims);
+        v_store(squared, v_sum_each(sums));
+        v_store(steps, step_size(v_load(rates), rule->context_start, v_load(before), v_load(squared), rule->longest_step));
+        for (int i = 0; i < MIN(WIDTH, count - first); i++) {
+            if (!(rates[i] > 0)) continue;
+            float *vector = model->context + (size_t)moves[i].word * dims;
+            combine(vector, 1, vector, steps[i], moves[i].gradient, dims);
+            model->history[moves[i].word].context_squares = before[i] + squared[i];
         }
     }
-    /* A repeated word takes one step, so that the bound holds for the sum of its gradients. */
-    while (repeat_count--) {
-        const int row = repeats[repeat_count], first = s->first[row];
-        float *sum = held + first * stride;
-        if (row != first) combine(sum, 1, sum, 1, held + row * stride, stride);
-        else move_row(model, tile->word[row], s->rate[row], sum, products(sum, sum, stride), dims);
-    }
 }
-
-INLINE float bounded_step(float step) { return MAX(MIN(step, MAX_NORMALISER_STEP), -MAX_NORMALISER_STEP); }
 
 /* The Riemannian step: along the gradient's part that is tangent to the sphere, then back onto it. */
-INLINE void move_lanes(const Model *model, const Tile *tile, const Scratch *s, ByLane *errors, int dims,
-                       Prefetcher *queue) {
-    const int stride = s->stride;
-    float *gradients = s->by_dim;
-    for (int lane = 0; lane < tile->lanes; lane += BLOCK_ROWS) {
-        const int from = tile->first_row[lane], to = tile->end_row[lane + BLOCK_ROWS - 1];
-        ACROSS_DIMS(stride, lane_gradients(s, lane, d, columns, model->noise_rows, from, to, queue));
-    }
-    int16_t first[LANES];
-    find_repeats(tile->centre, tile->lanes, first, s->slots);
-    for (int lane = 0; lane < tile->lanes; lane++) {
-        if (first[lane] < 0 || first[lane] == lane) continue;
-        float *sum = gradients + first[lane] * stride;
-        combine(sum, 1, sum, 1, gradients + lane * stride, stride);
-        errors->single[first[lane]] += errors->single[lane];
-        errors->pair[first[lane]] += errors->pair[lane];
-    }
-
-    float rate[LANES], by_vector[LANES], by_gradient[LANES], sums[3][WIDTH * WIDTH];
-    for (int lane = 0; lane < LANES; lane++) rate[lane] = model->terms[tile->centre[lane]].word_rate * tile->alpha;
-    for (int lane = 0; lane < LANES; lane += WIDTH) {
+INLINE void move_lanes(const Model *model, const Move *moves, int count, float alpha, const int dims) {
+    const StepRule *rule = &model->rule;
+    for (int first = 0; first < count; first += WIDTH, moves += WIDTH) {
+        float sums[3][WIDTH * WIDTH], before[WIDTH], after[WIDTH], by_vector[WIDTH], by_gradient[WIDTH];
         for (int i = 0; i < WIDTH; i++) {
+            const float *vector = model->word + (size_t)moves[i].word * dims;
             vec xx = v_set(0), xg = xx, gg = xx;
-            for (int at = (lane + i) * stride; at < (lane + i + 1) * stride; at += WIDTH) {
-                const vec x = v_load(s->lanes + at), g = v_load(gradients + at);
+            for (int d = 0; d < dims; d += WIDTH) {
+                const vec x = d + WIDTH <= dims ? v_load(vector + d) : v_load_first(vector + d, dims - d);
+                const vec g = v_load(moves[i].gradient + d);
                 xx = v_fma(x, x, xx), xg = v_fma(x, g, xg), gg = v_fma(g, g, gg);
             }
             v_store(sums[0] + i * WIDTH, xx), v_store(sums[1] + i * WIDTH, xg), v_store(sums[2] + i * WIDTH, gg);
+            before[i] = model->history[moves[i].word].word_squares;
         }
         /* |I| is measured, not taken for 1, so that rounding and races do not add up. */
-        const vec least = v_set(LEAST_SQUARED_LENGTH);
+        const vec least = v_set(LEAST_SQUARED_LENGTH), one = v_set(1);
         const vec xx = v_max(v_sum_each(sums[0]), least), xg = v_sum_each(sums[1]), gg = v_sum_each(sums[2]);
         const vec along = v_div(xg, xx);
-        const vec tangent = v_sqrt(v_max(v_sub(gg, v_mul(along, xg)), v_fma(gg, v_set(1e-6f), least)));
-        const vec step = v_min(v_load(rate + lane), v_div(v_set(MAX_VECTOR_STEP), tangent));
-        const vec moved = v_mul(step, tangent);
-        const vec shrink = v_div(v_set(1), v_sqrt(v_fma(moved, moved, xx)));
-        v_store(by_vector + lane, v_mul(shrink, v_sub(v_set(1), v_mul(step, along))));
-        v_store(by_gradient + lane, v_mul(shrink, step));
-    }
-    for (int lane = 0; lane < tile->lanes; lane++) {
-        if (first[lane] >= 0 && first[lane] != lane) continue;
-        const size_t word = (size_t)tile->centre[lane];
-        const float normaliser_rate = model->terms[word].normaliser_rate * tile->alpha;
-        combine(model->word + word * dims, by_vector[lane], s->lanes + lane * stride, by_gradient[lane],
-                gradients + lane * stride, dims);
-        model->normalisers[2 * word] -= bounded_step(normaliser_rate * errors->single[lane]);
-        model->normalisers[2 * word + 1] -= bounded_step(normaliser_rate * errors->pair[lane]);
+        const vec tangent = v_max(v_sub(gg, v_mul(along, xg)), v_fma(gg, v_set(1e-6f), least));
+        const vec step = step_size(v_set(alpha * rule->word_rate), rule->word_start, v_load(before), tangent, rule->longest_step);
+        const vec shrink = v_div(one, v_sqrt(v_fma(v_mul(step, step), tangent, xx)));
+        v_store(by_vector, v_mul(shrink, v_sub(one, v_mul(step, along))));
+        v_store(by_gradient, v_mul(shrink, step));
+        v_store(after, v_add(v_load(before), tangent));
+        float steps[WIDTH];
+        v_store(steps, v_mul(step, v_set(rule->normaliser_rate / rule->word_rate)));
+        for (int i = 0; i < MIN(WIDTH, count - first); i++) {
+            const size_t word = (size_t)moves[i].word;
+            float *vector = model->word + word * dims;
+            combine(vector, by_vector[i], vector, by_gradient[i], moves[i].gradient, dims);
+            model->history[word].word_squares = after[i];
+            for (int k = 0; k < 2; k++) {
+                const float change = steps[i] * moves[i].gradient[padded(dims, WIDTH) + k];
+                model->normalisers[2 * word + k] += MAX(MIN(change, LONGEST_NORMALISER_STEP), -LONGEST_NORMALISER_STEP);
+            }
+        }
     }
 }
 
-INLINE void step_sized(const Model *model, const Tile *tile, const Tile *coming, void *memory, int learn,
-                       Loss *loss, const int dims) {
-    const Scratch s = lay_out(model->noise_rows, dims, WIDTH, memory);
-    Prefetcher queue;
-    ByLane errors;
-    queue_prefetches(&queue, model, coming, dims);
-    gather_lanes(model, tile, &s, dims);
-    gather_rows(model, tile, &s, dims);
-    int row = 0;
-    for (; tile->rows - row > SCORE_ROWS / 2; row += SCORE_ROWS) score_block(&s, row, SCORE_ROWS, dims, &queue);
-    if (row < tile->rows) score_block(&s, row, SCORE_ROWS / 2, dims, &queue);
-    if (loss) weigh_terms(model, tile, &s, &errors, 1, loss, &queue);
-    else weigh_terms(model, tile, &s, &errors, 0, loss, &queue);
-    if (!learn) return;
-    for (int i = 0; i < coming->rows; i++) PREFETCH(model->terms + coming->word[i]);
-    move_lanes(model, tile, &s, &errors, dims, &queue);
-    for (int i = 0; i < coming->lanes; i++) PREFETCH(model->normalisers + 2 * (size_t)coming->centre[i]);
-    move_rows(model, tile, &s, dims, &queue);
-}
-
-void STEP_TILE(const Model *shared, const Tile *tile, const Tile *coming, void *scratch, int learn, Loss *loss) {
-    const Model model = *shared; /* a copy, which the compiler knows that no store can change */
-    /* The default size gets code of its own, with its loops unrolled. */
-    if (model.dims == 100) step_sized(&model, tile, coming, scratch, learn, loss, 100);
-    else step_sized(&model, tile, coming, scratch, learn, loss, model.dims);
+INLINE void take_sized_steps(const Model *model, const Tile *tiles, float *gradients, int count, int part,
+                             int parts, void *memory, const int dims) {
+    const int stride = padded(dims, WIDTH), per_lane = lane_floats(dims, WIDTH);
+    const size_t per_tile = gradient_floats(model->noise_rows, dims);
+    Moves list = {lay_out_steps(model->noise_rows, count, memory), 0, part, parts};
+    float alpha = 0;
+    for (int t = 0; t < count; t++) {
+        if (tiles[t].lanes) alpha = tiles[t].alpha;
+        for (int lane = 0; lane < tiles[t].lanes; lane++)
+            add_move(&list, tiles[t].centre[lane], gradients + t * per_tile + lane * per_lane, per_lane, 1);
+    }
+    move_lanes(model, list.memory.moves, finish_moves(&list), alpha, dims);
+    for (int t = 0; t < count; t++) {
+        float *of_rows = gradients + t * per_tile + LANES * per_lane;
+        for (int row = 0; row < tiles[t].rows; row++)
+            add_move(&list, tiles[t].word[row], of_rows + row * stride, stride, row >= model->noise_rows);
+    }
+    move_rows(model, list.memory.moves, finish_moves(&list), alpha, dims);
 }
