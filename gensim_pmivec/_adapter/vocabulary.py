@@ -25,16 +25,21 @@ def counts(wv: KeyedVectors) -> np.ndarray:
 def word_statistics(model: Word2Vec) -> WordStatistics:
     count = counts(model.wv)
     thresholds = model.wv.expandos["sample_int"] if model.sample else keep_thresholds(count, None)
-    return WordStatistics(count, np.ascontiguousarray(thresholds, np.uint32), model.ns_exponent)
+    return WordStatistics(
+        count, np.ascontiguousarray(thresholds, np.uint32), model.ns_exponent, _corpus_size(model, count)
+    )
+
+
+def _corpus_size(model: Word2Vec, count: np.ndarray) -> float | None:
+    """build_vocab_from_freq leaves `corpus_total_words` at 0."""
+    return count.sum() if model.corpus_total_words else None
 
 
 def set_subsampling(model: Word2Vec, sample: float | None = None) -> None:
     """Use all the counts: after an update, gensim uses only the new text's."""
     count = counts(model.wv)
     if not sample and has_automatic_sample(model):
-        # Counts from build_vocab_from_freq may be on any scale, and tell nothing of the corpus's size.
-        size = count.sum() if model.corpus_total_words else None
-        model.sample = model._chosen_sample = automatic_sample(len(count), size)
+        model.sample = model._chosen_sample = automatic_sample(len(count), _corpus_size(model, count))
     model.wv.expandos["sample_int"] = keep_thresholds(count, sample or model.sample)
 
 

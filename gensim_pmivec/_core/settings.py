@@ -100,9 +100,7 @@ class Settings:
     shrink_windows: bool = _declare(True, bool, "Weight each context word by how near it is.")
     seed: int = _declare(1, int, "Fixes the vectors, with one worker or if deterministic.", spark_name="seed")
     workers: int = _declare(3, int, "The number of threads.", (1, 1024), may_change_on_resume=True)
-    deterministic: bool = _declare(
-        False, bool, "Give the same vectors from any number of workers.", spark_name="deterministic"
-    )
+    deterministic: bool = _declare(False, bool, "Give the same vectors from any number of workers.")
     cache_corpus: bool = _declare(
         True, bool, "Read the corpus once, and replay it.", python_only=True, may_change_on_resume=True
     )

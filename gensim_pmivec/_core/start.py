@@ -26,10 +26,10 @@ class Start:
     random: np.random.RandomState
 
     def weights(self, keys: list[Any]) -> Weights:
-        word, scaled = self._word_vectors(len(keys)), OBJECTIVES[self.settings.objective].models_pmi
+        word, scaled = self._in_cone(len(keys)), OBJECTIVES[self.settings.objective].models_pmi
         normalisers = np.full((len(keys), 2), self._normalisers(len(keys)), np.float32)
         history = np.zeros((len(keys), 3), np.float32)
-        return Weights(keys, _context_length(scaled) * word, word, normalisers, history, scaled)
+        return Weights(keys, self._contexts(len(keys), scaled), word, normalisers, history, scaled)
 
     def rearranged(self, old: Weights, keys: list[Any]) -> Weights:
         """Weights for `keys`: the old ones, or start values for a new word.
@@ -39,10 +39,10 @@ class Start:
         rows, context = old.rows_of(keys), old.context
         word, normalisers, history = (np.asarray(a)[rows] for a in (old.word, old.normalisers, old.history))
         is_new = rows < 0
-        word[is_new], normalisers[is_new] = self._word_vectors(is_new.sum()), self._normalisers(len(keys))
+        word[is_new], normalisers[is_new] = self._in_cone(is_new.sum()), self._normalisers(len(keys))
         history[is_new] = 0
         if len(context) < len(keys):
-            context = np.vstack([context, _context_length(old.scaled) * word[len(context) :]])
+            context = np.vstack([context, self._contexts(len(keys) - len(context), old.scaled)])
         return Weights(keys, context, word, normalisers, history, old.scaled)
 
     def settle_imported(self, weights: Weights) -> None:
@@ -56,7 +56,7 @@ class Start:
     def _tilt(self) -> float:
         return np.radians(self.settings.init_angle / 2)
 
-    def _word_vectors(self, count: int) -> np.ndarray:
+    def _in_cone(self, count: int) -> np.ndarray:
         """The axis, tilted in a random direction for each row."""
         random = np.random.default_rng(self.random.randint(2**32, dtype=np.uint32))
         rows = np.empty((count, len(self.axis)), np.float32)
@@ -67,6 +67,11 @@ class Start:
                 block /= np.maximum(row_lengths(block), 1e-30)[:, None]
             block *= np.float32(np.sin(self._tilt))
             block += np.float32(np.cos(self._tilt)) * self.axis
+        return rows
+
+    def _contexts(self, count: int, scaled: bool) -> np.ndarray:
+        rows = self._in_cone(count)
+        rows *= _context_length(scaled)
         return rows
 
     def _normalisers(self, vocabulary_size: int) -> tuple[float, float]:

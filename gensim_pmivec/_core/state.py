@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gensim_pmivec._core.objective import OBJECTIVES, Objective
 from gensim_pmivec._core.settings import Settings
-from gensim_pmivec._core.step_rule import FOR_PLAIN_CONTEXTS, FOR_SCALED_CONTEXTS, StepRule
+from gensim_pmivec._core.step_rule import StepRule, step_rule
 from gensim_pmivec._core.weights import Weights
 from gensim_pmivec._core.words import WordStatistics
 
@@ -21,4 +21,4 @@ class ModelState:
 
     @property
     def step_rule(self) -> StepRule:
-        return FOR_SCALED_CONTEXTS if self.weights.scaled else FOR_PLAIN_CONTEXTS
+        return step_rule(self.weights.scaled, self.words.corpus_size)

@@ -2,11 +2,13 @@
 
     step = alpha * rate * g / sqrt(start + the sum of all its |g|^2 so far)
 
-Nothing here follows from counts, so the rule fits any kind of data. The large starting sum keeps a rare
+No rate follows from counts, so the rule fits any kind of data. The large starting sum keeps a rare
 word's few gradients from all being blown up to one length.
 """
 
 from dataclasses import dataclass
+
+from gensim_pmivec._core.words import scarcity
 
 # The sum that stands for a vector that is trained but can still learn.
 SETTLED_SQUARES = 1e6
@@ -15,14 +17,17 @@ SETTLED_SQUARES = 1e6
 @dataclass(frozen=True)
 class StepRule:
     context_rate: float
-    context_start: float
     longest_step: float
     decay: float = 0  # the pull of a context vector towards 0, for each time that it is a context
-    tie: float = 0  # the pull of a word's two vectors towards each other, which fades as its steps do
-    word_rate: float = 230
-    word_start: float = 1e5
-    normaliser_rate: float = 90  # it shares the word vector's sum
+    tie: float = 0  # the pull of a word's two vectors towards each other, which fades as its sum grows
+    word_rate: float = 170
+    normaliser_rate: float = 60  # it shares the word vector's sum
+    start: float = 1e4
 
 
-FOR_SCALED_CONTEXTS = StepRule(context_rate=520, context_start=1e4, longest_step=1.5, decay=0.016, tie=1.5)
-FOR_PLAIN_CONTEXTS = StepRule(context_rate=350, context_start=5e4, longest_step=0.5)
+def step_rule(scaled: bool, corpus_size: float | None) -> StepRule:
+    if not scaled:
+        return StepRule(context_rate=300, longest_step=0.5)
+    # Decay keeps vectors from fitting noise, of which a large corpus has less.
+    decay = 0.016 * scarcity(corpus_size)
+    return StepRule(context_rate=420, longest_step=1.5, decay=decay, tie=2.5)

@@ -7,8 +7,7 @@ import numpy as np
 
 ALWAYS_KEPT = 2**32 - 1
 GENSIMS_SAMPLE, LOWEST_SAMPLE = 1e-3, 1e-4
-# sample="auto" leaves a word alone up to this count, or up to this many times the average word's.
-AMPLE_COUNT, AMPLE_MULTIPLE = 3500, 10
+AMPLE_TEXT, SMALL_VOCABULARY = 6e6, 12_000  # in words
 
 
 @dataclass(frozen=True)
@@ -16,6 +15,7 @@ class WordStatistics:
     counts: np.ndarray
     keep_thresholds: np.ndarray  # each word's chance of surviving subsampling, out of ALWAYS_KEPT
     ns_exponent: float
+    corpus_size: float | None  # unknown if the counts were given, since they may be on any scale
 
     @cached_property
     def kept_counts(self) -> np.ndarray:
@@ -36,13 +36,15 @@ def noise_shares(counts: np.ndarray, ns_exponent: float) -> np.ndarray:
     return weights / weights.sum()
 
 
+def scarcity(corpus_size: float | None) -> float:
+    """1 for a small corpus, or one of unknown size, and falling towards 0 as text gets plentiful."""
+    return min(AMPLE_TEXT / corpus_size, 1) ** 2 if corpus_size else 1
+
+
 def automatic_sample(vocabulary_size: int, corpus_size: float | None) -> float:
     """gensim's default, but lower where text is plentiful, and higher where every word is common."""
-    by_size = (
-        np.clip(AMPLE_COUNT / corpus_size, LOWEST_SAMPLE, GENSIMS_SAMPLE) if corpus_size else GENSIMS_SAMPLE
-    )
-    by_vocabulary = min(AMPLE_MULTIPLE / vocabulary_size, 0.5)  # from 1 up, gensim reads a count
-    return float(f"{max(by_size, by_vocabulary):.2g}")
+    sample = GENSIMS_SAMPLE * max(scarcity(corpus_size), (SMALL_VOCABULARY / vocabulary_size) ** 2)
+    return float(f"{np.clip(sample, LOWEST_SAMPLE, 0.5):.2g}")  # from 1 up, gensim reads a count
 
 
 def keep_thresholds(counts: np.ndarray, sample: float | None) -> np.ndarray:

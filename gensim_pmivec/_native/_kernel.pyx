@@ -8,9 +8,9 @@ import numpy as np
 
 cdef extern from "tile/lockstep.h" nogil:
     enum:
-        LANES, MAX_NOISE, MAX_STREAMS, NOISE_PAIRS, PORTABLE, AVX2, AVX512
+        LANES, MAX_BUSY, MAX_NOISE, MAX_STREAMS, NOISE_PAIRS, PORTABLE, AVX2, AVX512
     ctypedef struct StepRule:
-        float context_rate, context_start, word_rate, word_start, normaliser_rate, longest_step, decay, tie
+        float context_rate, word_rate, normaliser_rate, start, longest_step, decay, tie
     ctypedef struct History:
         pass
     ctypedef struct WordTerms:
@@ -26,7 +26,7 @@ cdef extern from "tile/lockstep.h" nogil:
         const NoiseColumn *noise
         const uint32_t *keep
         uint32_t words
-        int dims, window, shrink_windows, negative, noise_rows, scaled
+        int dims, window, shrink_windows, negative, noise_rows, scaled, busy_words
         float pair_weight, pair_energy, pair_shift
         StepRule rule
     ctypedef struct Tile:
@@ -47,8 +47,8 @@ cdef extern from "tile/lockstep.h" nogil:
         int32_t *shuffled
         int32_t stop
         float start_alpha, end_alpha
-    ctypedef struct Loss:
-        double loss, contexts
+    ctypedef struct Outcome:
+        double loss, contexts, late_steps, cut_steps
     ctypedef struct Build:
         pass
     ctypedef struct Trainer:
@@ -59,7 +59,7 @@ cdef extern from "tile/lockstep.h" nogil:
         int measure_every
     ctypedef struct Lockstep:
         Planner streams[MAX_STREAMS]
-        Loss losses[MAX_STREAMS]
+        Outcome outcomes[MAX_STREAMS]
         int stream_count, parts
         Tile *tiles
         float *gradients
@@ -67,11 +67,12 @@ cdef extern from "tile/lockstep.h" nogil:
     size_t tile_scratch_bytes(const Model *)
     size_t step_scratch_bytes(const Model *, int)
     size_t gradient_bytes(const Model *)
+    size_t held_bytes(const Model *)
     void seed_planner(Planner *, uint64_t)
     int32_t plan_batch(Planner *, const int32_t *, const int32_t *, int32_t)
     int plan_tile(Planner *, Tile *)
     void deal_batch(Planner *, Planner *, int)
-    void run_batch(const Trainer *, Planner *, float *, Loss *)
+    void run_batch(const Trainer *, Planner *, float *, Outcome *)
     void join_lockstep(Lockstep *, const Trainer *)
 
 
@@ -148,6 +149,7 @@ cdef class Kernel:
         StepRule rule,
         str build,
         bint learn,
+        int busy_words=0,
     ):
         cdef Py_ssize_t words = context.shape[0], dims = context.shape[1]
         require(0 < words < 2147483648 and 2 <= dims <= MAX_VECTOR_SIZE, "the vectors' shape is out of range")
@@ -184,6 +186,7 @@ cdef class Kernel:
             noise_rows=shared_negatives,
             scaled=scaled,
             rule=rule,
+            busy_words=max(min(busy_words, MAX_BUSY), 0),
             pair_weight=pair_weight,
             pair_energy=pair_energy,
             pair_shift=log(<double>NOISE_PAIRS / (negative * negative)),
@@ -262,7 +265,7 @@ cdef class Worker:
         self.kernel = kernel
         self.tile_scratch = Memory(tile_scratch_bytes(&kernel.model))
         self.step_scratch = Memory(step_scratch_bytes(&kernel.model, 1))
-        self.gradients = Memory(gradient_bytes(&kernel.model))
+        self.gradients = Memory(gradient_bytes(&kernel.model) + held_bytes(&kernel.model))
         self.trainer = Trainer(
             kernel.build, self.tile_scratch.start, self.step_scratch.start, &kernel.stopped, measure_every
         )
@@ -274,18 +277,17 @@ cdef class Worker:
     ):
         """Train on sentences of word ids (-1 for an unknown word) that stop at `ends`.
 
-        Returns the numbers of words that subsampling kept and of those that had a neighbour, then
-        the loss and the number of context words, both summed over the tiles that were measured.
+        Returns fields of a `Tally`.
         """
-        cdef Loss loss = Loss(0, 0)
+        cdef Outcome outcome = Outcome(0, 0, 0, 0)
         cdef float *gradients = <float *>self.gradients.start if self.kernel.learn else NULL
         cdef int32_t kept
         buffers = planning_buffers(&self.planner, ids, ends)
         self.planner.start_alpha, self.planner.end_alpha = start_alpha, end_alpha
         with nogil:
             kept = subsample(&self.planner, ids, ends)
-            run_batch(&self.trainer, &self.planner, gradients, &loss)
-        return kept, self.planner.stop, loss.loss, loss.contexts
+            run_batch(&self.trainer, &self.planner, gradients, &outcome)
+        return dict(outcome, kept_words=kept, paired_words=self.planner.stop)
 
     def join(self, SharedBatch batch not None):
         """Train on a batch beside other workers, until it is finished."""
@@ -358,11 +360,9 @@ cdef class SharedBatch:
 
     def outcome(self):
         """What `Worker.train` returns, once the batch is finished."""
-        cdef Loss total = Loss(0, 0)
-        for stream in range(self.lockstep.stream_count):
-            total.loss += self.lockstep.losses[stream].loss
-            total.contexts += self.lockstep.losses[stream].contexts
-        return self.kept, self.centres, total.loss, total.contexts
+        parts = [dict(self.lockstep.outcomes[stream]) for stream in range(self.lockstep.stream_count)]
+        total = {name: sum([part[name] for part in parts]) for name in parts[0]}
+        return dict(total, kept_words=self.kept, paired_words=self.centres)
 
     def draws(self):
         """Each stream's tiles, for the NumPy twin. This uses the batch up."""

@@ -126,7 +126,9 @@ class IterableCorpus(Corpus):
             if not hasattr(sentence, "__len__"):
                 raise TypeError(f"sentence {number} of the corpus is {sentence!r:.60}, not a list of words")
             if number == 0 and isinstance(sentence, str):
-                logger.warning("Each sentence should be a list of words, but the first is a plain string.")
+                # gensim's words come first, since its users and its tests look for them.
+                advice = "Each 'sentences' item should be a list of words (usually unicode strings)."
+                logger.warning("%s The first is one string, so its letters are taken for words.", advice)
             yield sentence
 
     @property

@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 
+from gensim_pmivec._core.objective import chance_loss
 from gensim_pmivec._core.settings import Settings
 from gensim_pmivec._core.state import ModelState
 from gensim_pmivec._core.weights import row_lengths
@@ -13,8 +14,8 @@ from gensim_pmivec._training.run import Tally
 LEAST_SHARE_TRAINED = 0.02
 # or at a lower rate than this.
 LEAST_ALPHA = 1e-5
-# In nats. Real text has far less, since an energy is a log of odds.
-WILDEST_ENERGY = 1e9
+# Vectors wander if the bound cuts this share of their late steps. At the default rate it cuts none.
+OVERSHOOTING_SHARE, DIVERGED_SHARE = 0.5, 0.95
 
 
 def warn_if_idle(tally: Tally, settings: Settings, locks: np.ndarray) -> None:
@@ -38,9 +39,22 @@ def warn_if_idle(tally: Tally, settings: Settings, locks: np.ndarray) -> None:
     warnings.warn(f"PMIVec learned next to nothing: {cause}", stacklevel=2)
 
 
-def refuse_divergence(state: ModelState, *, is_final: bool) -> None:
-    weights = state.weights
-    if not np.isfinite(row_lengths(weights.context) + row_lengths(weights.word)).all():
-        raise RuntimeError(
-            f"training diverged. Start again with a lower rate than alpha={state.settings.alpha:g}; the default is 0.025"
-        )
+def refuse_non_finite(state: ModelState) -> None:
+    if not np.isfinite(row_lengths(state.weights.context) + row_lengths(state.weights.word)).all():
+        raise RuntimeError(f"training diverged: the vectors are not finite. {_advice(state.settings)}")
+
+
+def judge_last_epoch(tally: Tally, settings: Settings) -> None:
+    """Steps are bounded, so at too high a rate vectors wander. They may settle as the rate falls."""
+    cut_share = tally.cut_steps / max(tally.late_steps, 1)
+    if cut_share > OVERSHOOTING_SHARE and tally.mean_loss > chance_loss(
+        settings.negative, settings.pair_weight
+    ):
+        problem = f"the vectors never settled, and fit the text no better than chance. {_advice(settings)}"
+        if cut_share > DIVERGED_SHARE:
+            raise RuntimeError(f"training diverged: {problem}")
+        warnings.warn(f"PMIVec may have learned little: {problem}", stacklevel=2)
+
+
+def _advice(settings: Settings) -> str:
+    return f"Start again with a lower rate than alpha={settings.alpha:g}; the default is {Settings.alpha}"

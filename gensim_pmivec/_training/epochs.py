@@ -9,7 +9,7 @@ import numpy as np
 
 from gensim_pmivec._core.state import ModelState
 from gensim_pmivec._core.weights import return_to_sphere
-from gensim_pmivec._training.diagnosis import refuse_divergence, warn_if_idle
+from gensim_pmivec._training.diagnosis import judge_last_epoch, refuse_non_finite, warn_if_idle
 from gensim_pmivec._training.run import Run, Schedule, Tally
 
 
@@ -49,10 +49,10 @@ def train_epochs(run: Run, owner: Owner, run_pass: RunPass) -> Tally:
         epoch = owner.begin_epoch()
         tally = _train_epoch(epoch, owner, run_pass)
         total.add(tally)
-        refuse_divergence(epoch.state, is_final=run.is_over)
+        refuse_non_finite(epoch.state)
         owner.end_epoch(tally)
-        if run.is_over:  # perhaps since a callback has just ended it
-            refuse_divergence(epoch.state, is_final=True)
+        if run.is_over:  # asked only now, since a callback may have ended it
+            judge_last_epoch(tally, epoch.state.settings)
         owner.settle()
     return total
 

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 
 from gensim_pmivec._core.state import ModelState
+from gensim_pmivec._core.words import WordStatistics
 from gensim_pmivec._native import _kernel
 from gensim_pmivec._native.instruction_sets import get_instruction_set
+
+USUAL_BAND = 26  # context rows in a tile
 
 
 def changing_inputs(state: ModelState) -> tuple[np.ndarray, ...]:
@@ -25,11 +28,21 @@ def fixed_inputs(state: ModelState, locks: np.ndarray | float = 1) -> dict[str, 
         "noise": _kernel.alias_table(words.noise_shares),
         "keep": words.keep_thresholds,
         "pair_energy": objective.pair_energy,
+        "busy_words": _busy_words(words, settings.shared_negatives),
         "scaled": state.weights.scaled,
         "rule": vars(state.step_rule),
     }
 
 
-def make_kernel(changing: Sequence[np.ndarray], fixed: dict[str, Any], *, learn: bool) -> _kernel.Kernel:
+def _busy_words(words: WordStatistics, shared_negatives: int) -> int:
+    """How many of the first words are in over one tile in 16. gensim puts the commonest words first."""
+    per_tile = shared_negatives * words.noise_shares + USUAL_BAND * words.token_shares
+    return int(np.cumprod(per_tile > 1 / 16).sum())
+
+
+def make_kernel(
+    changing: Sequence[np.ndarray], fixed: dict[str, Any], *, workers: int = 1, learn: bool = True
+) -> _kernel.Kernel:
     arrays: dict[str, Any] = dict(zip(("context", "word", "normalisers", "history"), changing, strict=True))
+    fixed = fixed if workers > 1 else fixed | {"busy_words": 0}
     return _kernel.Kernel(**arrays, **fixed, build=get_instruction_set(), learn=learn)

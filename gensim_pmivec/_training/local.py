@@ -38,7 +38,9 @@ class LocalPass:
 
         with closing(self.corpus.batches(state.weights.rows, state.settings.batch_words)) as batches:
             tally = run_threads(
-                make_kernel(changing_inputs(state), fixed_inputs(state, epoch.locks), learn=True),
+                make_kernel(
+                    changing_inputs(state), fixed_inputs(state, epoch.locks), workers=state.settings.workers
+                ),
                 batches,
                 epoch.schedule,
                 seed=int(epoch.random.randint(2**63, dtype="int64")),

@@ -32,6 +32,8 @@ class Tally:
     paired_words: int = 0  # of those, the ones that had a neighbour
     loss: float = 0  # over the tiles that were measured
     contexts: float = 0  # in those tiles
+    late_steps: float = 0  # of context vectors that had taken many before
+    cut_steps: float = 0  # of those, the ones that the bound cut short
 
     @property
     def mean_loss(self) -> float:

@@ -10,6 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import count
 from threading import local
+from typing import Any
 
 import numpy as np
 
@@ -97,5 +98,5 @@ def _lockstep_jobs(
         words += len(batch.ids)
 
 
-def _tally(batch: Batch, outcome: tuple[int, int, float, float]) -> Tally:
-    return Tally(batch.sentences, len(batch.ids), int(np.count_nonzero(batch.ids >= 0)), *outcome)
+def _tally(batch: Batch, outcome: dict[str, Any]) -> Tally:
+    return Tally(batch.sentences, len(batch.ids), int(np.count_nonzero(batch.ids >= 0)), **outcome)

@@ -31,7 +31,7 @@ class Round:
         assert task is not None
         weights = [array.copy() for array in self.weights.value]
         tally = run_threads(
-            make_kernel(weights, self.fixed.value, learn=True),
+            make_kernel(weights, self.fixed.value, workers=int(task.cpus())),
             _batches(batches),
             Schedule(*self.alphas, self.words),
             seed=self.seed + (task.partitionId() << 32),

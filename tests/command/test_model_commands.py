@@ -105,7 +105,7 @@ def test_the_report_is_the_same_each_time_and_allows_only_its_script(pmivec, mod
     assert f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'" in html
     assert "<image" not in html
     assert f"<title>epoch 1: {model.loss_history[0]:.4f}</title>" in html
-    assert re.search(r"r = [\d.]+, slope", html)
+    assert re.search(r"r = -?[\d.]+, slope", html)
     ids = re.findall(r' id="([^"]*)"', html)
     assert len(ids) == len(set(ids))
 

@@ -50,11 +50,10 @@ def test_each_run_starts_afresh(model, topics):
     assert (len(stopping.losses), stopping.stopped) == (1, False)
 
 
-def test_stopping_does_not_hide_divergence(model, topics, monkeypatch):
-    monkeypatch.setattr("gensim_pmivec._training.epochs.DIVERGED", 0)  # any final loss is too high
+def test_stopping_does_not_hide_divergence(model, topics):
     stopping = EarlyStopping(topics, min_delta=99)
     with pytest.raises(RuntimeError, match="diverged"):
-        train(model, topics, epochs=9, callbacks=[stopping])
+        train(model, topics * 5, epochs=9, start_alpha=1000, callbacks=[stopping])
     assert stopping.stopped
 
 

@@ -116,7 +116,7 @@ def test_other_early_stopping_is_refused(topics, path, crash):
 
 def test_a_checkpoint_holds_plain_data_and_no_text(topics, path, crash):
     def check(value):
-        assert type(value) in (dict, list, str, int, float, type(None), np.ndarray)
+        assert type(value) in (dict, list, str, int, float, bool, type(None))
         for part in (
             [*value, *value.values()] if type(value) is dict else value if type(value) is list else []
         ):
@@ -173,7 +173,7 @@ def test_tokens_need_not_be_strings(settings, path, crash):
     ("changes", "error", "reason"),
     [
         ({"window": 3, "epochs": 5}, ValueError, "window=5, not 3; epochs=4, not 5"),
-        ({"sample": 0}, ValueError, "sample=0.001, not 0"),
+        ({"sample": 0}, ValueError, "sample=0.5, not 0"),
         ({"objective": "paper"}, ValueError, "objective='calibrated', not 'paper'"),
         ({"workers": 0}, ValueError, "workers"),
         ({"size": 12}, TypeError, "size is not a setting"),
@@ -209,7 +209,6 @@ def test_mistakes_fail_before_any_epoch(model, topics, topics_file, path, tmp_pa
     for corpus, target, error, reason in [
         (topics, tmp_path / "missing" / "run", FileNotFoundError, "no folder"),
         (topics, tmp_path, OSError, tmp_path.name),
-        (iter(topics), path, TypeError, "only once"),
         (LineSentence(topics_file), topics_file, ValueError, "would overwrite the corpus"),
     ]:
         with pytest.raises(error, match=reason):

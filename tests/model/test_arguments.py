@@ -29,8 +29,6 @@ class Unreadable:
 @pytest.mark.parametrize(
     ("name", "value", "complaint"),
     [
-        ("sg", 0, "remove sg=0"),
-        ("hs", 1, "remove hs=1"),
         ("negative", 0, "remove negative=0"),
         *((name, 0, name) for name in ("window", "workers", "epochs", "batch_words", "init_angle")),
         *(
@@ -54,6 +52,17 @@ class Unreadable:
 def test_a_bad_argument_is_named_before_the_corpus_is_read(name, value, complaint):
     with pytest.raises((ValueError, TypeError), match=complaint):
         PMIVec(Unreadable(), **{name: value})
+
+
+@pytest.mark.parametrize(
+    "given", [{"sg": 0}, {"hs": 1}, {"hs": 1, "negative": 0}, {"sg": 0, "hs": 1}], ids=str
+)
+def test_what_libraries_pass_for_their_users_gets_one_warning_and_trains(topics, small, model, given):
+    with pytest.warns(UserWarning, match=f"ignores {next(iter(given))}=") as caught:
+        other = PMIVec(topics, **small, **given)
+        assert_same(other, model)
+        train(other, topics)
+    assert [warning.filename for warning in caught] == [__file__]
 
 
 def test_numpy_numbers_are_numbers(topics, small, model):

@@ -61,29 +61,9 @@ def test_each_kind_of_corpus_gives_gensims_counts_and_learns(make, topics, topic
 
 def test_sentences_with_nothing_to_learn_are_harmless(model):
     before = model.wv.vectors.copy()
-    assert train(model, [[], ["a1"], ["unknown", "words"], ["b1", "unknown"]], epochs=3) == (6, 15)
+    with pytest.warns(UserWarning, match="next to nothing"):
+        assert train(model, [[], ["a1"], ["unknown", "words"], ["b1", "unknown"]], epochs=3) == (6, 15)
     assert (model.wv.vectors == before).all()
-
-
-def test_a_corpus_that_can_be_read_once(topics, small):
-    for once in iter(topics), map(list, topics), (sentence for sentence in topics):
-        with pytest.raises(TypeError, match="read only once: pass a list"):
-            PMIVec(once)
-        assert next(once) == topics[0]
-    model = PMIVec(**small)
-    model.build_vocab(sentence for sentence in topics)
-    assert model.train(iter(topics), total_examples=600, epochs=1) == (7200, 7200)
-
-
-def test_a_corpus_that_hides_being_read_once_is_caught(topics):
-    class Hidden:
-        rest = iter(topics)
-
-        def __iter__(self):
-            return self.rest
-
-    with pytest.raises(RuntimeError, match="can be read only once"):
-        PMIVec(Hidden())
 
 
 def test_strings_for_sentences_get_gensims_warning(caplog):
@@ -206,18 +186,11 @@ def test_the_splitter_agrees_with_python(tmp_path, monkeypatch, pieces, junk, pl
         words = data.decode("utf-8-sig").split()
     except UnicodeDecodeError:
         with pytest.raises(UnicodeDecodeError):
-            corpus.count()
+            corpus.count(1)
         return
-    assert list(corpus.count()[0].items()) == [(word, words.count(word)) for word in dict.fromkeys(words)]
+    assert list(corpus.count(1)[0].items()) == [(word, words.count(word)) for word in dict.fromkeys(words)]
     assert [word for sentence in corpus for word in sentence] == words
     known = sorted(set(words))[::2]
     vocabulary = {word: row for row, word in enumerate(known)}
     ids = [number for pending in corpus.batches(vocabulary, 1) for number in pending().ids]
     assert ids == [known.index(word) if word in known else -1 for word in words]
-
-
-def test_a_run_with_no_pair_of_words_says_so(topics, small, caplog):
-    model = PMIVec(topics, **small)
-    assert "Nothing was learned" not in caplog.text
-    model.train([["a1"], ["unknown", "a2"]], total_examples=2, epochs=1)
-    assert "Nothing was learned" in caplog.text

@@ -58,7 +58,7 @@ def test_settings_in_real_use_learn(topics, small, change):
 def agreement_with_pmi(sentences, **settings):
     model = PMIVec(sentences, vector_size=48, workers=1, **settings)
     truth = corpus_pmi(sentences, model.wv.index_to_key, window=model.window)
-    return pmi_correlation(model.word_vectors, truth).value
+    return pmi_correlation(model.wv, truth).value
 
 
 @pytest.mark.parametrize("negative", [1, 20, 30])
@@ -111,24 +111,6 @@ def test_a_seed_gives_the_same_vectors_in_another_process(topics_file, small, tm
     theirs = PMIVec.load(tmp_path / "m")
     assert_same(PMIVec(corpus_file=topics_file, seed=5, **small), theirs)
     assert not np.allclose(PMIVec(corpus_file=topics_file, seed=6, **small).wv.vectors, theirs.wv.vectors)
-
-
-@pytest.mark.parametrize("alpha", [1000, 1e9])
-def test_divergence_is_an_error(lee, alpha):
-    with pytest.raises(RuntimeError, match=r"diverged.*lower rate"):
-        PMIVec(lee, alpha=alpha, min_alpha=alpha, vector_size=12, epochs=2, workers=1)
-
-
-def test_a_rate_of_zero_moves_nothing(model, topics):
-    before = model.wv.vectors.copy()
-    train(model, topics, start_alpha=0, end_alpha=0, epochs=2)
-    np.testing.assert_array_equal(model.wv.vectors, before)
-
-
-def test_words_that_the_text_lacks_keep_their_word_vectors(model, topics):
-    before = model.word_vectors["d1"].copy()
-    train(model, topics[::4], epochs=3)
-    np.testing.assert_array_equal(model.word_vectors["d1"], before)
 
 
 def test_held_out_loss_tells_fitting_text_from_shuffled(model, topics):

@@ -199,6 +199,16 @@ def test_each_released_format_opens_whole(name, loader, topics):
     assert_sound(model)
 
 
+def test_a_model_of_format_1_keeps_its_kind_of_vectors_through_training_and_saving(topics):
+    model = PMIVec.load(SAVED / "format-1.model")
+    model.wv.vectors_lockf[:20], before = 0, model.wv.vectors.copy()
+    train(model, topics, epochs=10)
+    model = copy.deepcopy(model)
+    np.testing.assert_array_equal(model.wv.vectors[:20], before[:20])
+    assert model.pmi("a1", "a2") == pytest.approx(np.log(4), abs=0.5)
+    assert purity(model.wv) == 1
+
+
 def test_side_files_follow_links(model, topics, tmp_path):
     (tmp_path / "real").mkdir()
     real, link = tmp_path / "real" / "v1", tmp_path / "latest"

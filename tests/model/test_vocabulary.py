@@ -51,16 +51,21 @@ def test_new_int_tokens_are_not_taken_for_rows(small):
     assert dict(counts_of(model)) == {10: 2, 11: 1, 12: 1, 0: 1, 1: 1}
 
 
-def test_the_automatic_sample_is_low_but_spares_small_vocabularies():
-    def sample_for(counts, **settings):
-        model = PMIVec(vector_size=2, **settings)
-        model.build_vocab_from_freq({f"w{n}": int(count) for n, count in enumerate(counts)})
-        return model.sample
-
-    assert sample_for(10**6 // np.arange(1, 30_000)) == 1e-4
-    assert sample_for([1000] * 50) == 1e-3
-    assert 1e-4 < sample_for([1000] * 1000) < 1e-3
-    assert sample_for([1000] * 50, sample=1e-4) == 1e-4
+@pytest.mark.parametrize(
+    ("words", "size", "sample"),
+    [
+        (20_000, 10**6, 1e-3),
+        (60_000, 12 * 10**6, 2.5e-4),
+        (60_000, 10**9, 1e-4),
+        (12_000, 10**9, 1e-3),
+        (50, 10**6, 0.5),
+    ],
+)
+def test_the_automatic_sample_is_gensims_but_for_much_text_or_few_words(words, size, sample):
+    model = PMIVec(vector_size=2)
+    model.corpus_total_words = size
+    model.build_vocab_from_freq(dict.fromkeys(range(words), size // words))
+    assert model.sample == sample
 
 
 def test_a_sample_set_later_is_kept(topics):
@@ -153,7 +158,7 @@ def test_the_steps_of_build_vocab_and_a_dry_run(topics, small, model):
 
 def test_estimate_memory_counts_our_arrays(model):
     report = model.estimate_memory()
-    assert [report[part] for part in ("vectors", "syn1neg", "normalisers")] == [
+    assert [report[part] for part in ("vectors", "syn1neg", "normalisers", "history")] == [
         a.nbytes for a in arrays(model)
     ]
     assert report.pop("total") == sum(report.values())

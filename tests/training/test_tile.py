@@ -11,7 +11,7 @@ from gensim_pmivec._native._kernel import Dealer, Kernel, SharedBatch, Worker, a
 
 SETTINGS = {"window": 5, "shrink_windows": True, "negative": 5, "pair_weight": 1.0}
 RULE = {
-    "context_rate": 20, "context_start": 900, "word_rate": 9, "word_start": 400, "normaliser_rate": 12,
+    "context_rate": 20, "start": 900, "word_rate": 9, "normaliser_rate": 12,
     "longest_step": 0.5, "decay": 0.3, "tie": 4,
 }  # fmt: skip
 
@@ -101,11 +101,11 @@ def test_each_build_takes_the_twins_steps(case, build):
         twin.step(theirs, history, gradient, rule, tiles[-1]["alpha"], arguments["terms"][:, 1], in_text)
     if streams:
         Worker(kernel, 0).join(shared := SharedBatch(Dealer(kernel, 7), *batch, streams, 2))
-    kept, _, loss, _ = shared.outcome() if streams else Worker(kernel, 7).train(*batch)
+    outcome = shared.outcome() if streams else Worker(kernel, 7).train(*batch)
 
     np.testing.assert_allclose(arguments["history"][:, :2], history[:, :2], rtol=3e-3, atol=0.01)
-    assert kept == len(ids)
-    assert loss == pytest.approx(expected_loss, rel=1e-3)
+    assert outcome["kept_words"] == len(ids)
+    assert outcome["loss"] == pytest.approx(expected_loss, rel=1e-3)
     for found, expected, before in zip(ours.arrays(), theirs.arrays(), start.arrays(), strict=True):
         assert abs(found - expected).max() < 3e-3 * abs(expected - before).max()
 
@@ -203,3 +203,25 @@ def test_bad_arrays_and_settings_never_reach_the_tile(change):
 def test_the_callers_floating_point_mode_is_restored():
     Worker(Kernel(**kernel_arguments()), 0).train(np.int32([1, 2]), np.int32([2]), 0.1, 0.1)
     assert np.float32(1e-38) / np.float32(100) > 0
+
+
+@pytest.mark.parametrize("build", runnable_builds())
+def test_busy_words_take_one_step_on_the_sum_of_many_tiles(build):
+    """When every word is busy, a worker's 16 tiles are one step, as those of 16 streams are."""
+    changes = []
+    for busy_words in 60, 0:
+        arguments = kernel_arguments(build=build, busy_words=busy_words, rule=RULE | {"tie": 0})
+        before = twin.Weights(*(arguments[name].astype(float) for name in ("context", "word", "normalisers")))
+        ids = np.random.default_rng(1).integers(60, size=16 * 3000, dtype=np.int32)
+        batch = ids[: 16 * 16], np.int32([16 * 16]), 0.01, 0.01
+        worker, other = (Worker(Kernel(**arguments), 7) for _ in range(2))
+        for each in worker, other:
+            each.draws(ids, np.int32([len(ids)]), 0, 0)  # past the start, where less is held back
+        tiles, history = other.draws(*batch), arguments["history"].astype(float)
+        terms = terms_of(tiles, arguments)
+        gradient = twin.Objective(arguments["terms"][:, 0], 0.75, scaled=True).gradient(before, terms)
+        twin.add_priors(gradient, before, history, arguments["rule"], tiles[0], terms)
+        twin.step(before, history, gradient, arguments["rule"], 0.01, arguments["terms"][:, 1], batch[0])
+        worker.train(*batch)
+        changes.append(max(abs(arguments[name] - array).max() for name, array in vars(before).items()))
+    assert changes[0] < 1e-3 < changes[1]

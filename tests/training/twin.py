@@ -73,7 +73,7 @@ class Objective:
 
 def add_priors(gradient, weights, history, rule, tile, terms):
     """The decay of each context word, and the tie between each centre's two vectors."""
-    fading = (1 + history[:, 0] / rule["context_start"]) ** -0.5
+    fading = 1 / (1 + history[:, 0] / rule["start"])
     for term in terms:
         if term.is_true and len(term.words) == 1:
             (word,) = term.words
@@ -92,7 +92,7 @@ def step(weights, history, gradient, rule, alpha, locks, words_in_text):
     def sizes(name, squares, gradients):
         squared = np.sum(gradients**2, axis=1)
         squares += squared
-        adaptive = alpha * rule[f"{name}_rate"] / np.sqrt(rule[f"{name}_start"] + squares)
+        adaptive = alpha * rule[f"{name}_rate"] / np.sqrt(rule["start"] + squares)
         adaptive *= locks if name == "context" else 1
         return np.minimum(adaptive, rule["longest_step"] / np.sqrt(squared + 1e-30))[:, None]
 

@@ -24,7 +24,7 @@ static void find_gradients(Lockstep *batch, const Trainer *trainer, int part, in
         if (!batch->tiles[i].lanes) continue;
         trainer->build->find_gradients(model, &batch->tiles[i], &batch->tiles[MIN(i + 1, end - 1)], trainer->tile_scratch,
                                        batch->gradients + i * (gradient_bytes(model) / sizeof(float)),
-                                       (step + i) % trainer->measure_every ? NULL : &batch->losses[i]);
+                                       (step + i) % trainer->measure_every ? NULL : &batch->outcomes[i]);
     }
 }
 
@@ -33,7 +33,7 @@ static int take_steps(Lockstep *batch, const Trainer *trainer, int part) {
     int lanes = 0;
     for (int i = 0; i < batch->stream_count; i++) lanes += batch->tiles[i].lanes;
     trainer->build->take_steps(batch->streams[0].model, batch->tiles, batch->gradients, batch->stream_count, part,
-                               batch->parts, trainer->step_scratch);
+                               batch->parts, NULL, trainer->step_scratch, &batch->outcomes[part]);
     return lanes;
 }
 

@@ -10,7 +10,7 @@
 
 typedef struct {
     Planner streams[MAX_STREAMS];
-    Loss losses[MAX_STREAMS];
+    Outcome outcomes[MAX_STREAMS];
     int stream_count, parts;
     Tile *tiles;      /* one for each stream */
     float *gradients; /* likewise */

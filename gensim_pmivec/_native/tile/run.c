@@ -34,7 +34,17 @@ size_t tile_scratch_bytes(const Model *model) { return lay_out(model->noise_rows
 size_t step_scratch_bytes(const Model *model, int tiles) { return lay_out_steps(model->noise_rows, tiles, NULL).bytes; }
 size_t gradient_bytes(const Model *model) { return gradient_floats(model->noise_rows, model->dims) * sizeof(float); }
 
-void run_batch(const Trainer *trainer, Planner *planner, float *gradients, Loss *loss) {
+size_t held_bytes(const Model *model) { return 2 * (size_t)model->busy_words * lane_floats(model->dims, WIDEST) * sizeof(float); }
+
+/* Busy words move once in this many tiles; at first more often, since the first steps are long. */
+enum { TILES_HELD = 16, TILES_FOR_ONE_MORE = 200 };
+
+void run_batch(const Trainer *trainer, Planner *planner, float *gradients, Outcome *outcome) {
+    const Model *model = planner->model;
+    const uint64_t tiles_held = MIN(1 + planner->turn / TILES_FOR_ONE_MORE, TILES_HELD);
+    Held held = {{NULL, NULL}, {{0}}, 0};
+    for (int side = 0; gradients && side < 2; side++)
+        held.sums[side] = gradients + (gradient_bytes(model) + side * held_bytes(model) / 2) / sizeof(float);
     const unsigned callers_mode = flush_denormals();
     Tile tiles[2];
     int more = plan_tile(planner, &tiles[0]);
@@ -42,9 +52,12 @@ void run_batch(const Trainer *trainer, Planner *planner, float *gradients, Loss 
         const Tile *tile = &tiles[count % 2];
         Tile *coming = &tiles[(count + 1) % 2];
         more = plan_tile(planner, coming);
-        trainer->build->find_gradients(planner->model, tile, coming, trainer->tile_scratch, gradients,
-                                       count % trainer->measure_every ? NULL : loss);
-        if (gradients) trainer->build->take_steps(planner->model, tile, gradients, 1, 0, 1, trainer->step_scratch);
+        trainer->build->find_gradients(model, tile, coming, trainer->tile_scratch, gradients,
+                                       count % trainer->measure_every ? NULL : outcome);
+        held.release = !more || (count + 1) % tiles_held == 0;
+        if (gradients)
+            trainer->build->take_steps(model, tile, gradients, 1, 0, 1, model->busy_words ? &held : NULL,
+                                       trainer->step_scratch, outcome);
     }
     restore_float_mode(callers_mode);
 }

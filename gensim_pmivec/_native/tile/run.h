@@ -20,9 +20,11 @@ typedef struct {
 size_t tile_scratch_bytes(const Model *model);
 size_t step_scratch_bytes(const Model *model, int tiles);
 size_t gradient_bytes(const Model *model); /* of one tile; a multiple of 64 */
+size_t held_bytes(const Model *model);
 
-/* Step through the planner's batch, a tile at a time. With no `gradients`, only measure the loss. */
-void run_batch(const Trainer *trainer, Planner *planner, float *gradients, Loss *loss);
+/* Step through the planner's batch, a tile at a time. `gradients` has room for one tile's and for
+ * those that are held. If it is NULL, only the loss is measured. */
+void run_batch(const Trainer *trainer, Planner *planner, float *gradients, Outcome *outcome);
 
 /* Denormal numbers are very slow on x86, so training flushes them to zero. */
 #ifdef PMIVEC_X86

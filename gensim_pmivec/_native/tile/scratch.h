@@ -17,6 +17,11 @@ INLINE size_t gradient_floats(int noise_rows, int dims) {
 
 #define TAKE(field, count) (s.field = (void *)at, at += ((count) * sizeof *s.field + 63) / 64 * 64)
 
+/* A row's energy is `factor` times its score. Its pair's is the sum of the like for it and its next. */
+typedef struct {
+    float factor, offset, pair_factor, next_pair_factor, pair_offset;
+} RowTerms;
+
 /* For finding gradients. tile_loss.h has the symbols. */
 typedef struct {
     int stride;
@@ -25,12 +30,12 @@ typedef struct {
     float *by_dim;     /* the transpose of I */
     float *scores;     /* D = X I^T: rows x LANES */
     float *pulls;      /* G: rows x LANES */
-    float *pair_pulls; /* what each row gets from the pair with its previous */
+    float *pair_errors; /* g of the pairs: rows x LANES */
     float *weights;    /* of the band's rows: MAX_BAND x LANES */
-    float *sums[3];    /* a vector a row, whose elements are yet to be added up */
+    float *sums[2];    /* a vector a row, whose elements are yet to be added up */
     /* By row. A pair's number belongs to its first row. */
-    float *squared, *scale, *energy_factor, *offset, *pair_dot, *pair_length;
-    float *radial, *pair_radial, *first_radial, *second_radial;
+    float *squared, *scale, *length, *pair_dot, *pair_length, *radial, *pair_radial;
+    RowTerms *terms;
     size_t bytes;
 } Scratch;
 
@@ -39,12 +44,12 @@ INLINE Scratch lay_out(int noise_rows, int dims, int width, void *memory) {
     uintptr_t at = ((uintptr_t)memory + 63) / 64 * 64;
     Scratch s;
     TAKE(lanes, LANES * stride), TAKE(by_dim, LANES * stride), TAKE(rows, rows * stride);
-    TAKE(scores, rows * LANES), TAKE(pulls, rows * LANES), TAKE(pair_pulls, rows * LANES);
+    TAKE(scores, rows * LANES), TAKE(pulls, rows * LANES), TAKE(pair_errors, rows * LANES);
     TAKE(weights, MAX_BAND * LANES);
-    TAKE(sums[0], rows * width), TAKE(sums[1], rows * width), TAKE(sums[2], rows * width);
-    TAKE(squared, rows), TAKE(scale, rows), TAKE(energy_factor, rows), TAKE(offset, rows);
+    TAKE(sums[0], rows * width), TAKE(sums[1], rows * width);
+    TAKE(squared, rows), TAKE(scale, rows), TAKE(length, rows), TAKE(terms, rows);
     TAKE(pair_dot, rows), TAKE(pair_length, rows);
-    TAKE(radial, rows), TAKE(pair_radial, rows), TAKE(first_radial, rows), TAKE(second_radial, rows);
+    TAKE(radial, rows), TAKE(pair_radial, rows);
     s.stride = (int)stride;
     s.bytes = at - (uintptr_t)memory + 64;
     return s;
@@ -66,7 +71,7 @@ typedef struct {
 } StepScratch;
 
 INLINE StepScratch lay_out_steps(int noise_rows, int tiles, void *memory) {
-    const size_t most = (size_t)tiles * (noise_rows + MAX_BAND) + WIDEST;
+    const size_t most = (size_t)tiles * (noise_rows + MAX_BAND) + MAX_BUSY + WIDEST;
     uintptr_t at = ((uintptr_t)memory + 63) / 64 * 64;
     StepScratch s;
     for (s.slot_bits = 10; (size_t)1 << s.slot_bits < 2 * most;) s.slot_bits++;

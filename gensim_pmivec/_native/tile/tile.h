@@ -40,13 +40,14 @@ enum {
     MAX_BAND = 48,         /* context words in a tile; a wider band is dealt into several */
     MAX_NOISE = 1024,      /* noise words in a tile */
     NOISE_PAIRS = 25,      /* the weight of noise against one true pair; docs/model.md says why it is fixed */
-    MAX_STREAMS = 64,      /* tiles whose gradients are summed into one step */
+    MAX_STREAMS = 32,      /* tiles whose gradients are summed into one step */
+    MAX_BUSY = 64,         /* words whose gradients a thread holds back */
     MAX_ROWS = MAX_NOISE + MAX_BAND + 16 /* register blocks may run over the last row */
 };
 
 /* _core/step_rule.py explains these. */
 typedef struct {
-    float context_rate, context_start, word_rate, word_start, normaliser_rate, longest_step, decay, tie;
+    float context_rate, word_rate, normaliser_rate, start, longest_step, decay, tie;
 } StepRule;
 
 typedef struct {
@@ -73,6 +74,7 @@ typedef struct {
     const uint32_t *keep; /* subsampling: the chance of keeping a word, out of 2^32 - 1 */
     uint32_t words;
     int dims, window, shrink_windows, negative, noise_rows, scaled;
+    int busy_words; /* this many of the first words are in so many tiles that threads would fight over them */
     float pair_weight, pair_energy;
     float pair_shift; /* log(NOISE_PAIRS / negative^2), since each word's offset holds log(negative) */
     StepRule rule;
@@ -97,17 +99,25 @@ typedef struct {
 
 typedef struct {
     double loss, contexts; /* summed over the tiles that were measured */
-} Loss;
+    double late_steps, cut_steps; /* of context vectors with a long history; those that met the bound */
+} Outcome;
 
 /* Work out a tile's gradients, unless `gradients` is NULL, and add to `loss` unless that is.
  * The weights are only read, and those of `coming` are prefetched. */
 typedef void FindGradients(const Model *model, const Tile *tile, const Tile *coming, void *scratch,
-                           float *gradients, Loss *loss);
+                           float *gradients, Outcome *loss);
+
+/* One thread's sums of the busy words' gradients, for their word vectors and for their context vectors. */
+typedef struct {
+    float *sums[2];
+    uint8_t seen[2][MAX_BUSY]; /* bit 0 if there is a sum, and bit 1 if the word was in the text */
+    int release;               /* whether the sums move their words now */
+} Held;
 
 /* The words are dealt into `parts`. Move each word of one part by one step, on the sum of its
- * gradients in `count` tiles. */
+ * gradients in `count` tiles. `held` may be NULL. */
 typedef void TakeSteps(const Model *model, const Tile *tiles, float *gradients, int count, int part,
-                       int parts, void *scratch);
+                       int parts, Held *held, void *scratch, Outcome *outcome);
 
 typedef struct {
     FindGradients *find_gradients;

@@ -11,17 +11,17 @@
  * The default size gets code of its own, with its loops unrolled. */
 
 static void find_gradients(const Model *shared, const Tile *tile, const Tile *coming, void *scratch,
-                           float *gradients, Loss *loss) {
+                           float *gradients, Outcome *loss) {
     const Model model = *shared;
     if (model.dims == 100) find_sized_gradients(&model, tile, coming, scratch, gradients, loss, 100);
     else find_sized_gradients(&model, tile, coming, scratch, gradients, loss, model.dims);
 }
 
 static void take_steps(const Model *shared, const Tile *tiles, float *gradients, int count, int part, int parts,
-                       void *scratch) {
+                       Held *held, void *scratch, Outcome *outcome) {
     const Model model = *shared;
-    if (model.dims == 100) take_sized_steps(&model, tiles, gradients, count, part, parts, scratch, 100);
-    else take_sized_steps(&model, tiles, gradients, count, part, parts, scratch, model.dims);
+    if (model.dims == 100) take_sized_steps(&model, tiles, gradients, count, part, parts, held, scratch, outcome, 100);
+    else take_sized_steps(&model, tiles, gradients, count, part, parts, held, scratch, outcome, model.dims);
 }
 
 const Build BUILD = {find_gradients, take_steps};

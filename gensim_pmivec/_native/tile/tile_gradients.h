@@ -126,7 +126,7 @@ INLINE void row_gradients(const Tile *tile, const Scratch *s, float *gradients, 
 }
 
 INLINE void find_sized_gradients(const Model *model, const Tile *tile, const Tile *coming, void *memory,
-                                 float *gradients, Loss *loss, const int dims) {
+                                 float *gradients, Outcome *loss, const int dims) {
     const Scratch s = lay_out(model->noise_rows, dims, WIDTH, memory);
     Prefetcher queue;
     ByLane errors;
@@ -139,7 +139,7 @@ INLINE void find_sized_gradients(const Model *model, const Tile *tile, const Til
     if (loss) weigh_terms(model, tile, &s, &errors, 1, loss, &queue);
     else weigh_terms(model, tile, &s, &errors, 0, loss, &queue);
     if (!gradients) return;
-    find_radial_factors(model, tile, &s);
+    finish_factors(model, tile, &s);
     if (model->rule.tie) tie_vectors(model, tile, &s);
     for (int i = 0; i < coming->rows; i++) {
         PREFETCH(model->terms + coming->word[i]);

@@ -24,30 +24,19 @@ typedef struct {
     vec error, pair_error, loss; /* summed over the terms */
 } LaneSums;
 
-/* The single term of `row`, and the pair term of `row` and its next. The pair's share of G goes
- * to `pair_pulls`, to be added to both rows afterwards. */
+/* The single term of `row`, and the pair term of `row` and its next. */
 INLINE void add_terms(const Scratch *s, LaneSums *sums, int row, int next, int lane, vec weight,
-                      vec pair_weight, float pair_energy, const int scaled, const int is_true, const int measure) {
-    const vec score = v_load(s->scores + row * LANES + lane), a = v_set(s->scale[row]), b = v_set(s->scale[next]);
-    const vec next_score = v_load(s->scores + next * LANES + lane);
-    const vec pair_score = v_fma(a, score, v_mul(b, next_score));
-    const vec factor = v_set(s->energy_factor[row]), offset = v_set(s->offset[row]);
-    const vec pair_length = v_mul(v_set(s->pair_length[row]), v_set(pair_energy));
-    const vec pair_offset = v_add(offset, v_set(s->offset[next]));
-    const vec error = term_error(v_sub(v_add(sums->log_z, offset), v_mul(factor, score)),
+                      vec pair_weight, const int is_true, const int measure) {
+    const RowTerms *own = &s->terms[row];
+    const vec score = v_load(s->scores + row * LANES + lane), next_score = v_load(s->scores + next * LANES + lane);
+    const vec factor = v_set(own->factor);
+    const vec pair_energy = v_fma(v_set(own->pair_factor), score, v_mul(v_set(own->next_pair_factor), next_score));
+    const vec error = term_error(v_sub(v_add(sums->log_z, v_set(own->offset)), v_mul(factor, score)),
                                  weight, is_true, measure, &sums->loss);
-    const vec pair_error = term_error(v_sub(v_add(sums->pair_log_z, pair_offset), v_mul(pair_length, pair_score)),
+    const vec pair_error = term_error(v_sub(v_add(sums->pair_log_z, v_set(own->pair_offset)), pair_energy),
                                       pair_weight, is_true, measure, &sums->loss);
-    const vec pair_pull = v_mul(pair_error, pair_length), first = v_mul(pair_pull, a), second = v_mul(pair_pull, b);
-    v_store(s->pulls + row * LANES + lane, v_fma(error, factor, first));
-    v_store(s->pair_pulls + next * LANES + lane, second);
-    /* A scaled row's single energy has no radial gradient, so the first sum is free for its weight. */
-    const vec parts[3] = {scaled ? (is_true ? weight : v_set(0)) : v_mul(error, score), v_mul(first, score),
-                          v_mul(second, next_score)};
-    UNROLL for (int i = 0; i < 3; i++) {
-        float *sum = s->sums[i] + row * WIDTH;
-        v_store(sum, lane ? v_add(parts[i], v_load(sum)) : parts[i]);
-    }
+    v_store(s->pulls + row * LANES + lane, v_mul(error, factor));
+    v_store(s->pair_errors + row * LANES + lane, pair_error);
     sums->error = v_add(sums->error, error);
     sums->pair_error = v_add(sums->pair_error, pair_error);
 }
@@ -71,11 +60,11 @@ INLINE vec weigh_band(const Model *model, const Tile *tile, const Scratch *s, in
     return total;
 }
 
-/* Fill in G and the radial sums. `errors` gets each lane's sum of g. */
+/* Fill in the pairs' g, and the single terms' part of G. `errors` gets each lane's sum of g. */
 INLINE void weigh_terms(const Model *model, const Tile *tile, const Scratch *s, ByLane *errors,
-                        const int measure, Loss *loss, Prefetcher *queue) {
+                        const int measure, Outcome *loss, Prefetcher *queue) {
     const int noise = model->noise_rows, rows = tile->rows;
-    const float per_noise_row = (float)model->negative / (float)noise, energy = model->pair_energy;
+    const float per_noise_row = (float)model->negative / (float)noise;
     ByLane log_z;
     for (int lane = 0; lane < LANES; lane++) {
         log_z.single[lane] = model->normalisers[2 * (size_t)tile->centre[lane]];
@@ -96,13 +85,13 @@ INLINE void weigh_terms(const Model *model, const Tile *tile, const Scratch *s, 
             const vec scale = v_set(tile->pair_scale[row - noise] * model->pair_weight);
             const vec pair = v_mul(v_mul(a, b), v_mul(picks, scale));
             pairs = v_add(pairs, pair);
-            add_terms(s, &sums, row, next, lane, a, pair, energy, model->scaled, 1, measure);
+            add_terms(s, &sums, row, next, lane, a, pair, 1, measure);
             if (row % 4 == 0) prefetch_vector(queue);
         }
         const vec weight = v_mul(contexts, v_set(per_noise_row));
         const vec pair = v_mul(pairs, v_set((float)NOISE_PAIRS / (float)noise));
         for (int row = 0; row < noise; row++) {
-            add_terms(s, &sums, row, tile->next[row], lane, weight, pair, energy, model->scaled, 0, measure);
+            add_terms(s, &sums, row, tile->next[row], lane, weight, pair, 0, measure);
             if (row % 4 == 0) prefetch_vector(queue);
         }
         v_store(errors->single + lane, sums.error);
@@ -112,31 +101,42 @@ INLINE void weigh_terms(const Model *model, const Tile *tile, const Scratch *s, 
             loss->contexts += v_sum(contexts);
         }
     }
-    for (int at = 0; at < rows * LANES; at += WIDTH)
-        v_store(s->pulls + at, v_add(v_load(s->pulls + at), v_load(s->pair_pulls + at)));
 }
 
-/* Fill in `radial`, the factor of each row in its own gradient, and `pair_radial`, which times both
- * scales is that of each of a pair's rows in the other's. */
-INLINE void find_radial_factors(const Model *model, const Tile *tile, const Scratch *s) {
+/* Add the pairs' part to G, and find the radial factors: that of each row in its own gradient, and
+ * that of each of a pair's rows in the other's. */
+INLINE void finish_factors(const Model *model, const Tile *tile, const Scratch *s) {
     const int rows = tile->rows;
-    for (int row = 0; row < rows; row += WIDTH) {
-        const vec own = v_sum_each(s->sums[0] + row * WIDTH), length = v_load(s->pair_length + row);
-        const vec first = v_sum_each(s->sums[1] + row * WIDTH), second = v_sum_each(s->sums[2] + row * WIDTH);
-        const vec pair = v_div(v_add(first, second), v_mul(length, length)), dot = v_load(s->pair_dot + row);
-        v_store(s->radial + row,
-                model->scaled ? v_mul(own, v_set(-model->rule.decay)) : v_div(own, v_load(s->energy_factor + row)));
-        v_store(s->pair_radial + row, pair);
-        v_store(s->first_radial + row, v_fma(pair, dot, first));
-        v_store(s->second_radial + row, v_fma(pair, dot, second));
+    for (int row = 0; row < rows; row++) {
+        const int next = tile->next[row], previous = tile->previous[row];
+        const vec factor = v_set(s->terms[row].pair_factor), next_factor = v_set(s->terms[row].next_pair_factor);
+        const vec previous_factor = v_set(s->terms[previous].next_pair_factor);
+        vec own = v_set(0), pair = own;
+        UNROLL for (int lane = 0; lane < LANES; lane += WIDTH) {
+            const vec score = v_load(s->scores + row * LANES + lane), single = v_load(s->pulls + row * LANES + lane);
+            const vec error = v_load(s->pair_errors + row * LANES + lane), first = v_mul(error, factor);
+            const vec both = v_fma(v_load(s->pair_errors + previous * LANES + lane), previous_factor, first);
+            v_store(s->pulls + row * LANES + lane, v_add(single, both));
+            pair = v_fma(v_mul(error, next_factor), v_load(s->scores + next * LANES + lane), v_fma(first, score, pair));
+            /* A scale that follows the row's length takes away half of the pairs' gradient along the row. */
+            own = v_fma(model->scaled ? v_mul(both, v_set(-0.5f)) : single, score, own);
+            if (row >= model->noise_rows)
+                own = v_fma(v_load(s->weights + (row - model->noise_rows) * LANES + lane),
+                            v_set(-model->rule.decay * s->squared[row]), own);
+        }
+        v_store(s->sums[0] + row * WIDTH, own), v_store(s->sums[1] + row * WIDTH, pair);
     }
-    /* A scale that follows the row's length takes away half of the gradient's part along the row. */
+    for (int row = 0; row < rows; row += WIDTH) {
+        const vec length = v_load(s->pair_length + row);
+        v_store(s->radial + row, v_sum_each(s->sums[0] + row * WIDTH));
+        v_store(s->pair_radial + row, v_div(v_sum_each(s->sums[1] + row * WIDTH), v_mul(length, length)));
+    }
     const float lost = model->scaled ? 0.5f : 0;
     for (int row = 0; row < rows; row++) {
         const int previous = tile->previous[row];
-        const float pairs = s->scale[row] * s->scale[row] * (s->pair_radial[row] + s->pair_radial[previous]);
-        const float along = (s->first_radial[row] + s->second_radial[previous]) / s->squared[row];
-        s->radial[row] += pairs - lost * (pairs + along);
+        const float ahead = s->pair_radial[row], behind = s->pair_radial[previous];
+        const float along = s->radial[row] - lost * (ahead * s->pair_dot[row] + behind * s->pair_dot[previous]);
+        s->radial[row] = along / s->squared[row] + (1 - lost) * s->scale[row] * s->scale[row] * (ahead + behind);
     }
 }
 
@@ -147,7 +147,7 @@ INLINE void tie_vectors(const Model *model, const Tile *tile, const Scratch *s) 
         if (lane < 0 || lane >= tile->lanes) continue;
         const float squares = model->history[tile->word[row]].context_squares;
         const float score = s->scores[row * LANES + lane];
-        const float pull = model->rule.tie * MAX(score, 0) / sqrtf(1 + squares / model->rule.context_start);
+        const float pull = model->rule.tie * MAX(score, 0) / (1 + squares / model->rule.start);
         s->pulls[row * LANES + lane] += pull;
         s->radial[row] -= pull * score / s->squared[row];
     }

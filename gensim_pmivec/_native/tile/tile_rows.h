@@ -22,11 +22,13 @@ INLINE void queue_prefetches(Prefetcher *queue, const Model *model, const Tile *
     queue->bytes = dims * (int)sizeof(float);
 }
 
+INLINE void prefetch_bytes(const void *start, int bytes) {
+    for (int at = 0; at < bytes; at += 64) PREFETCH((const char *)start + at);
+    PREFETCH((const char *)start + bytes - 1);
+}
+
 INLINE void prefetch_vector(Prefetcher *queue) {
-    if (queue->done == queue->count) return;
-    const char *vector = queue->vectors[queue->done++];
-    for (int at = 0; at < queue->bytes; at += 64) PREFETCH(vector + at);
-    PREFETCH(vector + queue->bytes - 1);
+    if (queue->done < queue->count) prefetch_bytes(queue->vectors[queue->done++], queue->bytes);
 }
 
 /* Returns a vector whose elements add up to the squared length. */
@@ -58,9 +60,13 @@ INLINE void combine(float *to, float a, const float *x, float b, const float *y,
 
 /* Returns a vector whose elements add up to the dot product. */
 INLINE vec products(const float *x, const float *y, int stride) {
-    vec sum = v_set(0);
-    for (int d = 0; d < stride; d += WIDTH) sum = v_fma(v_load(x + d), v_load(y + d), sum);
-    return sum;
+    vec even = v_set(0), odd = even; /* two sums, so that each addition need not wait for the last */
+    int d = 0;
+    for (; d + 2 * WIDTH <= stride; d += 2 * WIDTH) {
+        even = v_fma(v_load(x + d), v_load(y + d), even);
+        odd = v_fma(v_load(x + d + WIDTH), v_load(y + d + WIDTH), odd);
+    }
+    return v_add(d < stride ? v_fma(v_load(x + d), v_load(y + d), even) : even, odd);
 }
 
 /* Keeps a vector of length 0, whose energy has no gradient, from dividing by it. */
@@ -71,7 +77,7 @@ INLINE void gather_rows(const Model *model, const Tile *tile, const Scratch *s, 
     for (int row = 0; row < rows; row++) {
         const size_t word = (size_t)tile->word[row];
         v_store(s->sums[0] + row * WIDTH, copy_in(s->rows + row * stride, model->context + word * dims, dims));
-        s->offset[row] = model->terms[word].offset;
+        s->terms[row].offset = model->terms[word].offset;
     }
     for (int row = 0; row < rows; row++)
         v_store(s->sums[1] + row * WIDTH, products(s->rows + row * stride, s->rows + tile->next[row] * stride, stride));
@@ -80,7 +86,7 @@ INLINE void gather_rows(const Model *model, const Tile *tile, const Scratch *s, 
         const vec squared = v_max(v_sum_each(s->sums[0] + row * WIDTH), least), length = v_sqrt(squared);
         v_store(s->squared + row, squared);
         v_store(s->scale + row, model->scaled ? v_div(one, v_sqrt(length)) : one);
-        v_store(s->energy_factor + row, model->scaled ? one : length);
+        v_store(s->length + row, length);
         v_store(s->pair_dot + row, v_sum_each(s->sums[1] + row * WIDTH));
     }
     for (int row = 0; row < rows; row++) {
@@ -91,6 +97,14 @@ INLINE void gather_rows(const Model *model, const Tile *tile, const Scratch *s, 
     }
     for (int row = 0; row < rows; row += WIDTH)
         v_store(s->pair_length + row, v_sqrt(v_max(v_load(s->pair_length + row), least)));
+    for (int row = 0; row < rows; row++) {
+        RowTerms *terms = &s->terms[row];
+        const int next = tile->next[row];
+        terms->factor = model->scaled ? 1 : s->length[row];
+        terms->pair_offset = terms->offset + s->terms[next].offset;
+        terms->pair_factor = model->pair_energy * s->pair_length[row] * s->scale[row];
+        terms->next_pair_factor = model->pair_energy * s->pair_length[row] * s->scale[next];
+    }
 }
 
 INLINE void gather_lanes(const Model *model, const Tile *tile, const Scratch *s, int dims) {

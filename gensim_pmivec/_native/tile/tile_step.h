@@ -1,6 +1,9 @@
 /* From gradients to new weights, by the rule of _core/step_rule.py. */
 
 #define LONGEST_NORMALISER_STEP 0.25f
+/* After this many gradients of its size, a step at the default rate is always shorter than the bound. */
+#define LONG_HISTORY 400
+enum { MOVES_AHEAD = 4 };
 
 typedef struct {
     StepScratch memory;
@@ -27,52 +30,84 @@ INLINE void add_move(Moves *list, int32_t word, float *gradient, int floats, int
     }
 }
 
+/* Take the busy words' moves out of the list and into their sums, and list those if they are released. */
+INLINE int hold_back(Move *moves, int count, int busy_words, Held *held, int side, int floats) {
+    uint8_t *seen = held->seen[side];
+    int left = 0;
+    for (int i = 0; i < count; i++) {
+        const Move move = moves[left] = moves[i];
+        left += move.word >= busy_words;
+        if (move.word >= busy_words) continue;
+        float *sum = held->sums[side] + move.word * floats;
+        combine(sum, seen[move.word] ? 1 : 0, sum, 1, move.gradient, floats);
+        seen[move.word] |= (uint8_t)(1 | move.in_text << 1);
+    }
+    for (int word = 0; held->release && word < busy_words; word++) {
+        if (seen[word]) moves[left++] = (Move){held->sums[side] + word * floats, word, seen[word] >> 1, 0};
+        seen[word] = 0;
+    }
+    return left;
+}
+
 /* Empty the table, and repeat the last move until the list is a whole number of vectors long. */
-INLINE int finish_moves(Moves *list) {
-    const int count = list->count;
+INLINE int finish_moves(Moves *list, int busy_words, Held *held, int side, int floats) {
+    int count = list->count;
     Move *moves = list->memory.moves;
     for (int i = 0; i < count; i++) list->memory.slots[moves[i].slot] = 0;
+    if (held) count = hold_back(moves, count, busy_words, held, side, floats);
     for (int i = count; i % WIDTH; i++) moves[i] = moves[count - 1];
     list->count = 0;
     return count;
 }
 
-/* What to multiply a gradient of this squared length by, given the sum of the squares before it. */
-INLINE vec step_size(vec rate, float start, vec before, vec squared, float longest) {
-    const vec adaptive = v_div(rate, v_sqrt(v_add(v_add(before, squared), v_set(start))));
-    return v_min(adaptive, v_div(v_set(longest), v_sqrt(v_max(squared, v_set(LEAST_SQUARED_LENGTH)))));
+/* In a step of many tiles, vectors and gradients have left the nearer caches by the time that they are used. */
+INLINE void prefetch_move(const Move *move, const float *vectors, const int dims) {
+    prefetch_bytes(move->gradient, dims * (int)sizeof(float));
+    prefetch_bytes(vectors + (size_t)move->word * dims, dims * (int)sizeof(float));
 }
 
-INLINE void move_rows(const Model *model, const Move *moves, int count, float alpha, const int dims) {
+INLINE void move_rows(const Model *model, const Move *moves, int count, float alpha, int is_cold, Outcome *outcome,
+                      const int dims) {
     const StepRule *rule = &model->rule;
-    for (int first = 0; first < count; first += WIDTH, moves += WIDTH) {
-        float sums[WIDTH * WIDTH], rates[WIDTH], before[WIDTH], squared[WIDTH], steps[WIDTH];
-        for (int i = 0; i < WIDTH; i++) {
-            History *history = &model->history[moves[i].word];
-            if (moves[i].in_text && !(history->met > 0)) history->met = 1;
+    int late = 0, cut = 0;
+    for (int i = 0; i < count; i++) {
+        const Move move = moves[i];
+        if (is_cold && i + MOVES_AHEAD < count) {
+            prefetch_move(&moves[i + MOVES_AHEAD], model->context, dims);
+            PREFETCH(model->history + moves[i + MOVES_AHEAD].word);
+        }
+        History *history = &model->history[move.word];
+        const float lock = model->terms[move.word].lock;
+        if (!(history->met > 0)) {
             /* A word that has only been noise would only be pushed away from everything. */
-            rates[i] = history->met > 0 ? alpha * rule->context_rate * model->terms[moves[i].word].lock : 0;
-            before[i] = history->context_squares;
-            v_store(sums + i * WIDTH, products(moves[i].gradient, moves[i].gradient, padded(dims, WIDTH)));
+            if (!move.in_text) continue;
+            history->met = 1;
         }
-        v_store(squared, v_sum_each(sums));
-        v_store(steps, step_size(v_load(rates), rule->context_start, v_load(before), v_load(squared), rule->longest_step));
-        for (int i = 0; i < MIN(WIDTH, count - first); i++) {
-            if (!(rates[i] > 0)) continue;
-            float *vector = model->context + (size_t)moves[i].word * dims;
-            combine(vector, 1, vector, steps[i], moves[i].gradient, dims);
-            model->history[moves[i].word].context_squares = before[i] + squared[i];
+        if (!(lock > 0)) continue;
+        const float squared = v_sum(products(move.gradient, move.gradient, padded(dims, WIDTH)));
+        const float squares = history->context_squares += squared;
+        float step = alpha * rule->context_rate * lock / sqrtf(rule->start + squares);
+        const int is_late = squares > LONG_HISTORY * squared;
+        late += is_late;
+        if (step * step * squared > rule->longest_step * rule->longest_step) {
+            step = rule->longest_step / sqrtf(squared);
+            cut += is_late;
         }
+        float *vector = model->context + (size_t)move.word * dims;
+        combine(vector, 1, vector, step, move.gradient, dims);
     }
+    outcome->late_steps += late;
+    outcome->cut_steps += cut;
 }
 
 /* The Riemannian step: along the gradient's part that is tangent to the sphere, then back onto it. */
-INLINE void move_lanes(const Model *model, const Move *moves, int count, float alpha, const int dims) {
+INLINE void move_lanes(const Model *model, const Move *moves, int count, float alpha, int is_cold, const int dims) {
     const StepRule *rule = &model->rule;
     for (int first = 0; first < count; first += WIDTH, moves += WIDTH) {
         float sums[3][WIDTH * WIDTH], before[WIDTH], after[WIDTH], by_vector[WIDTH], by_gradient[WIDTH];
         for (int i = 0; i < WIDTH; i++) {
             const float *vector = model->word + (size_t)moves[i].word * dims;
+            if (is_cold && first + i + MOVES_AHEAD < count) prefetch_move(&moves[i + MOVES_AHEAD], model->word, dims);
             vec xx = v_set(0), xg = xx, gg = xx;
             for (int d = 0; d < dims; d += WIDTH) {
                 const vec x = d + WIDTH <= dims ? v_load(vector + d) : v_load_first(vector + d, dims - d);
@@ -87,11 +122,13 @@ INLINE void move_lanes(const Model *model, const Move *moves, int count, float a
         const vec xx = v_max(v_sum_each(sums[0]), least), xg = v_sum_each(sums[1]), gg = v_sum_each(sums[2]);
         const vec along = v_div(xg, xx);
         const vec tangent = v_max(v_sub(gg, v_mul(along, xg)), v_fma(gg, v_set(1e-6f), least));
-        const vec step = step_size(v_set(alpha * rule->word_rate), rule->word_start, v_load(before), tangent, rule->longest_step);
+        const vec squares = v_add(v_load(before), tangent);
+        const vec step = v_min(v_div(v_set(alpha * rule->word_rate), v_sqrt(v_add(squares, v_set(rule->start)))),
+                               v_div(v_set(rule->longest_step), v_sqrt(tangent)));
         const vec shrink = v_div(one, v_sqrt(v_fma(v_mul(step, step), tangent, xx)));
         v_store(by_vector, v_mul(shrink, v_sub(one, v_mul(step, along))));
         v_store(by_gradient, v_mul(shrink, step));
-        v_store(after, v_add(v_load(before), tangent));
+        v_store(after, squares);
         float steps[WIDTH];
         v_store(steps, v_mul(step, v_set(rule->normaliser_rate / rule->word_rate)));
         for (int i = 0; i < MIN(WIDTH, count - first); i++) {
@@ -108,7 +145,7 @@ INLINE void move_lanes(const Model *model, const Move *moves, int count, float a
 }
 
 INLINE void take_sized_steps(const Model *model, const Tile *tiles, float *gradients, int count, int part,
-                             int parts, void *memory, const int dims) {
+                             int parts, Held *held, void *memory, Outcome *outcome, const int dims) {
     const int stride = padded(dims, WIDTH), per_lane = lane_floats(dims, WIDTH);
     const size_t per_tile = gradient_floats(model->noise_rows, dims);
     Moves list = {lay_out_steps(model->noise_rows, count, memory), 0, part, parts};
@@ -118,11 +155,13 @@ INLINE void take_sized_steps(const Model *model, const Tile *tiles, float *gradi
         for (int lane = 0; lane < tiles[t].lanes; lane++)
             add_move(&list, tiles[t].centre[lane], gradients + t * per_tile + lane * per_lane, per_lane, 1);
     }
-    move_lanes(model, list.memory.moves, finish_moves(&list), alpha, dims);
+    const int centres = finish_moves(&list, model->busy_words, held, 0, per_lane);
+    move_lanes(model, list.memory.moves, centres, alpha, count > 1, dims);
     for (int t = 0; t < count; t++) {
         float *of_rows = gradients + t * per_tile + LANES * per_lane;
         for (int row = 0; row < tiles[t].rows; row++)
             add_move(&list, tiles[t].word[row], of_rows + row * stride, stride, row >= model->noise_rows);
     }
-    move_rows(model, list.memory.moves, finish_moves(&list), alpha, dims);
+    const int contexts = finish_moves(&list, model->busy_words, held, 1, stride);
+    move_rows(model, list.memory.moves, contexts, alpha, count > 1, outcome, dims);
 }

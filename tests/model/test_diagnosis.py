@@ -1,0 +1,54 @@
+"""A run that learns nothing, or goes wrong, says so. A sound one says nothing."""
+
+import numpy as np
+import pytest
+from checks import assert_sound, train
+from gensim.test.utils import common_texts
+
+from gensim_pmivec import PMIVec
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [([["a1"], ["a2"]] * 50, "one known word each"), ([["A1", "A2", "A3"]] * 50, "not in the vocabulary")],
+)
+def test_text_with_no_pairs_names_the_cause(model, text, cause):
+    with pytest.warns(UserWarning, match=f"next to nothing.*{cause}"):
+        train(model, text)
+
+
+def test_a_sample_that_leaves_nothing_is_named(topics):
+    with pytest.warns(UserWarning, match="subsampling drops its words: raise sample=1e-06"):
+        PMIVec(topics, sample=1e-6)
+
+
+def test_a_rate_of_zero_moves_nothing_and_says_so(model, topics):
+    before = model.wv.vectors.copy()
+    with pytest.warns(UserWarning, match="alpha=0 is too low") as caught:
+        train(model, topics, start_alpha=0, end_alpha=0, epochs=2)
+    np.testing.assert_array_equal(model.wv.vectors, before)
+    assert len(caught) == 1
+
+
+def test_locking_every_word_is_named(model, topics):
+    model.wv.vectors_lockf[:] = 0
+    with pytest.warns(UserWarning, match="locks every word"):
+        train(model, topics)
+
+
+@pytest.mark.parametrize("objective", ["calibrated", "paper"])
+@pytest.mark.parametrize(("alpha", "min_alpha"), [(0.9, 0.9), (1000, 0.0001), (1e9, 1e9)])
+def test_vectors_that_never_settle_are_an_error(lee, alpha, min_alpha, objective):
+    with pytest.raises(RuntimeError, match=r"diverged.*lower rate"):
+        PMIVec(
+            lee, alpha=alpha, min_alpha=min_alpha, vector_size=24, epochs=2, workers=1, objective=objective
+        )
+
+
+@pytest.mark.filterwarnings("error")
+def test_sound_runs_are_silent(topics, lee):
+    noise = np.random.default_rng(0).integers(50, size=(40, 300)).tolist()
+    assert_sound(PMIVec(common_texts, min_count=1))
+    assert_sound(PMIVec(lee, epochs=1, objective="paper"))
+    assert_sound(PMIVec(noise, window=100, min_alpha=0.025))
+    assert_sound(PMIVec(topics * 3, alpha=2, workers=1))  # a high rate that recovers as it falls
