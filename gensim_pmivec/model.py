@@ -117,7 +117,7 @@ class PMIVec(Word2Vec):
         *,
         objective: str = "calibrated",
         pair_weight: float = 1.0,
-        shared_negatives: int = 32,
+        shared_negatives: int = 24,
         init_angle: float = 30.0,
         deterministic: bool = False,
         cache_corpus: bool = True,

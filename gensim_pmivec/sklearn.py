@@ -63,7 +63,7 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         max_final_vocab: int | None = None,
         objective: str = "calibrated",
         pair_weight: float = 1.0,
-        shared_negatives: int = 32,
+        shared_negatives: int = 24,
         init_angle: float = 30.0,
         seed: int = 1,
         workers: int = 1,

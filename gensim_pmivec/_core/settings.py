@@ -76,7 +76,7 @@ class Settings:
         5, int, "The weight of noise, in words for each context word.", (1, 10_000), spark_name="negative"
     )
     shared_negatives: int = _declare(
-        32, int, "Noise words drawn for each 16 centre words.", (2, 1024), spark_name="sharedNegatives"
+        24, int, "Noise words drawn for each 16 centre words.", (2, 1024), spark_name="sharedNegatives"
     )
     ns_exponent: float = _declare(
         0.75, float, "The power of a word's count in the noise.", (-10, 10), spark_name="nsExponent"
