@@ -25,9 +25,10 @@ class StepRule:
     start: float = 1e4
 
 
-def step_rule(scaled: bool, corpus_size: float | None) -> StepRule:
+def step_rule(scaled: bool, corpus_size: float | None, pair_weight: float) -> StepRule:
     if not scaled:
         return StepRule(context_rate=300, longest_step=0.5)
+    loss_weight = (1 + pair_weight) / 2  # the two pulls keep their proportion to the loss
     # Decay keeps vectors from fitting noise, of which a large corpus has less.
-    decay = 0.016 * scarcity(corpus_size)
-    return StepRule(context_rate=420, longest_step=1.5, decay=decay, tie=2.5)
+    decay = 0.016 * scarcity(corpus_size) * loss_weight
+    return StepRule(context_rate=420, longest_step=1.5, decay=decay, tie=2.5 * loss_weight)

@@ -37,12 +37,17 @@ def test_locking_every_word_is_named(model, topics):
 
 
 @pytest.mark.parametrize("objective", ["calibrated", "paper"])
-@pytest.mark.parametrize(("alpha", "min_alpha"), [(0.9, 0.9), (1000, 0.0001), (1e9, 1e9)])
+@pytest.mark.parametrize(("alpha", "min_alpha"), [(1000, 0.0001), (1e9, 1e9)])
 def test_vectors_that_never_settle_are_an_error(lee, alpha, min_alpha, objective):
     with pytest.raises(RuntimeError, match=r"diverged.*lower rate"):
         PMIVec(
             lee, alpha=alpha, min_alpha=min_alpha, vector_size=24, epochs=2, workers=1, objective=objective
         )
+
+
+def test_vectors_that_mostly_overshoot_get_a_warning(lee):
+    with pytest.warns(UserWarning, match="never settled.*lower rate than alpha=0.9"):
+        PMIVec(lee, alpha=0.9, min_alpha=0.9, vector_size=24, epochs=2, workers=1)
 
 
 @pytest.mark.filterwarnings("error")

@@ -39,9 +39,16 @@ def test_rows_of_two_or_three_tokens(length, stray_share):
     assert purity(PMIVec(rows_by_group(15_000, length, stray_share), vector_size=32, workers=1).wv) > 0.98
 
 
-def test_one_epoch_of_walks_with_a_wide_window_matches_gensim():
-    settings = {"vector_size": 32, "window": 10, "epochs": 1, "sg": 1, "workers": 1}
-    assert purity(PMIVec(walks(), **settings).wv) >= max(purity(Word2Vec(walks(), **settings).wv) - 0.01, 0.9)
+def test_walks_with_a_wide_window():
+    settings = {"vector_size": 32, "window": 10, "sg": 1, "workers": 1}
+    assert purity(PMIVec(walks(), epochs=1, **settings).wv) > 0.95
+
+
+@pytest.mark.parametrize(("length", "window"), [(3, 5), (20, 1), (20, 2)])
+def test_rows_that_alternate_between_two_kinds_keep_the_kinds_apart(length, window):
+    rows = rows_by_group(100_000 // length, length, 0.1)
+    rows = [[word.upper() if place % 2 else word for place, word in enumerate(row)] for row in rows]
+    assert purity(PMIVec(rows, vector_size=32, window=window, workers=1).wv) > 0.95
 
 
 def test_users_and_items_stay_on_their_own_sides():

@@ -8,6 +8,7 @@ from scipy.special import expit, log_expit
 
 LONGEST_NORMALISER_STEP = 0.25
 NOISE_PAIRS = 25
+NO_PAIR = 1e29  # a centre with one context word has a window weight above this
 
 
 class Term(NamedTuple):
@@ -79,9 +80,12 @@ def add_priors(gradient, weights, history, rule, tile, terms):
             (word,) = term.words
             gradient.context[word] += rule["decay"] * term.weight * weights.context[word]
     for word, position in zip(tile["band"], tile["positions"], strict=True):
-        if 0 <= position < len(tile["centres"]):
+        if (
+            0 <= position < len(tile["centres"])
+            and (context := tile["window_weights"][int(position)]) < NO_PAIR
+        ):
             own, other = weights.context[word], weights.word[word]
-            pull = rule["tie"] * fading[word] * max(own @ other, 0)
+            pull = rule["tie"] * min(context / 6, 1) ** 2 * fading[word] * max(own @ other, 0)
             gradient.context[word] -= pull * (other - own * (own @ other) / (own @ own))
             gradient.word[word] -= pull * own
 

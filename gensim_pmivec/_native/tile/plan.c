@@ -1,8 +1,5 @@
 #include "plan.h"
 
-/* The `lane_context` of a centre with under two context words. */
-#define NO_PAIR 1e30f
-
 /* SplitMix64 (Steele, Lea and Flood, 2014). */
 INLINE uint64_t random_bits(uint64_t *state) {
     uint64_t z = *state += 0x9E3779B97F4A7C15u;

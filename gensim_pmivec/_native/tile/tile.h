@@ -80,6 +80,9 @@ typedef struct {
     StepRule rule;
 } Model;
 
+/* The `lane_context` of a centre with under two context words. */
+#define NO_PAIR 1e30f
+
 /* Every draw that one step needs. Rows are the noise words, then the band. */
 typedef struct {
     int lanes, rows;

@@ -140,14 +140,18 @@ INLINE void finish_factors(const Model *model, const Tile *tile, const Scratch *
     }
 }
 
-/* Draw each centre's two vectors together. */
+#define USUAL_CONTEXT 6.0f
+
+/* Draw each centre's two vectors together. In short rows, such as a user and an item, they must be free
+ * to differ, so the pull is weaker for a centre with less context than the default window gives. */
 INLINE void tie_vectors(const Model *model, const Tile *tile, const Scratch *s) {
     for (int row = model->noise_rows; row < tile->rows; row++) {
         const int lane = (int)tile->position[row - model->noise_rows];
-        if (lane < 0 || lane >= tile->lanes) continue;
+        if (lane < 0 || lane >= tile->lanes || tile->lane_context[lane] == NO_PAIR) continue;
+        const float fullness = MIN(tile->lane_context[lane] / USUAL_CONTEXT, 1);
         const float squares = model->history[tile->word[row]].context_squares;
         const float score = s->scores[row * LANES + lane];
-        const float pull = model->rule.tie * MAX(score, 0) / (1 + squares / model->rule.start);
+        const float pull = model->rule.tie * fullness * fullness * MAX(score, 0) / (1 + squares / model->rule.start);
         s->pulls[row * LANES + lane] += pull;
         s->radial[row] -= pull * score / s->squared[row];
     }
