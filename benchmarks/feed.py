@@ -39,8 +39,10 @@ def time_tiles(model: PMIVec, corpus: Path) -> float:
         pending()[:2] for pending in FileCorpus([corpus]).batches(model.wv.key_to_index, model.batch_words)
     ]
     state = trainable_state(model)
-    worker = Worker(make_kernel(changing_inputs(state), fixed_inputs(state), learn=True), 1)
-    seconds, kept = timed(lambda: sum(worker.train(ids, ends, 0.01, 0.01, 16)[0] for ids, ends in batches))
+    worker = Worker(make_kernel(changing_inputs(state), fixed_inputs(state), learn=True), 1, 16)
+    seconds, kept = timed(
+        lambda: sum(worker.train(ids, ends, 0.01, 0.01)["kept_words"] for ids, ends in batches)
+    )
     tiles = [
         tile for ids, ends in batches[:: len(batches) // 20 + 1] for tile in worker.draws(ids, ends, 0, 0)
     ]

@@ -44,7 +44,7 @@ class PMIVec(Estimator[PMIVecModel], PMIVecParams, DefaultParamsReadable, Defaul
         counts = _corpus.count_words(rows, model.min_count, model.vector_size)
         model.corpus_total_words = words = sum(counts.values())
         model.build_vocab_from_freq(counts)
-        rounds = self.getOrDefault("roundsPerIter") or _plan.usual_rounds(partitions, words)
+        rounds = self.getOrDefault("roundsPerIter") or _plan.usual_rounds(partitions, words, model.epochs)
         longest = self.getOrDefault("maxSentenceLength")
         with _corpus.encoded(rows, model.wv.index_to_key, longest, partitions, model.seed) as sentences:
             model.corpus_count = sentences.count()

@@ -14,13 +14,13 @@ from gensim_pmivec._training.run import Tally
 # the change's squared length.
 SCHEMA = "array int, shard int, partition int, rows binary, values binary"
 SHARD_ROWS = 4096
-# The pass's tally travels as the one row of a fourth array.
-TALLY = 3
+# The pass's tally travels as the one row of a fifth array.
+TALLY = 4
 
 
 def bytes_per_word(dimensions: int) -> int:
-    """In the change to all three arrays."""
-    return 4 * sum(columns + 2 for columns in (dimensions, dimensions, 2))
+    """In the change to all four arrays."""
+    return 4 * sum(columns + 2 for columns in (dimensions, dimensions, 2, 3))
 
 
 def changes(

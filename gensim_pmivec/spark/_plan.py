@@ -9,22 +9,28 @@ import numpy as np
 PROVEN_PARTITIONS = 32
 # About 20 seconds of training, which is long enough to pay for a merge.
 MOST_WORDS_IN_A_TASK = 50_000_000
+# From the random start, partitions would drift to different axes. One task settles them first,
+# on this many words, or on this share of a small corpus.
+OPENING_WORDS, OPENING_SHARE = 2_500_000, 0.25
 
 
-def usual_rounds(partitions: int, words: int) -> int:
+def usual_rounds(partitions: int, words: int, epochs: int) -> int:
     if partitions == 1:
         return 1
-    return max(math.isqrt(2 * partitions) - 1, math.ceil(words / partitions / MOST_WORDS_IN_A_TASK))
+    in_each_epoch = math.isqrt(2 * partitions) - 1
+    in_the_run = 2 * in_each_epoch + 1
+    return max(
+        in_each_epoch, math.ceil(in_the_run / epochs), math.ceil(words / partitions / MOST_WORDS_IN_A_TASK)
+    )
 
 
-def spans(epoch: int, rounds: int, partitions: int) -> list[tuple[float, float]]:
-    """Where in the epoch each round starts and ends, from 0 to 1."""
-    cuts = np.linspace(0, 1, rounds + 1)
-    if epoch == 0:
-        # From the random start, partitions would drift to different axes. Short rounds agree on them first.
-        halvings = math.ceil(math.log2(partitions)) - 1
-        cuts = np.union1d(cuts, cuts[1] * 0.5 ** np.arange(1, halvings + 1))
-    return list(pairwise(cuts.tolist()))
+def spans(epoch: int, rounds: int, partitions: int, words: int) -> list[tuple[float, float, int]]:
+    """Where in the epoch each round starts and ends, from 0 to 1, and how many tasks train in it."""
+    opening = min(OPENING_WORDS / words, OPENING_SHARE) if epoch == 0 and partitions > 1 else 0
+    shared = [
+        (start, end, partitions) for start, end in pairwise(np.linspace(opening, 1, rounds + 1).tolist())
+    ]
+    return [(0, opening, 1), *shared] if opening else shared
 
 
 def rate_factor(partitions: int) -> float:

@@ -27,8 +27,8 @@ class SparkPass:
         fixed = self.sentences.sparkSession.sparkContext.broadcast(fixed_inputs(epoch.state, epoch.locks))
         tally, number = Tally(), epoch.run.epochs_done
         try:
-            for start, end in _plan.spans(number, self.rounds, self.partitions):
-                tally.add(self._train_round(epoch, fixed, start, end))
+            for start, end, tasks in _plan.spans(number, self.rounds, self.partitions, self.words):
+                tally.add(self._train_round(epoch, fixed, start, end, tasks))
                 logger.info("epoch %i is %.0f%% done; loss %.4f", number + 1, 100 * end, tally.mean_loss)
         finally:
             fixed.destroy()
@@ -39,19 +39,17 @@ class SparkPass:
             )
         return tally
 
-    def _train_round(self, epoch: Epoch, fixed: Broadcast, start: float, end: float) -> Tally:
+    def _train_round(self, epoch: Epoch, fixed: Broadcast, start: float, end: float, tasks: int) -> Tally:
         """Train on the sentences between two places of the epoch."""
         context, weights = self.sentences.sparkSession.sparkContext, changing_inputs(epoch.state)
-        words, factor = (end - start) * self.words, _plan.rate_factor(self.partitions)
+        words, factor = (end - start) * self.words, _plan.rate_factor(tasks)
         first, last = epoch.schedule.claim(words, 0)
         seed = int(epoch.random.randint(2**31))
-        task = Round(
-            fixed, context.broadcast(weights), seed, (factor * first, factor * last), words / self.partitions
-        )
+        task = Round(fixed, context.broadcast(weights), seed, (factor * first, factor * last), words / tasks)
         share = self.sentences.where((self.sentences.place >= start) & (self.sentences.place < end))
         tally = Tally()
         try:
-            changed = share.mapInArrow(task.train, _merging.SCHEMA)
+            changed = share.coalesce(tasks).mapInArrow(task.train, _merging.SCHEMA)
             for array, rows, values in _merging.summed(
                 changed, min(self.partitions, context.defaultParallelism)
             ):

@@ -24,6 +24,7 @@ def test_the_merge_rule(changes, step):
 @pytest.mark.parametrize("words", [1, 10**11])
 @pytest.mark.parametrize("epoch", [0, 1])
 def test_rounds_cover_an_epoch_once(partitions, words, epoch):
-    starts, ends = zip(*_plan.spans(epoch, _plan.usual_rounds(partitions, words), partitions), strict=True)
+    rounds = _plan.usual_rounds(partitions, words, 1)
+    starts, ends, _ = zip(*_plan.spans(epoch, rounds, partitions, words), strict=True)
     assert (*starts, 1) == (0, *ends)
     assert np.less(starts, ends).all()
