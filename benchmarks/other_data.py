@@ -1,114 +1,97 @@
-"""Compare PMIVec with skip-gram, each at its defaults, on data that is unlike long English paragraphs."""
+"""Compare PMIVec with gensim's skip-gram, each at its defaults, on graphs, sessions and any language.
+
+Fields are separated by white space. Files may be compressed, and options that name files may be repeated.
+Seconds are the CPU time of one training, with one worker.
+"""
 
 import argparse
-from collections.abc import Callable, Iterator
-from functools import partial
-from itertools import islice
+from collections.abc import Iterator
 from pathlib import Path
-from time import perf_counter
+from statistics import fmean
+from time import process_time
 from typing import Any, NamedTuple
 
-import numpy as np
-from gensim.models import KeyedVectors, Word2Vec
-from gensim.models.word2vec import LineSentence
-from gensim.test.utils import datapath, lee_corpus_list
+from gensim.models import Word2Vec
 
+from benchmarks.measure import machine, print_header, print_row
+from benchmarks.other_tasks import Rows, Scores, Task, graph, planted_tasks, sessions, text
 from gensim_pmivec import PMIVec
-from gensim_pmivec.evaluation import average, word_similarity
 
-Sentences = list[list[str]]
-
-
-class Task(NamedTuple):
-    name: str
-    make: Callable[[], Sentences]
-    score: Callable[[KeyedVectors], float]
-    settings: dict[str, Any]
+TRAINERS: dict[str, tuple[str, type[Word2Vec]]] = {
+    "pmivec": ("PMIVec", PMIVec),
+    "skip-gram": ("Skip-gram", Word2Vec),
+}
 
 
-def similarity(vectors: KeyedVectors) -> float:
-    """The mean Spearman correlation on WordSim-353 and SimLex-999."""
-    files = "wordsim353.tsv", "simlex999.txt"
-    return average(word_similarity(vectors, datapath(file)) for file in files).value
+class Result(NamedTuple):
+    scores: Scores
+    seconds: float
 
 
-def purity(vectors: KeyedVectors) -> float:
-    """The share of each token's four nearest that are of its group. A token is "group:number"."""
-    groups = np.array([token.split(":")[0] for token in vectors.index_to_key])
-    cosines = vectors.get_normed_vectors() @ vectors.get_normed_vectors().T
-    np.fill_diagonal(cosines, -1)
-    return float(np.mean(groups[np.argpartition(-cosines, 4)[:, :4]] == groups[:, None]))
+def measure(task: Task, trainer: type[Word2Vec], seeds: list[int]) -> Result:
+    seconds = []
+
+    def train(rows: Rows, **settings: Any) -> Word2Vec:
+        started = process_time()
+        model = trainer(rows, sg=1, workers=1, **settings)
+        seconds.append(process_time() - started)
+        return model
+
+    runs = [task.run(train, seed) for seed in seeds]
+    return Result({name: fmean(run[name] for run in runs) for name in runs[0]}, fmean(seconds))
 
 
-def walks(nodes: int, groups: int, links_out: int) -> Sentences:
-    """Ten walks of 40 steps from each node. A node makes 3 links in its group, and others anywhere."""
-    random, neighbours = np.random.default_rng(0), [list[int]() for _ in range(nodes)]
-    for node in range(nodes):
-        inside = random.integers(nodes // groups, size=3) * groups + node % groups
-        for other in [*inside, *random.integers(nodes, size=links_out)]:
-            neighbours[node].append(other)
-            neighbours[other].append(node)
-    paths = [[node] for node in random.permutation(10 * nodes) % nodes]
-    for path in paths:
-        for draw in random.random(39):
-            path.append(neighbours[path[-1]][int(draw * len(neighbours[path[-1]]))])
-    return [[f"{node % groups}:{node}" for node in path] for path in paths]
+def print_results(name: str, results: list[Result]) -> None:
+    costs = [f"{result.seconds:.2f}" for result in results]
+    if len(results) == 2:
+        costs.append(f"{results[1].seconds / results[0].seconds:.1f}x")
+    for score in results[0].scores:
+        print_row(name, score, *(f"{result.scores[score]:.3f}" for result in results), *costs)
+        name, costs = "", [""] * len(costs)  # a task's other scores come from the same training
 
 
-def symbols(lines: int) -> Sentences:
-    """A Markov chain over ten groups of five symbols, which are of unequal frequency."""
-    random = np.random.default_rng(0)
-    onward = random.dirichlet(np.ones(10), size=10).cumsum(axis=1)
-    states = [random.integers(10, size=lines)]
-    for _ in range(49):
-        states.append((random.random((lines, 1)) > onward[states[-1], :-1]).sum(axis=1))
-    members = iter(random.choice(5, size=50 * lines, p=[0.44, 0.22, 0.14, 0.11, 0.09]))
-    return [[f"{state}:{next(members)}" for state in line] for line in np.transpose(states)]
+def tasks(options: argparse.Namespace) -> Iterator[Task]:
+    """Made as they are needed, so that the data of all is never in memory at once."""
+    for make, uses in (graph, options.graph), (sessions, options.sessions), (text, options.text):
+        yield from (make(*paths) for paths in uses)
+    if options.planted:
+        yield from planted_tasks()
 
 
-def baskets() -> Sentences:
-    """Baskets of 2 to 20 of 2,000 items, in no order. A third are from the basket's own group."""
-    random = np.random.default_rng(0)
-
-    def basket(own: int) -> list[str]:
-        size = random.integers(2, 21)
-        groups = np.where(random.random(size) < 1 / 3, own, random.integers(40, size=size))
-        return [f"{group}:{int(50 ** random.random())}" for group in groups]
-
-    return [basket(own) for own in random.integers(40, size=20_000)]
+def existing_file(name: str) -> Path:
+    """So that a mistyped name fails now, and not after the tasks before it."""
+    if not Path(name).is_file():
+        raise argparse.ArgumentTypeError(f"no such file: {name}")
+    return Path(name)
 
 
-def tasks(corpus: Path) -> Iterator[Task]:
-    def text() -> Sentences:
-        return list(islice(LineSentence(corpus), 20_000))
-
-    def short() -> Sentences:
-        return [words[start : start + 4] for words in text() for start in range(0, len(words), 4)]
-
-    yield Task("Lee news corpus", lambda: lee_corpus_list, similarity, {})
-    yield Task("Four-word sentences", short, similarity, {})
-    yield Task("50 dimensions", text, similarity, {"vector_size": 50})
-    yield Task("300 dimensions", text, similarity, {"vector_size": 300})
-    yield Task("Walks, 100 nodes", partial(walks, 100, 5, 2), purity, {})
-    yield Task("Walks, 2,000 nodes", partial(walks, 2000, 20, 4), purity, {})
-    yield Task("50 symbols, 10,000 tokens", partial(symbols, 200), purity, {})
-    yield Task("50 symbols, 500,000 tokens", partial(symbols, 10_000), purity, {})
-    yield Task("Baskets, window=10000", baskets, purity, {"window": 10_000})
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python -m benchmarks.other_data", description=__doc__)
+    for flag, files, about in (
+        ("--graph", ("EDGES", "LABELS"), "DeepWalk; lines of 'node node', and lines of 'node label'"),
+        ("--sessions", ("FILE",), "find a session's last item from the one before; a session a line"),
+        ("--text", ("CORPUS", "ANALOGIES"), "a sentence a line, and four words a line"),
+    ):
+        parser.add_argument(
+            flag, nargs=len(files), metavar=files, type=existing_file, action="append", default=[], help=about
+        )
+    parser.add_argument("--planted", action="store_true", help="generated short rows, and a small alphabet")
+    parser.add_argument("--seeds", nargs="+", type=int, default=[1], help="average over these (default: 1)")
+    parser.add_argument("--trainers", nargs="+", choices=TRAINERS, default=[*TRAINERS], help="default: both")
+    options = parser.parse_args()
+    if not (options.graph or options.sessions or options.text or options.planted):
+        parser.error("give at least one of --graph, --sessions, --text and --planted")
+    return options
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser("python -m benchmarks.other_data", description=__doc__)
-    parser.add_argument("corpus", type=Path, help="English text; its first 20,000 lines are used")
-    print("| Data | Measure | PMIVec | Skip-gram | Speed |\n|---|---|---|---|---|")
-    for task in tasks(parser.parse_args().corpus):
-        sentences, scores, seconds = task.make(), [], []
-        for kind in PMIVec, Word2Vec:
-            started = perf_counter()
-            model = kind(sentences, sg=1, workers=1, **task.settings)
-            seconds.append(perf_counter() - started)
-            scores.append(f"{task.score(model.wv):.3f}")
-        cells = task.name, task.score.__name__, *scores, f"{seconds[1] / seconds[0]:.1f}x"
-        print("|", " | ".join(cells), "|", flush=True)
+    options = parse_options()
+    chosen = dict(trainer for key, trainer in TRAINERS.items() if key in options.trainers)
+    print(f"{machine()}; seeds: {', '.join(map(str, options.seeds))}\n")
+    speed = ["Speed"] if len(chosen) == 2 else []
+    print_header("Data", "Measure", *chosen, *(f"{name}, CPU s" for name in chosen), *speed)
+    for task in tasks(options):
+        print_results(task.name, [measure(task, trainer, options.seeds) for trainer in chosen.values()])
 
 
 if __name__ == "__main__":
