@@ -166,6 +166,6 @@ def planted(name: str, *, rows: int, width: int, groups: int, members: int, stra
 
 
 def planted_tasks() -> Iterator[Task]:
-    yield planted("Rows of two tokens", rows=45_000, width=2, groups=20, members=25, strays=0.2)
-    yield planted("Rows of three tokens", rows=30_000, width=3, groups=20, members=25, strays=0.5)
-    yield planted("50 symbols", rows=10_000, width=20, groups=5, members=10, strays=0.8)
+    yield planted("Rows of two tokens", rows=45_000, width=2, groups=20, members=25, strays=0.6)
+    yield planted("Rows of three tokens", rows=30_000, width=3, groups=20, members=25, strays=0.65)
+    yield planted("50 symbols", rows=10_000, width=20, groups=5, members=10, strays=0.88)
