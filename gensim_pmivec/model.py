@@ -7,7 +7,7 @@ import logging
 import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import closing, nullcontext
 from typing import IO, Any, Literal
 
 import numpy as np
@@ -34,7 +34,6 @@ from gensim_pmivec._text.corpus import (
     Sentences,
     as_corpus,
     refusing_strings,
-    require_rereading,
 )
 from gensim_pmivec._training.local import measure_loss
 from gensim_pmivec._training.run import Run
@@ -136,14 +135,8 @@ class PMIVec(Word2Vec):
         self._scaled = False
         self._row_keys: list[Any] = []
         self._run: Run | None = None
-        with ExitStack() as stack:
-            if sentences is not None or corpus_file is not None:
-                corpus = as_corpus(sentences, corpus_file)
-                if max_vocab_size:  # keeping ids for every word would take the memory that this is to save
-                    require_rereading(corpus, "with max_vocab_size")
-                else:
-                    corpus = stack.enter_context(runs.for_many_passes(corpus, settings))
-                arguments |= {"sentences": corpus, "corpus_file": None}
+        has_corpus = sentences is not None or corpus_file is not None
+        with runs.reading_once(self, sentences, corpus_file, settings) if has_corpus else nullcontext():
             super().__init__(**{name: arguments[name] for name in GENSIMS_ARGUMENTS})
 
     @classmethod
@@ -169,7 +162,7 @@ class PMIVec(Word2Vec):
         trim_rule: TrimRule = None,
     ) -> tuple[int, int]:
         """Count the corpus's words into `raw_vocab`. Returns the numbers of words and of sentences."""
-        corpus = as_corpus(corpus_iterable, corpus_file)
+        corpus = runs.corpus_of(self, corpus_iterable, corpus_file)
         if self.max_vocab_size:
             return super().scan_vocab(corpus, progress_per=progress_per, trim_rule=trim_rule)
         by_word, words, sentences = corpus.count(int(self.batch_words))
@@ -294,7 +287,7 @@ class PMIVec(Word2Vec):
         check_number("total_words", total_words or 0, 0)
         check_number("queue_factor", queue_factor, 0, 10_000)
         callbacks = runs.checked_callbacks(callbacks)
-        corpus = as_corpus(corpus_iterable, corpus_file)
+        corpus = runs.corpus_of(self, corpus_iterable, corpus_file)
         once = epochs == 1 and not any(isinstance(callback, Checkpoint) for callback in callbacks)
         reading = nullcontext(corpus) if once else runs.for_many_passes(corpus, settings)
         self.__dict__.update(changes)
@@ -322,7 +315,8 @@ class PMIVec(Word2Vec):
     ) -> "PMIVec":
         """Finish the run that a `Checkpoint` saved at `path`, checkpointing as before, and return the model.
 
-        The corpus, any `EarlyStopping` and any `settings` but `workers` must be the run's own.
+        The corpus, any `EarlyStopping` and any `settings` must be the run's own, except for `workers`
+        and `cache_corpus`.
         """
         corpus = as_corpus(sentences, corpus_file)
         model = cls.load(path)

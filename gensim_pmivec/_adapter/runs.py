@@ -1,7 +1,7 @@
 """A training run as gensim's users see it: callbacks, counters and log lines."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
@@ -11,7 +11,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_pmivec._adapter.state import locks, trainable_state
 from gensim_pmivec._core.settings import Settings
-from gensim_pmivec._text.corpus import Corpus, require_rereading
+from gensim_pmivec._text.corpus import Corpus, as_corpus, require_rereading
 from gensim_pmivec._text.replay import replaying
 from gensim_pmivec._training.epochs import Epoch, RunPass, train_epochs
 from gensim_pmivec._training.local import LocalPass
@@ -52,6 +52,29 @@ def for_many_passes(corpus: Corpus, settings: Settings) -> AbstractContextManage
         return replaying(corpus, settings.batch_words)
     require_rereading(corpus, "with cache_corpus=False")
     return nullcontext(corpus)
+
+
+@contextmanager
+def reading_once(model: Word2Vec, sentences: Any, path: Any, settings: Settings) -> Iterator[None]:
+    """build_vocab and train share one reading of these arguments, which subclasses see as they are."""
+    corpus = as_corpus(sentences, path)
+    if settings.max_vocab_size:  # keeping ids for every word would take the memory that this is to save
+        require_rereading(corpus, "with max_vocab_size")
+    with nullcontext(corpus) if settings.max_vocab_size else for_many_passes(corpus, settings) as corpus:
+        model._reading = sentences, path, corpus
+        try:
+            yield
+        finally:
+            del model._reading
+
+
+def corpus_of(model: Word2Vec, sentences: Any, path: Any) -> Corpus:
+    given_sentences, given_path, corpus = getattr(model, "_reading", (None, None, None))
+    return (
+        corpus
+        if corpus and sentences is given_sentences and path is given_path
+        else as_corpus(sentences, path)
+    )
 
 
 def latest_run(model: Word2Vec) -> Run:

@@ -16,6 +16,7 @@ from gensim.models import Word2Vec
 from smart_open.compression import compression_wrapper
 
 from gensim_pmivec._core.settings import DEFAULTS
+from gensim_pmivec._core.weights import MET
 from gensim_pmivec._paths import FilePath, is_remote, local_path
 from gensim_pmivec._storage.atomic import companions, replacing
 from gensim_pmivec._training.run import Run
@@ -23,7 +24,10 @@ from gensim_pmivec._training.run import Run
 
 def plain_attributes(model: Word2Vec) -> dict[str, Any]:
     """A pickle must name no private class, of ours or of NumPy's, since those change."""
-    return vars(model) | {"random": model.random.get_state(), "_run": model._run and dict(vars(model._run))}
+    attributes = {name: value for name, value in vars(model).items() if name != "_reading"}
+    # `save` takes away those that it is told to ignore.
+    random, run = attributes.get("random"), attributes.get("_run")
+    return attributes | {"random": random and random.get_state(), "_run": run and dict(vars(run))}
 
 
 def restore(model: Word2Vec, attributes: dict[str, Any]) -> None:
@@ -31,7 +35,8 @@ def restore(model: Word2Vec, attributes: dict[str, Any]) -> None:
     if "_scaled" not in attributes:
         attributes = _from_format_1(attributes)
     vars(model).update(DEFAULTS | attributes, random=np.random.RandomState(0))
-    model.random.set_state(attributes["random"])
+    if attributes["random"]:
+        model.random.set_state(attributes["random"])
     model._run = Run(**model._run) if model._run else None
 
 
@@ -43,7 +48,7 @@ def _from_format_1(attributes: dict[str, Any]) -> dict[str, Any]:
         met = run.pop("trained")
         run["is_counted"] = met is None and run["epochs_done"] > 0
         if met is not None and len(met) == len(history):
-            history[:, 2] = met
+            history[:, MET] = met
     return attributes | {"_scaled": False, "_history": history, "_run": run}
 
 
@@ -99,6 +104,7 @@ def reading_side_files(model: Word2Vec, path: str) -> Iterator[str]:
         raise FileNotFoundError(f"{path} needs its side file {error.filename}, which is missing") from error
     except (ValueError, EOFError, BadZipFile) as error:
         raise pickle.UnpicklingError(f"a side file of {path} is cut short or damaged ({error})") from error
+    model.random = model.random or np.random.RandomState(model.seed)
     # gensim leaves its lists of side files on a loaded object, where they would mislead a later load.
     for owner in (model, model.wv):
         for name in ("__numpys", "__scipys", "__ignoreds", "__recursive_saveloads"):

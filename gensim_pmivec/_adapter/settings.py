@@ -1,7 +1,6 @@
 """Settings from gensim's arguments and attributes, which have the same names."""
 
 import inspect
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +8,7 @@ from gensim.models import Word2Vec
 
 from gensim_pmivec._core import from_skip_gram
 from gensim_pmivec._core.settings import SETTINGS, Settings
+from gensim_pmivec._warning import warn
 
 GENSIMS_ARGUMENTS = list(inspect.signature(Word2Vec).parameters)
 
@@ -22,10 +22,7 @@ def as_skip_gram(arguments: dict[str, Any]) -> dict[str, Any]:
         ignored["negative"] = Settings.negative
     if ignored:
         given = " and ".join(f"{name}={arguments[name]}" for name in ignored)
-        warnings.warn(
-            f"PMIVec ignores {given}: it has no CBOW or hierarchical softmax, and trains as usual",
-            stacklevel=3,
-        )
+        warn(f"PMIVec ignores {given}: it has no CBOW or hierarchical softmax, and trains as usual")
     return arguments | ignored
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from gensim_pmivec._core.objective import OBJECTIVES
 from gensim_pmivec._core.settings import Settings
 from gensim_pmivec._core.step_rule import SETTLED_SQUARES
-from gensim_pmivec._core.weights import Weights, row_lengths
+from gensim_pmivec._core.weights import CONTEXT_SQUARES, WORD_SQUARES, Weights, row_lengths
 
 CONTEXT_LENGTH = 0.5
 NUMBERS_AT_A_TIME = 1 << 18
@@ -49,8 +49,8 @@ class Start:
         """A vector that has taken no step, and yet is not at its start, was trained elsewhere."""
         context_moved = abs(row_lengths(weights.context) - _context_length(weights.scaled)) > 1e-4
         word_moved = abs(np.einsum("ij,j->i", weights.word, self.axis) - np.cos(self._tilt)) > 1e-4
-        for squares, moved in zip(weights.history.T, (context_moved, word_moved), strict=False):
-            squares[moved & (squares == 0)] = SETTLED_SQUARES
+        for column, moved in (CONTEXT_SQUARES, context_moved), (WORD_SQUARES, word_moved):
+            weights.history[moved & (weights.history[:, column] == 0), column] = SETTLED_SQUARES
 
     @property
     def _tilt(self) -> float:

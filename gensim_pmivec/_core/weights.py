@@ -9,6 +9,9 @@ import numpy as np
 
 from gensim_pmivec._core.step_rule import SETTLED_SQUARES
 
+# The columns of `Weights.history`: the step rule's two sums, and 1 if this run has met the word in its text.
+CONTEXT_SQUARES, WORD_SQUARES, MET = range(3)
+
 
 def row_lengths(vectors: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
@@ -20,7 +23,7 @@ class Weights:
     context: np.ndarray  # O, or |O| O if `scaled`
     word: np.ndarray  # I, of length 1
     normalisers: np.ndarray  # log Z and log Z'
-    history: np.ndarray  # the step rule's sums for `context` and `word`; then 1 if this run has met the word
+    history: np.ndarray
     scaled: bool
 
     def energy_vectors(self, rows: Any) -> np.ndarray:
@@ -30,7 +33,8 @@ class Weights:
 
     def begin_run(self) -> None:
         """However long a vector has been trained, new text can still move it."""
-        np.minimum(self.history, (SETTLED_SQUARES, SETTLED_SQUARES, 0), out=self.history)
+        np.minimum(self.history, SETTLED_SQUARES, out=self.history)
+        self.history[:, MET] = 0
 
     @cached_property
     def rows(self) -> dict[Any, int]:

@@ -1,14 +1,14 @@
 """Reading a corpus once, and replaying its word ids after that."""
 
 import tempfile
-import warnings
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from smart_open.compression import get_supported_extensions
@@ -28,6 +28,7 @@ from gensim_pmivec._text.corpus import (
     in_pieces,
 )
 from gensim_pmivec._text.fingerprint import Digest, Fingerprint
+from gensim_pmivec._warning import warn
 
 # A pass is taken to be the one that was kept if it starts with the same sentences, of this many words.
 CHECKED_WORDS = 1000
@@ -46,6 +47,11 @@ def replaying(corpus: Corpus, batch_words: int) -> Iterator[Corpus]:
         replay.stop_keeping()
 
 
+class _Start(NamedTuple):
+    sentences: list[list[Any]]
+    list_length: int | None  # other corpora may have to be read for theirs
+
+
 class _Replay(Corpus):
     """Counting keeps ids for every word. A pass that only trains keeps those of its vocabulary."""
 
@@ -56,7 +62,7 @@ class _Replay(Corpus):
         self._counts: Counts | None = None
         self._rows: Rows | None = None  # the vocabulary that `_row_of_id` leads to
         self._row_of_id = np.zeros(0, np.int32)
-        self._start: list[list[Any]] = []
+        self._start, self._is_known_to_restart = _Start([], None), False
         self._digest = Digest("bytes")
 
     def __iter__(self) -> Iterator[Any]:
@@ -74,6 +80,8 @@ class _Replay(Corpus):
         return self._counts
 
     def batches(self, rows: Rows, batch_words: int) -> Batches:
+        if self._is_read_once:  # it could not be read again if the vocabulary grew
+            self.count(batch_words)
         if not self._store:
             yield from self._source.batches(rows, batch_words)
         elif not self._counts and rows != self._rows:
@@ -115,7 +123,17 @@ class _Replay(Corpus):
         if self.paths or self._is_read_once:
             return None
         start, whole = _with_start(self._source)
-        return whole if start and start != self._start else None
+        if start.sentences and start != self._start:
+            return whole
+        if start.sentences and not self._is_known_to_restart:
+            # That pass was left unfinished. A source that goes on from there, and rewinds only at its end,
+            # must be read to the end each time.
+            start, whole = _with_start(self._source)
+            if start != self._start:
+                deque(whole, maxlen=0)
+                return self._source
+            self._is_known_to_restart = True
+        return None
 
     def _keep(self, batch: Batch) -> None:
         try:
@@ -126,19 +144,20 @@ class _Replay(Corpus):
             remedy = "set TMPDIR to a folder with room for 4 bytes a word"
             if self._is_read_once:
                 raise OSError(f"{problem}, and it can be read only once: {remedy}") from error
-            warnings.warn(f"{problem}, so it is read again for each epoch: {remedy}", stacklevel=2)
+            warn(f"{problem}, so it is read again for each epoch: {remedy}")
             self.stop_keeping()
 
 
-def _with_start(corpus: Corpus) -> tuple[list[list[Any]], Corpus]:
-    """Begin a pass. Returns copies of its first sentences, and the whole pass."""
+def _with_start(corpus: Corpus) -> tuple[_Start, Corpus]:
+    """Begin a pass. Returns its start, and the whole pass."""
     rest, start, words = iter(corpus), [], 0
     for sentence in rest:
         start.append(list(sentence))
         words += max(len(sentence), 1)
         if words >= CHECKED_WORDS:
             break
-    return start, IterableCorpus(chain(start, rest))
+    given = getattr(corpus, "sentences", None)
+    return _Start(start, len(given) if isinstance(given, list) else None), IterableCorpus(chain(start, rest))
 
 
 def _renumbered(batch: Batch, row_of_id: np.ndarray) -> Batch:

@@ -52,9 +52,13 @@ def run_threads(
     unfinished: deque[Future[Tally]] = deque()
 
     def work(job: Job) -> Tally:
-        if not hasattr(own, "worker"):
-            own.worker = _kernel.Worker(kernel, next(seeds), 1 if measure_all else LOSS_SAMPLING)
-        return job(own.worker)
+        try:
+            if not hasattr(own, "worker"):
+                own.worker = _kernel.Worker(kernel, next(seeds), 1 if measure_all else LOSS_SAMPLING)
+            return job(own.worker)
+        except BaseException:
+            kernel.stop()  # or this thread would begin the next shared batch before the others end this one
+            raise
 
     def collect(leaving: int) -> None:
         while len(unfinished) > leaving or (unfinished and unfinished[0].done()):

@@ -17,9 +17,13 @@ def test_text_with_no_pairs_names_the_cause(model, text, cause):
         train(model, text)
 
 
-def test_a_sample_that_leaves_nothing_is_named(topics):
-    with pytest.warns(UserWarning, match="subsampling drops its words: raise sample=1e-06"):
-        PMIVec(topics, sample=1e-6)
+@pytest.mark.parametrize(
+    ("change", "cause"), [({"sample": 1e-7}, "raise sample=1e-07"), ({"alpha": 0}, "too low")]
+)
+def test_a_setting_that_leaves_nothing_is_named_at_the_users_line(topics, change, cause):
+    with pytest.warns(UserWarning, match=cause) as caught:
+        PMIVec(topics, **change)
+    assert caught[0].filename == __file__
 
 
 def test_a_rate_of_zero_moves_nothing_and_says_so(model, topics):

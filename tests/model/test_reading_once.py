@@ -12,6 +12,8 @@ from gensim_pmivec import PMIVec
 from gensim_pmivec._text import batch_store
 from gensim_pmivec.callbacks import Checkpoint
 
+CHECKED_SHARE = 77 / 3000  # the sentences of `text` that hold its first 1,000 words
+
 
 class Counted:
     """It notes how many passes' worth of sentences it has given."""
@@ -47,10 +49,10 @@ def place(request, monkeypatch, tmp_path):
 def test_one_reading_gives_the_vectors_of_many(text, settings, place, tmp_path):
     once, often = Counted(text), Counted(text)
     model, other = PMIVec(once, **settings), PMIVec(often, **settings, cache_corpus=False)
-    assert (once.passes, often.passes) == pytest.approx((1.1, 5), abs=0.05)
+    assert (once.passes, often.passes) == pytest.approx((1 + 5 * CHECKED_SHARE, 5))
     for each, corpus in (model, once), (other, often):
         each.train(corpus, total_examples=len(text), epochs=3)
-    assert (once.passes, often.passes) == pytest.approx((2.15, 8), abs=0.05)
+    assert (once.passes, often.passes) == pytest.approx((2 + 8 * CHECKED_SHARE, 8))
     assert_same(model, other)
     assert not list(tmp_path.iterdir())
 
@@ -101,17 +103,51 @@ def test_a_corpus_that_changes_gives_every_pass(text, settings):
     assert_same(model, PMIVec(Counted(text, shuffled=True), **settings, cache_corpus=False))
 
 
-def test_a_word_that_a_callback_adds_is_trained(topics, model):
+def test_a_corpus_that_rewinds_only_at_its_end_loses_no_text(text, settings):
+    class RewindsLate:
+        place = 0
+
+        def __iter__(self):
+            while self.place < len(text):
+                self.place += 1
+                yield text[self.place - 1]
+            self.place = 0
+
+    corpus = RewindsLate()
+    for epochs in 1, 3:
+        assert_same(
+            PMIVec(corpus, **settings | {"epochs": epochs}), PMIVec(text, **settings | {"epochs": epochs})
+        )
+
+
+def test_a_list_that_grows_is_read_afresh(model, text):
+    class Doubler(CallbackAny2Vec):
+        def on_epoch_end(self, model):
+            text.extend(list(text))
+
+    assert train(model, text, epochs=2, callbacks=[Doubler()])[1] == 3 * 13 * 3000
+
+
+def test_a_subclass_sees_the_users_own_corpus(topics, topics_file, small):
+    seen = []
+
+    class Watching(PMIVec):
+        def build_vocab(self, corpus_iterable=None, corpus_file=None, **more):
+            seen.append((corpus_iterable, corpus_file))
+            super().build_vocab(corpus_iterable, corpus_file, **more)
+
+    Watching(topics, **small), Watching(corpus_file=topics_file, **small)
+    assert seen == [(topics, None), (None, topics_file)]
+
+
+@pytest.mark.parametrize("kind", [list, iter])
+def test_a_word_that_a_callback_adds_is_trained(topics, model, kind):
     class Adder(CallbackAny2Vec):
         def on_epoch_end(self, model):
             model.build_vocab([["c-new"]], update=True)
 
-    train(
-        model,
-        [[*words, "c-new"] if words[0][0] == "c" else words for words in topics],
-        epochs=4,
-        callbacks=[Adder()],
-    )
+    text = [[*words, "c-new"] if words[0][0] == "c" else words for words in topics]
+    model.train(kind(text), total_examples=600, epochs=4, callbacks=[Adder()])
     assert purity(model.wv) == 1
 
 

@@ -209,6 +209,13 @@ def test_a_model_of_format_1_keeps_its_kind_of_vectors_through_training_and_savi
     assert purity(model.wv) == 1
 
 
+@pytest.mark.parametrize("name", ["random", "_run"])
+def test_a_model_trains_on_without_what_it_was_told_not_to_save(model, topics, tmp_path, name):
+    model.save(tmp_path / "m", ignore=[name])
+    train(loaded := PMIVec.load(tmp_path / "m"), topics)
+    assert purity(loaded.wv) == 1
+
+
 def test_side_files_follow_links(model, topics, tmp_path):
     (tmp_path / "real").mkdir()
     real, link = tmp_path / "real" / "v1", tmp_path / "latest"
