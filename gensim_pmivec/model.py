@@ -26,7 +26,7 @@ from gensim_pmivec._analysis.refining import refine
 from gensim_pmivec._analysis.sentences import check_weighting, sentence_means, sif_weights
 from gensim_pmivec._core.from_skip_gram import take_weights
 from gensim_pmivec._core.settings import check_number
-from gensim_pmivec._core.weights import row_lengths
+from gensim_pmivec._core.weights import row_lengths, unscaled
 from gensim_pmivec._core.words import GENSIMS_SAMPLE, noise_shares
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.corpus import (
@@ -392,8 +392,9 @@ class PMIVec(Word2Vec):
     def refined_vectors(self) -> KeyedVectors:
         """New vectors that blend the context and word vectors, for better word and sentence similarity."""
         state = states.state_with_lengths(self)
-        context, shares = state.weights.context, state.words.token_shares.astype(np.float32)
-        refined = refine(context, state.weights.word, shares, row_lengths(context)[:, None])
+        weights, shares = state.weights, state.words.token_shares.astype(np.float32)
+        context = unscaled(weights.context) if weights.scaled else weights.context
+        refined = refine(context, weights.word, shares, row_lengths(context)[:, None])
         return vocabulary.with_vectors(self.wv, refined)
 
     def sentence_vectors(self, sentences: Iterable[Sequence[Any]], *, weighting: str = "sif") -> np.ndarray:

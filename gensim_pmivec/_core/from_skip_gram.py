@@ -3,7 +3,7 @@
 import numpy as np
 
 from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._core.weights import row_lengths
+from gensim_pmivec._core.weights import row_lengths, unscaled
 
 # The usual rate would wash out most of what the source knows.
 ALPHA = 0.005
@@ -23,14 +23,9 @@ def take_weights(
     input_lengths, output_lengths = row_lengths(inputs), row_lengths(outputs)
     trained = (input_lengths > 0) & (output_lengths > 0)
     energy_vectors = inputs[trained] * (ENERGY_SHARE * (state.words.token_shares @ output_lengths))
-    state.weights.context[trained] = energy_vectors if state.weights.scaled else _unscaled(energy_vectors)
+    state.weights.context[trained] = energy_vectors if state.weights.scaled else unscaled(energy_vectors)
     state.weights.word[trained] = outputs[trained] / output_lengths[trained, None]
     _fit_normalisers(state, random)
-
-
-def _unscaled(energy_vectors: np.ndarray) -> np.ndarray:
-    """O, from |O| O."""
-    return energy_vectors / np.sqrt(row_lengths(energy_vectors))[:, None]
 
 
 def _fit_normalisers(state: ModelState, random: np.random.RandomState) -> None:
@@ -39,7 +34,7 @@ def _fit_normalisers(state: ModelState, random: np.random.RandomState) -> None:
     first, second = random.choice(len(shares), (2, NORMALISER_DRAWS), p=shares)
     log_weights = (state.objective.log_base(state.words) - np.log(shares)).astype(np.float32)
     singles = weights.energy_vectors(first)
-    sums = _unscaled(singles) + _unscaled(weights.energy_vectors(second))
+    sums = unscaled(singles) + unscaled(weights.energy_vectors(second))
     pairs = state.objective.pair_energy * row_lengths(sums)[:, None] * sums
     samples = [(singles, log_weights[first]), (pairs, log_weights[first] + log_weights[second])]
     for start in range(0, len(shares), WORDS_AT_A_TIME):

@@ -17,6 +17,11 @@ def row_lengths(vectors: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
 
 
+def unscaled(energy_vectors: np.ndarray) -> np.ndarray:
+    """O, from |O| O."""
+    return energy_vectors / np.sqrt(np.maximum(row_lengths(energy_vectors), 1e-30))[:, None]
+
+
 @dataclass(frozen=True)
 class Weights:
     keys: list[Any]
