@@ -21,7 +21,7 @@ from gensim_pmivec._training.run import Schedule, Tally
 # Unless all of it is asked for, the loss is measured on one tile in this many.
 LOSS_SAMPLING = 16
 # In lockstep, a pass gains a stream for this many words, since many streams would overshoot at its start.
-WORDS_FOR_A_STREAM = 4000
+WORDS_FOR_A_STREAM = 30_000
 
 Job = Callable[["_kernel.Worker"], Tally]
 
