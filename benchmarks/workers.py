@@ -1,9 +1,11 @@
-"""Time whole calls of PMIVec by feed, by number of workers and in lockstep, in interleaved rounds."""
+"""Time PMIVec by feed, by number of workers and in lockstep, in interleaved rounds."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from gensim.models import Phrases
@@ -25,47 +27,65 @@ class Tokenised:
             yield from map(simple_preprocess, lines)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser("python -m benchmarks.workers", description=__doc__)
-    parser.add_argument("corpus", type=Path, help="text that fits in memory, a sentence a line")
-    parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=5)
-    arguments = parser.parse_args()
-    path, many = arguments.corpus, arguments.workers
-    lists = [line.split() for line in path.read_text(encoding="utf-8").splitlines()]
-    slow = {"simple_preprocess": Tokenised(path), "Phrases": Phrases(lists).freeze()[Tokenised(path)]}
-    calls = {}
-    for workers in 1, many:
-        calls["file", workers] = partial(PMIVec, corpus_file=path, workers=workers)
-        calls["list", workers] = partial(PMIVec, lists, workers=workers)
-        calls["lockstep", workers] = partial(PMIVec, corpus_file=path, workers=workers, deterministic=True)
-    for name, corpus in slow.items():
-        calls[name, 0] = partial(lambda corpus: sum(map(len, corpus)), corpus)
-        calls[name, many] = partial(PMIVec, corpus, workers=many)
-    rounds = np.array([[timed(call)[0] for call in calls.values()] for _ in range(arguments.rounds)])
-    seconds = dict(zip(calls, rounds.T, strict=True))
+def compare(calls: dict[Any, Callable[[], object]], rounds: int) -> dict[Any, np.ndarray]:
+    seconds = np.array([[timed(call)[0] for call in calls.values()] for _ in range(rounds)])
+    return dict(zip(calls, seconds.T, strict=True))
 
-    def report(title: str, first: np.ndarray, second: np.ndarray) -> None:
-        ratios = first / second
-        spread = f"{ratios.min():.2f} to {ratios.max():.2f}"
-        print_row(
-            title, f"{np.median(first):.1f}", f"{np.median(second):.1f}", f"{np.median(ratios):.2f}", spread
-        )
 
-    print(machine())
-    print_header("First against second", "First, s", "Second, s", "Median ratio", "Range")
-    for feed in "file", "list", "lockstep":
+def report(title: str, first: np.ndarray, second: np.ndarray) -> None:
+    ratios = first / second
+    spread = f"{ratios.min():.2f} to {ratios.max():.2f}"
+    print_row(
+        title, f"{np.median(first):.1f}", f"{np.median(second):.1f}", f"{np.median(ratios):.2f}", spread
+    )
+
+
+def time_training(path: Path, lists: list[list[str]], many: int, rounds: int) -> None:
+    """Two epochs of `train`. Building the vocabulary, which gensim does on one thread, is left out."""
+    model = PMIVec()
+    model.build_vocab(lists)
+
+    def train(feed: str, workers: int) -> None:
+        model.workers, model.deterministic = workers, feed == "lockstep"
+        corpus = (lists, None) if feed == "list" else (None, path)
+        model.train(*corpus, total_words=model.corpus_total_words, epochs=2)
+
+    feeds = "file", "list", "lockstep"
+    seconds = compare({key: partial(train, *key) for key in product(feeds, (1, many))}, rounds)
+    for feed in feeds:
         report(f"One worker against {many}, {feed}", seconds[feed, 1], seconds[feed, many])
     for workers in 1, many:
         report(
             f"Lockstep against the default, {workers}", seconds["lockstep", workers], seconds["file", workers]
         )
+
+
+def time_reading(path: Path, lists: list[list[str]], many: int, rounds: int) -> None:
+    """Whole calls of the constructor, on corpora that are slow to read."""
+    slow = {"simple_preprocess": Tokenised(path), "Phrases": Phrases(lists).freeze()[Tokenised(path)]}
+    calls: dict[Any, Callable[[], object]] = {"file": partial(PMIVec, corpus_file=path, workers=many)}
+    for name, corpus in slow.items():
+        calls[name, "read"] = partial(lambda corpus: sum(map(len, corpus)), corpus)
+        calls[name] = partial(PMIVec, corpus, workers=many)
+    seconds = compare(calls, rounds)
     for name in slow:
         report(
-            f"{name} against one reading and a file",
-            seconds[name, many],
-            seconds[name, 0] + seconds["file", many],
+            f"{name} against one reading and a file", seconds[name], seconds[name, "read"] + seconds["file"]
         )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.workers", description=__doc__)
+    parser.add_argument("what", choices=["training", "reading"])
+    parser.add_argument("corpus", type=Path, help="text that fits in memory, a sentence a line")
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=7)
+    arguments = parser.parse_args()
+    lists = [line.split() for line in arguments.corpus.read_text(encoding="utf-8").splitlines()]
+    print(machine())
+    print_header("First against second", "First, s", "Second, s", "Median ratio", "Range")
+    measure = time_training if arguments.what == "training" else time_reading
+    measure(arguments.corpus, lists, arguments.workers, arguments.rounds)
 
 
 if __name__ == "__main__":
