@@ -186,13 +186,16 @@ def test_the_vectors_open_where_this_package_is_absent(model, tmp_path):
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b"40"
 
 
-@pytest.mark.parametrize("name", ["format-1.model", "format-1-side-files.model"])
+@pytest.mark.parametrize(
+    ("name", "pmi"),
+    [("format-1.model", 0.5171), ("format-1-side-files.model", 0.5171), ("format-2.model", 1.3837)],
+)
 @pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
-def test_each_released_format_opens_whole(name, loader, topics):
+def test_each_released_format_opens_whole(name, pmi, loader, topics):
     model = loader.load(str(SAVED / name))
-    expected = KeyedVectors.load_word2vec_format(SAVED / "format-1.txt")
+    expected = KeyedVectors.load_word2vec_format(SAVED / f"{name[:8]}.txt")
     np.testing.assert_array_equal(model.wv[expected.index_to_key], expected.vectors)
-    assert model.pmi("a1", "a2") == pytest.approx(0.5171, abs=1e-4)
+    assert model.pmi("a1", "a2") == pytest.approx(pmi, abs=1e-4)
     assert len(model.loss_history) == 2
     model.build_vocab([["new", "a1"]], update=True)
     train(model, topics)
