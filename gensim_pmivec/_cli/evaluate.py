@@ -1,19 +1,33 @@
-"""`pmivec evaluate`."""
+"""`pmivec evaluate`, and the scoring that `pmivec report` shares with it."""
+
+from collections.abc import Sequence
 
 import click
+from gensim.models import KeyedVectors
 
 from gensim_pmivec import evaluation
 from gensim_pmivec._cli.models import load_model, model_argument, vectors_of, vectors_option
 from gensim_pmivec._cli.terminal import json_option, show
 from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
+from gensim_pmivec.evaluation._report import shown
+
+word_pairs_option = click.option(
+    "--word-pairs", metavar="FILE", multiple=True, help="Also score these rated pairs of words."
+)
+analogies_option = click.option(
+    "--analogies", metavar="FILE", multiple=True, help="Also score these analogies."
+)
+NO_SCORES = (
+    "To score this model, give test sets that suit it with --word-pairs or --analogies, or use --corpus."
+)
 
 
 @click.command(short_help="Score a model on standard tests, and against a corpus.")
 @model_argument
 @vectors_option
 @json_option
-@click.option("--word-pairs", metavar="FILE", multiple=True, help="Also score these rated pairs of words.")
-@click.option("--analogies", metavar="FILE", multiple=True, help="Also score these analogies.")
+@word_pairs_option
+@analogies_option
 @corpus_option
 @reader_options
 def evaluate(
@@ -27,13 +41,22 @@ def evaluate(
 ) -> None:
     """Score a model on the English tests that come with gensim, and on any of your own.
 
+    An English test is left out if the model knows less than half of its words.
+
     With --corpus, also score how closely the vectors follow PMI in that text, in any language.
     """
     model = load_model(model_path)
     vectors = vectors_of(model, kind)
-    own = {f"{path}, Spearman": evaluation.word_similarity(vectors, path) for path in word_pairs}
-    own |= {f"{path}, accuracy": evaluation.analogy_accuracy(vectors, path) for path in analogies}
+    own = own_scores(vectors, word_pairs, analogies)
     words = reader.corpus_for(model, corpus, [model_path])
     standard = evaluation.evaluate(vectors, corpus=words, window=int(model.window))
-    report = evaluation.Report(standard.scores | own)
-    show({"model": model_path, "vectors": kind, "scores": report.to_dict()}, str(report), as_json)
+    report = evaluation.Report(standard.scores | own, standard.left_out)
+    data = {"model": model_path, "vectors": kind, "scores": report.to_dict(), "left_out": report.left_out}
+    show(data, str(report) if shown(report) else f"{report}\n{NO_SCORES}", as_json)
+
+
+def own_scores(
+    vectors: KeyedVectors, word_pairs: Sequence[str], analogies: Sequence[str]
+) -> dict[str, evaluation.Score]:
+    scores = {f"{path}, Spearman": evaluation.word_similarity(vectors, path) for path in word_pairs}
+    return scores | {f"{path}, accuracy": evaluation.analogy_accuracy(vectors, path) for path in analogies}

@@ -13,9 +13,10 @@ from gensim_pmivec.evaluation._analogies import analogy_accuracy
 from gensim_pmivec.evaluation._classification import sentence_classification
 from gensim_pmivec.evaluation._corpus_pmi import CorpusPMI, corpus_pmi
 from gensim_pmivec.evaluation._criterion import plot_pmi, pmi_correlation
-from gensim_pmivec.evaluation._evaluate import Report, evaluate
+from gensim_pmivec.evaluation._evaluate import evaluate
 from gensim_pmivec.evaluation._lookup import tokenize
 from gensim_pmivec.evaluation._readers import read_analogies, read_labelled_sentences
+from gensim_pmivec.evaluation._report import Report
 from gensim_pmivec.evaluation._scored_pairs import read_sentence_pairs, read_word_pairs
 from gensim_pmivec.evaluation._scores import Comparison, Score, average, compare
 from gensim_pmivec.evaluation._similarity import sentence_similarity, word_similarity

@@ -23,7 +23,8 @@ def analogy_accuracy(
 ) -> Score:
     """Find how often, for "a is to b as c is to d", d is the word nearest to b - a + c.
 
-    The vectors are scaled to length 1 first, and a, b and c cannot be the answer.
+    The vectors are scaled to length 1 first, and a, b and c cannot be the answer. Only stored words
+    count, even in `FastTextKeyedVectors`, since the answer is chosen among them.
 
     Parameters
     ----------
@@ -42,15 +43,19 @@ def analogy_accuracy(
     candidates = np.fromiter(vocabulary.rows.values(), dtype=np.intp)
     unit = unit_rows(gather(vectors, candidates))
     candidates, unit = candidates[has_vector(unit)], unit[has_vector(unit)]
-    rows = vocabulary.find(word for item in items for word in item).reshape(-1, 4)
-    known = np.isin(rows, candidates).sum(axis=1) == 4
+    spellings, places = vocabulary.distinct(word for item in items for word in item)
+    found = vocabulary.find(spellings)
+    is_candidate = np.isin(found, candidates)
+    rows, known = found[places].reshape(-1, 4), is_candidate[places].reshape(-1, 4).all(axis=1)
     asked = np.searchsorted(candidates, rows[known])
     right = np.zeros(len(items), dtype=bool)
     if known.any():
         right[known] = _nearest(unit, asked[:, :3]) == asked[:, 3]
     # Test sets combine each pair of words with many others, so one hard pair fails many questions.
     members = numbered(tuple(half) for item in items for half in (item[:2], item[2:])).reshape(-1, 2).T
-    return summarise("accuracy", Answers(right, np.ones_like(right), known, members))
+    return summarise(
+        "accuracy", Answers(right, np.ones_like(right), known, members, float(is_candidate.mean()))
+    )
 
 
 def _nearest(unit: np.ndarray, given: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ def sentence_classification(
     """Find the accuracy of a multi-layer perceptron on sentence vectors.
 
     Each sentence is classified once, by a perceptron that was trained on the other folds. Sentences
-    with no known word are left out.
+    in which no word has a vector are left out.
 
     Parameters
     ----------
@@ -50,7 +50,7 @@ def sentence_classification(
         raise ValueError(f"classification needs two classes or more, but every label is {rarest!r}")
     if size < folds:
         raise ValueError(f"{folds} folds need {folds} sentences in each class, but {rarest!r} has {size}")
-    matrix, places = encode(vectors, sentences, case_sensitive)
+    matrix, places, word_coverage = encode(vectors, sentences, case_sensitive)
     classes = numbered(labels)
     known = has_vector(matrix)[places]
     fewest = np.bincount(classes[known], minlength=len(sizes)).min()
@@ -59,7 +59,7 @@ def sentence_classification(
         known[:] = False
     else:
         found[known] = _cross_validate(matrix[places[known]], classes[known], folds, seed)
-    return summarise("accuracy", Answers(found, classes, known, np.stack([places, places])))
+    return summarise("accuracy", Answers(found, classes, known, np.stack([places, places]), word_coverage))
 
 
 def _cross_validate(features: np.ndarray, classes: np.ndarray, folds: int, seed: int) -> np.ndarray:

@@ -1,14 +1,16 @@
 """Finding the vectors of a test's words and sentences. What is unknown gets a vector of zeros."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
 
 from gensim_pmivec._analysis.sentences import sentence_means
 from gensim_pmivec._text.raw_words import lower_case, separate_words
 from gensim_pmivec.evaluation._checks import check_vectors
+from gensim_pmivec.evaluation._scores import numbered
 
 Sentence = str | Sequence[str]
 Encoder: TypeAlias = KeyedVectors | Callable[[list[Any]], np.ndarray]
@@ -25,23 +27,47 @@ def tokenize(sentence: str) -> list[str]:
     return separate_words(sentence).split()
 
 
-class Vocabulary:
-    """The rows of words. Without regard to case, a word's first (commonest) spelling stands for all.
+class Encoded(NamedTuple):
+    """The vectors of some words or sentences."""
 
-    Only stored words count, so that fastText's guesses do not change which items are scored.
-    """
+    matrix: np.ndarray  # a row for each different one
+    places: np.ndarray  # each one's row
+    word_coverage: float | None  # the share of the different words that have a stored vector
+
+
+class Vocabulary:
+    """The rows of words. Without regard to case, a word's first (commonest) spelling stands for all."""
 
     def __init__(self, vectors: KeyedVectors, case_sensitive: bool, limit: int | None = None) -> None:
         check_vectors(vectors)
+        self._vectors = vectors
         self._spelling = str if case_sensitive else lower_case
         self.rows: dict[str, int] = {}
         for row, key in enumerate(vectors.index_to_key[:limit]):
             if isinstance(key, str):
                 self.rows.setdefault(self._spelling(key), row)
 
-    def find(self, words: Iterable[str]) -> np.ndarray:
-        """Return each word's row, or -1."""
-        return np.array([self.rows.get(self._spelling(word), -1) for word in words], dtype=np.intp)
+    def distinct(self, words: Iterable[str]) -> tuple[list[str], np.ndarray]:
+        """Return the different words, as they are looked up, and each word's place among them."""
+        spellings = [self._spelling(word) for word in words]
+        return list(dict.fromkeys(spellings)), numbered(spellings)
+
+    def find(self, spellings: Iterable[str]) -> np.ndarray:
+        """Return the row of each of the `distinct` words, or -1."""
+        return np.array([self.rows.get(spelling, -1) for spelling in spellings], dtype=np.intp)
+
+    def encode(self, words: Iterable[str]) -> Encoded:
+        """An unknown word gets the vector of its n-grams, if there are any, but does not count as covered."""
+        spellings, places = self.distinct(words)
+        vectors, rows = self._vectors, self.find(spellings)
+        matrix = gather(vectors, rows)
+        word_coverage = float(has_vector(matrix).mean()) if spellings else 0.0
+        if isinstance(vectors, FastTextKeyedVectors) and vectors.bucket:
+            for place in np.flatnonzero(rows < 0):
+                matrix[place] = vectors.get_vector(spellings[place])
+                if not np.isfinite(matrix[place]).all():
+                    raise ValueError(f"the n-grams of {spellings[place]!r} hold NaN or infinity")
+        return Encoded(matrix, places, word_coverage)
 
 
 def gather(vectors: KeyedVectors, rows: np.ndarray) -> np.ndarray:
@@ -65,26 +91,26 @@ def unit_rows(matrix: np.ndarray) -> np.ndarray:
     return matrix / np.where(lengths > 0, lengths, 1)
 
 
-def encode(
-    encoder: Encoder, sentences: Sequence[Sentence], case_sensitive: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return a vector for each distinct sentence, and each sentence's place among them."""
+def encode(encoder: Encoder, sentences: Sequence[Sentence], case_sensitive: bool) -> Encoded:
     places: dict[Sentence, int] = {}
     place = [places.setdefault(s if isinstance(s, str) else tuple(s), len(places)) for s in sentences]
     distinct = [sentence if isinstance(sentence, str) else list(sentence) for sentence in places]
     if not callable(encoder):
-        return _mean_vectors(encoder, distinct, case_sensitive), np.array(place)
+        matrix, word_coverage = _mean_vectors(encoder, distinct, case_sensitive)
+        return Encoded(matrix, np.array(place), word_coverage)
     matrix = np.asarray(encoder(distinct), dtype=np.float32)
     if matrix.ndim != 2 or len(matrix) != len(distinct):
         raise ValueError(f"the encoder gave shape {matrix.shape} for {len(distinct)} sentences")
     if not np.isfinite(matrix).all():
         raise ValueError("the encoder gave NaN or infinity; give zeros for a sentence that it cannot encode")
-    return matrix, np.array(place)
+    return Encoded(matrix, np.array(place), None)
 
 
-def _mean_vectors(vectors: KeyedVectors, sentences: Sequence[Sentence], case_sensitive: bool) -> np.ndarray:
+def _mean_vectors(
+    vectors: KeyedVectors, sentences: Sequence[Sentence], case_sensitive: bool
+) -> tuple[np.ndarray, float | None]:
     tokens = [tokenize(sentence) if isinstance(sentence, str) else sentence for sentence in sentences]
-    rows = Vocabulary(vectors, case_sensitive).find(word for words in tokens for word in words)
-    used, places = np.unique(rows, return_inverse=True)
-    ends = np.cumsum([len(words) for words in tokens])
-    return sentence_means(gather(vectors, used), np.where(rows < 0, -1, places), ends)
+    words = Vocabulary(vectors, case_sensitive).encode(word for sentence in tokens for word in sentence)
+    ids = np.where(has_vector(words.matrix)[words.places], words.places, -1)
+    ends = np.cumsum([len(sentence) for sentence in tokens])
+    return sentence_means(words.matrix, ids, ends), words.word_coverage

@@ -17,6 +17,7 @@ class Answers:
     expected: np.ndarray
     known: np.ndarray
     members: np.ndarray  # 2 x items: numbers for the words or sentences that make up each item
+    word_coverage: float | None = None
     weight: float = 1.0  # its share in an average
 
     def estimate(self, measure: str) -> _statistics.Estimate:
@@ -33,7 +34,7 @@ class Answers:
 def numbered(things: Iterable[Hashable]) -> np.ndarray:
     """Give equal things equal numbers, in order of first appearance."""
     numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(thing, len(numbers)) for thing in things])
+    return np.array([numbers.setdefault(thing, len(numbers)) for thing in things], dtype=np.intp)
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,9 @@ class Score:
         The 95% interval. It allows for the choice of test items, not for the seed in training.
     covered, total : int
         The number of items that were scored, and the number in the test.
+    word_coverage : float or None
+        The share of the test's different words that are in the vocabulary. An item can be scored with few
+        of them: a sentence by one word, or a word by its n-grams. None for a function's vectors, and for PMI.
     """
 
     measure: str
@@ -59,6 +63,7 @@ class Score:
     covered: int
     total: int
     _answers: tuple[Answers, ...] = field(default=(), repr=False, compare=False)
+    word_coverage: float | None = field(default=None, compare=False, kw_only=True)
 
     @property
     def coverage(self) -> float:
@@ -68,12 +73,14 @@ class Score:
     def to_dict(self) -> dict[str, str | float | None]:
         """Return the attributes as data for JSON, with None in place of NaN."""
         numbers = {name: getattr(self, name) for name in ("value", "low", "high", "covered", "total")}
-        return {"measure": self.measure} | {k: None if math.isnan(v) else v for k, v in numbers.items()}
+        data = {name: None if math.isnan(number) else number for name, number in numbers.items()}
+        return {"measure": self.measure, **data, "word_coverage": self.word_coverage}
 
     def __str__(self) -> str:
+        words = "" if self.word_coverage in (None, 1) else f"; {self.word_coverage:.1%} of words known"
         return (
             f"{self.measure} {self.value:.3f} (95% interval {self.low:.3f} to {self.high:.3f}; "
-            f"{self.covered:,} of {self.total:,} items)"
+            f"{self.covered:,} of {self.total:,} items{words})"
         )
 
 
@@ -108,7 +115,15 @@ def summarise(measure: str, *tests: Answers) -> Score:
     covered = sum(int(test.known.sum()) for test in tests)
     interval = _statistics.accuracy_interval if measure == "accuracy" else _statistics.correlation_interval
     low, high = interval(value, variance, covered)
-    return Score(measure, value, low, high, covered, sum(len(test.known) for test in tests), tests)
+    total = sum(len(test.known) for test in tests)
+    return Score(measure, value, low, high, covered, total, tests, word_coverage=_mean_word_coverage(tests))
+
+
+def _mean_word_coverage(tests: Sequence[Answers]) -> float | None:
+    shares = [test.word_coverage for test in tests if test.word_coverage is not None]
+    if len(shares) < len(tests):
+        return None
+    return float(np.average(shares, weights=[test.weight for test in tests]))
 
 
 def _common_measure(scores: Sequence[Score]) -> str:

@@ -10,11 +10,11 @@ from gensim.models import KeyedVectors
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec.evaluation._checks import check_choice, load_items
 from gensim_pmivec.evaluation._lookup import (
+    Encoded,
     Encoder,
     Sentence,
     Vocabulary,
     encode,
-    gather,
     has_vector,
     unit_rows,
 )
@@ -31,7 +31,9 @@ def word_similarity(
     measure: Correlation = "spearman",
     case_sensitive: bool = False,
 ) -> Score:
-    """Correlate the cosines of word pairs with their ratings, leaving out pairs with an unknown word.
+    """Correlate the cosines of word pairs with their ratings.
+
+    A pair is left out if a word has no vector. `FastTextKeyedVectors` make one for an unknown word.
 
     Parameters
     ----------
@@ -45,8 +47,8 @@ def word_similarity(
     items = load_items(pairs, read_word_pairs, ("word", "word", "rating"))
     ratings = _ratings(items)
     words = [word for item in items for word in item[:2]]
-    rows = Vocabulary(vectors, case_sensitive).find(dict.fromkeys(words))
-    return _correlate(gather(vectors, rows), numbered(words), ratings, measure)
+    encoded = Vocabulary(vectors, case_sensitive).encode(words)
+    return _correlate(encoded, numbered(words), ratings, measure)
 
 
 def sentence_similarity(
@@ -58,12 +60,13 @@ def sentence_similarity(
 ) -> Score:
     """Correlate the cosines of sentence pairs with their ratings.
 
-    A pair is left out if either sentence has no known word, that is, a vector of zeros.
+    A pair is left out if either sentence has a vector of zeros, as it does if none of its words has one.
 
     Parameters
     ----------
     vectors : KeyedVectors or callable
-        With `KeyedVectors`, a sentence is the mean of its known words. A callable takes a list of
+        With `KeyedVectors`, a sentence is the mean of its words' vectors, which for
+        `FastTextKeyedVectors` include those of unknown words. A callable takes a list of
         sentences, as `pairs` gives them, and returns one row for each.
     pairs : path, or iterable of (sentence, sentence, rating)
         A path goes to :func:`read_sentence_pairs`. A sentence is a list of words, or a string for
@@ -73,8 +76,8 @@ def sentence_similarity(
     """
     items = load_items(pairs, read_sentence_pairs, ("sentence", "sentence", "rating"))
     ratings = _ratings(items)
-    matrix, places = encode(vectors, [sentence for item in items for sentence in item[:2]], case_sensitive)
-    return _correlate(matrix, places, ratings, measure)
+    encoded = encode(vectors, [sentence for item in items for sentence in item[:2]], case_sensitive)
+    return _correlate(encoded, encoded.places, ratings, measure)
 
 
 def _ratings(items: Sequence[tuple[Any, Any, float]]) -> np.ndarray:
@@ -87,10 +90,14 @@ def _ratings(items: Sequence[tuple[Any, Any, float]]) -> np.ndarray:
     return ratings
 
 
-def _correlate(matrix: np.ndarray, places: np.ndarray, ratings: np.ndarray, measure: str) -> Score:
+def _correlate(encoded: Encoded, members: np.ndarray, ratings: np.ndarray, measure: str) -> Score:
+    """`members` numbers the texts as they are written, so that it is the same whatever the vectors."""
     check_choice("measure", measure, ("spearman", "pearson"))
-    members = places.reshape(-1, 2).T
-    unit = unit_rows(matrix.astype(np.float64))
+    rows = encoded.places.reshape(-1, 2).T
+    unit = unit_rows(encoded.matrix.astype(np.float64))
     # Rounding lets equal cosines, such as that of each word with itself, tie in rank.
-    cosines = np.einsum("ij,ij->i", unit[members[0]], unit[members[1]]).round(12)
-    return summarise(measure, Answers(cosines, ratings, has_vector(matrix)[members].all(axis=0), members))
+    cosines = np.einsum("ij,ij->i", unit[rows[0]], unit[rows[1]]).round(12)
+    known = has_vector(encoded.matrix)[rows].all(axis=0)
+    return summarise(
+        measure, Answers(cosines, ratings, known, members.reshape(-1, 2).T, encoded.word_coverage)
+    )

@@ -89,7 +89,9 @@ def test_evaluate_gives_a_table_and_json(news, news_vectors):
     data = json.loads(json.dumps(report.to_dict(), allow_nan=False))
     assert [row["total"] for row in data.values()][:6] == [353, 353, 999, 999, 19544, 1225]
     assert data["Corpus PMI (count >= 5), Pearson"]["low"] > 0
-    for line, (name, row) in zip(str(report).splitlines()[1:], data.items(), strict=True):
+    table = str(report).split("\n\n")[0].splitlines()[1:]
+    shown = {name: row for name, row in data.items() if name not in report.left_out}
+    for line, (name, row) in zip(table, shown.items(), strict=True):
         assert line.startswith(name) and f"{row['value']:.3f}  " in line
 
 
