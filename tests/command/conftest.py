@@ -1,4 +1,5 @@
 import json
+import shutil
 from collections import namedtuple
 
 import pytest
@@ -36,3 +37,20 @@ def pmivec(capsys, tmp_path, monkeypatch, model, topics_file):
     monkeypatch.chdir(tmp_path)
     model.save("saved")
     return Command(capsys)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Headless Chromium, driven by Selenium. Its tests are skipped where either is missing."""
+    webdriver = pytest.importorskip("selenium.webdriver")
+    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (chromium and driver):
+        pytest.skip("needs chromium and chromedriver")
+    options = webdriver.ChromeOptions()
+    options.binary_location = chromium
+    # The sandbox refuses to run as root, as in a container. The pages need no network.
+    for flag in "headless", "no-sandbox", "window-size=1400,1000", "host-resolver-rules=MAP * ~NOTFOUND":
+        options.add_argument(f"--{flag}")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as result:
+        yield result

@@ -1,10 +1,5 @@
-import base64
-import hashlib
-import json
-import re
 import subprocess
 import sys
-from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +29,19 @@ def test_info(pmivec, model):
     assert facts["loss_history"] == model.loss_history
     assert facts["settings"]["vector_size"] == 12
     assert "40 words" in pmivec("info saved").out
+
+
+def test_evaluate_says_which_sets_the_vocabulary_hardly_covers(pmivec):
+    bare = pmivec("evaluate saved").out
+    assert "WordSim-353 is left out: only 0.0%" in bare and "--word-pairs" in bare and "Score" not in bare
+    Path("rare.csv").write_text("".join(f"a{n},b{n},{n}\nx{n},y{n},1\nz{n},a{n},2\n" for n in range(5)))
+    table, notes = pmivec("evaluate saved --word-pairs rare.csv").out.split("\n\n")
+    [row] = table.splitlines()[1:]
+    assert row.startswith("rare.csv") and "5 of 15" in row
+    assert "rare.csv, Spearman is hardly covered: only 40.0%" in notes
+    result = pmivec.json("evaluate saved --word-pairs rare.csv")
+    assert list(result["scores"]) == [*result["left_out"], "rare.csv, Spearman"]
+    assert all("of its words are known" in score["note"] for score in result["scores"].values())
 
 
 def test_evaluate(pmivec, model):
@@ -68,59 +76,6 @@ def test_a_word_that_a_format_cannot_hold_is_refused(pmivec, small):
     assert not Path("out").exists()
 
 
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.addresses, self.texts = [], [], []
-        self.feed(Path(path).read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.addresses += [value for name, value in attributes if name in ("src", "href")]
-
-    def handle_data(self, text):
-        self.texts.append(text)
-
-
-def test_the_report_is_self_contained_and_words_stay_text(pmivec, topics, small):
-    marked = {"a1": "</script><blink>", "a2": "<!--", "a3": '"&amp;$x{', "a4": "\u2028\\"}
-    PMIVec([[marked.get(word, word) for word in words] for words in topics], **small).save("marked")
-    pmivec.json("report marked -o marked.html --corpus topics.txt")
-    page = Page("marked.html")
-    assert "blink" not in page.tags
-    assert page.tags.count("svg") >= 2
-    assert all(address.startswith(("data:", "#")) for address in page.addresses)
-    [data] = [json.dumps(json.loads(text)) for text in page.texts if text.lstrip().startswith(('{"', "[{"))]
-    shown = [word.replace("\u2028", r"\u2028") for word in marked.values()]  # it would break the line
-    assert all(json.dumps(word) in data for word in shown)
-
-
-def test_the_report_is_the_same_each_time_and_allows_only_its_script(pmivec, model):
-    for name in "first", "second":
-        pmivec.json(f"report saved -o {name} --corpus topics.txt")
-    html = Path("first").read_text(encoding="utf-8")
-    assert html == Path("second").read_text(encoding="utf-8")
-    [script] = re.findall(r"(?s)<script>(.*?)</script>", html)
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    assert f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'" in html
-    assert "<image" not in html
-    assert f"<title>epoch 1: {model.loss_history[0]:.4f}</title>" in html
-    assert re.search(r"r = -?[\d.]+, slope", html)
-    ids = re.findall(r' id="([^"]*)"', html)
-    assert len(ids) == len(set(ids))
-
-
-@pytest.mark.filterwarnings("error::RuntimeWarning")
-@pytest.mark.parametrize("size", [2, 8])
-@pytest.mark.parametrize("count", [1, 2, 3])
-def test_a_report_on_very_few_words(pmivec, count, size):
-    words = ["東京", "मछली", "שלום"][:count]
-    PMIVec([words * 9], vector_size=size, min_count=1, sample=0, workers=1).save("few")
-    pmivec.json("report few -o few.html")
-    labels = re.findall(r'data-word="\d">(.*?)<', Path("few.html").read_text(encoding="utf-8"))
-    assert sorted(labels) == sorted(words)
-
-
 def test_columns_line_up_in_any_script():
     assert columns([("東京", 1), ("e\u0301", 2), ("abc", 3)]) == "東京  1\ne\u0301     2\nabc   3"
 
@@ -143,6 +98,8 @@ def test_the_libraries_for_reports_are_imported_late():
         ("evaluate saved --word-pairs topics.txt", "topics.txt"),
         ("export saved -o topics.txt --format text", "--force"),
         ("report saved -o saved --force", "also an input"),
+        ("report saved -o topics.txt --force --analogies topics.txt", "also an input"),
+        ("report saved -o page.html --word-pairs topics.txt", "topics.txt"),
         ("fly", "the commands are"),
     ],
 )

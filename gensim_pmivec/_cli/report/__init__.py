@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import smart_open
 
-from gensim_pmivec._cli.info import describe
+from gensim_pmivec._cli.evaluate import analogies_option, own_scores, word_pairs_option
 from gensim_pmivec._cli.models import find_word, load_model, model_argument, vectors_of, vectors_option
 from gensim_pmivec._cli.outputs import checked_output, force_option
 from gensim_pmivec._cli.terminal import json_option, printable, show
@@ -24,6 +24,8 @@ from gensim_pmivec.evaluation._evaluate import PMI_WORDS
 @vectors_option
 @force_option
 @json_option
+@word_pairs_option
+@analogies_option
 @corpus_option
 @reader_options
 def report(
@@ -33,24 +35,27 @@ def report(
     kind: str,
     force: bool,
     as_json: bool,
+    word_pairs: tuple[str, ...],
+    analogies: tuple[str, ...],
     corpus: tuple[str, ...],
     reader: Reader,
 ) -> None:
-    """Write one self-contained web page: a map of words and their neighbours, the loss curve and scores.
+    """Write one self-contained web page: a map of words, their neighbours and collocates, loss and scores.
 
     With --corpus, it also plots the vectors against PMI in that text.
     """
-    path = checked_output(output, force, [model_path, *corpus])
+    path = checked_output(output, force, [model_path, *corpus, *word_pairs, *analogies])
     model = load_model(model_path)
     vectors = vectors_of(model, kind)
-    wanted = [find_word(vectors, word) for word in words]
+    wanted = [find_word(model.wv, word) for word in words]
+    own = own_scores(vectors, word_pairs, analogies)
     pmi = None
     if text := reader.corpus_for(model, corpus, [model_path, path]):
         pmi = corpus_pmi(text, vectors.index_to_key[:PMI_WORDS], window=int(model.window))
     # The page's libraries take seconds to import, which other commands should not wait for.
-    from gensim_pmivec._cli.report.page import page
+    from gensim_pmivec._cli.report.contents import report_page
 
-    html = page(Path(model_path).name, describe(model), vectors, kind, wanted, pmi)
+    html = report_page(Path(model_path).name, model, vectors, kind, wanted, own, pmi)
     with replacing(path) as draft, smart_open.open(draft.path, "wb") as file:
         file.write(html.encode())
     show({"files": [output]}, printable(f"wrote {output}"), as_json)

@@ -1,30 +1,26 @@
-"""The map of words, and the neighbours that its script looks up."""
+"""Which words are on the map, and where."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from gensim import matutils
-from gensim.models import KeyedVectors
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import minmax_scale
 from wcwidth import wcswidth
 
-from gensim_pmivec._cli.terminal import printable
-from gensim_pmivec.evaluation._lookup import unit_rows
+from gensim_pmivec._cli.report.word_lists import neighbour_rows
 
 AREA = 860, 620
 MAPPED_WORDS = 240
 MAX_WANTED = 100
-LISTED_WORDS = 3000
-NEIGHBOURS = 12
+_COMMON_WORDS = 3000
+_AROUND_WANTED = 6
 _COLOURS = 8
 _PERPLEXITY = 12
 _GRID = 4  # pixels between the places that a label may take
 _LABEL_HEIGHT, _LABEL_GAP = 16, 6
 _LONGEST_LABEL = 18
-_COSINES_AT_ONCE = 1 << 23
 
 
 class Label(NamedTuple):
@@ -35,50 +31,22 @@ class Label(NamedTuple):
     colour: int
 
 
-def word_map(vectors: KeyedVectors, wanted: Sequence[Any]) -> tuple[list[Label], dict[str, Any]]:
-    """The labels on the map, and the data for the script."""
+def mapped_rows(units: np.ndarray, counts: np.ndarray, wanted: Sequence[int]) -> list[int]:
     if len(wanted) > MAX_WANTED:
         raise ValueError(f"the map has room for {MAX_WANTED} words of your own, not {len(wanted)}")
-    units = unit_rows(vectors.vectors)
-    common = np.argsort(-vectors.expandos["count"], kind="stable")[:LISTED_WORDS]
-    asked = [vectors.key_to_index[word] for word in wanted]
-    around = [row for near, _ in _neighbours(units, asked) for row in near[: NEIGHBOURS // 2]]
-    distinctive = _most_distinctive_first(vectors, units, common)
-    mapped = list(dict.fromkeys([*asked, *around, *distinctive]))[:MAPPED_WORDS]
-    listed = list(dict.fromkeys([*mapped, *common]))
-    neighbours = _neighbours(units, listed)
-    rows = list(dict.fromkeys([*listed, *(row for near, _ in neighbours for row in near)]))
-    number = {row: place for place, row in enumerate(rows)}
-    data = {
-        "words": [printable(vectors.index_to_key[row]) for row in rows],
-        "counts": vectors.expandos["count"][listed].tolist(),
-        "neighbours": [
-            [[number[row], round(float(cosine), 3)] for row, cosine in zip(*found, strict=True)]
-            for found in neighbours
-        ],
-    }
-    return _labels(data["words"][: len(mapped)], units[mapped]), data
+    around = [row for near in neighbour_rows(units, wanted) for row in near[:_AROUND_WANTED]]
+    return list(dict.fromkeys([*wanted, *around, *_most_distinctive_first(units, counts)]))[:MAPPED_WORDS]
 
 
-def _most_distinctive_first(vectors: KeyedVectors, units: np.ndarray, common: np.ndarray) -> np.ndarray:
+def _most_distinctive_first(units: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Common words, first those that point furthest from the mean: "the" and its like say little."""
+    common = np.argsort(-counts, kind="stable")[:_COMMON_WORDS]
     candidates = common[: 5 * MAPPED_WORDS]
-    mean = np.sqrt(vectors.expandos["count"][common]) @ units[common]
+    mean = np.sqrt(counts[common]) @ units[common]
     return candidates[np.argsort(units[candidates] @ mean, kind="stable")]
 
 
-def _neighbours(units: np.ndarray, rows: Sequence[int]) -> list[tuple[np.ndarray, np.ndarray]]:
-    results, step = [], max(_COSINES_AT_ONCE // len(units), 16)
-    for start in range(0, len(rows), step):
-        part = list(rows[start : start + step])
-        for row, cosines in zip(part, units[part] @ units.T, strict=True):
-            best = matutils.argsort(cosines, NEIGHBOURS + 1, reverse=True)
-            best = best[best != row][:NEIGHBOURS]
-            results.append((best, cosines[best]))
-    return results
-
-
-def _labels(words: list[str], units: np.ndarray) -> list[Label]:
+def place_labels(words: list[str], units: np.ndarray) -> list[Label]:
     """Give each word in turn the free place nearest its point. Words that find no room are left off."""
     points = _flatten(units)
     colours = fcluster(linkage(points, "ward"), _COLOURS, "maxclust") if len(words) > 1 else [1]

@@ -1,0 +1,90 @@
+"""The words that the page holds, each with its neighbours and collocates.
+
+The lists name only words of the page, so that a reader can follow every entry.
+"""
+
+import base64
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from gensim import matutils
+
+from gensim_pmivec._analysis.pmi import LEAST_MEETINGS, LEAST_SHARE
+from gensim_pmivec._core.state import ModelState
+
+PAGE_WORDS = 10_000  # a word's number must fit in 15 bits
+LIST_LENGTH = 10
+_SCORES_AT_ONCE = 1 << 22
+
+# Given the rows to choose among, a function that scores some rows against them; -inf rules a pair out.
+Scorer = Callable[[np.ndarray], Callable[[np.ndarray], np.ndarray]]
+
+
+def word_lists(
+    units: np.ndarray, counts: np.ndarray, state: ModelState | None, mapped: Sequence[int]
+) -> tuple[np.ndarray, dict[str, Any]]:
+    """The rows of the page's words, and their lists for the script.
+
+    First come the `mapped` words, then all that their lists name in the whole vocabulary, then the commonest.
+    """
+    scorers: dict[str, tuple[Scorer, int]] = {"neighbours": (partial(_cosines, units), 3)}
+    if state is not None:
+        scorers["collocates"] = partial(_collocate_pmi, state), 2
+    every = np.arange(len(units))
+    named = [
+        row for scorer, _ in scorers.values() for best, _ in _best(scorer, mapped, every) for row in best
+    ]
+    common = np.argsort(-counts, kind="stable")[:PAGE_WORDS]
+    rows = np.array(list(dict.fromkeys([*mapped, *named, *common]))[:PAGE_WORDS])
+    lists = {name: _packed(scorer, rows, decimals) for name, (scorer, decimals) in scorers.items()}
+    return rows, {"length": LIST_LENGTH, "lists": lists}
+
+
+def neighbour_rows(units: np.ndarray, rows: Sequence[int]) -> list[np.ndarray]:
+    return [best for best, _ in _best(partial(_cosines, units), rows, np.arange(len(units)))]
+
+
+def _cosines(units: np.ndarray, among: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    others = units[among]
+    return lambda rows: units[rows] @ others.T
+
+
+def _collocate_pmi(state: ModelState, among: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """The PMI and the rule of `most_associated`, by matrix products: word by word is far too slow."""
+    weights, window = state.weights, state.settings.window
+    log_shares = np.log(state.words.token_shares).astype(np.float32)
+    offsets = weights.normalisers[:, 0] + (0 if state.objective.models_pmi else log_shares)
+    neighbours = state.words.kept_counts * (window + 1 if state.settings.shrink_windows else 2 * window)
+    log_least = np.log(np.minimum(LEAST_MEETINGS / neighbours, LEAST_SHARE)).astype(np.float32)
+    energy, word = weights.energy_vectors(among), weights.word[among]
+
+    def score(rows: np.ndarray) -> np.ndarray:
+        both_ways = weights.word[rows] @ energy.T + weights.energy_vectors(rows) @ word.T
+        pmi = (both_ways - offsets[rows, None] - offsets[among]) / 2
+        return np.where((pmi + log_shares[among] >= log_least[rows, None]) & (pmi > 0), pmi, -np.inf)
+
+    return score
+
+
+def _best(
+    scorer: Scorer, rows: Sequence[int] | np.ndarray, among: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each row, the places in `among` of the other words that score highest, and their scores."""
+    score, step = scorer(among), max(_SCORES_AT_ONCE // len(among), 16)
+    for start in range(0, len(rows), step):
+        part = np.array(rows[start : start + step])
+        for row, scores in zip(part, score(part), strict=True):
+            best = matutils.argsort(scores, LIST_LENGTH + 1, reverse=True)
+            best = best[(among[best] != row) & np.isfinite(scores[best])][:LIST_LENGTH]
+            yield best, scores[best]
+
+
+def _packed(scorer: Scorer, rows: np.ndarray, decimals: int) -> dict[str, Any]:
+    """Each entry is a word's number, or -1, and its score, in 16 bits each: under half the size of JSON."""
+    entries = np.full((len(rows), LIST_LENGTH, 2), -1, "<i2")
+    for entry, (best, scores) in zip(entries, _best(scorer, rows, rows), strict=True):
+        entry[: len(best), 0] = best
+        entry[: len(best), 1] = np.minimum(np.rint(scores * 10**decimals), 2**15 - 1)
+    return {"decimals": decimals, "entries": base64.b64encode(entries.tobytes()).decode()}
