@@ -33,8 +33,10 @@ from gensim_pmivec._text.corpus import (
     IterableCorpus,
     Sentences,
     as_corpus,
-    refusing_strings,
+    lists_of_words,
+    noting_unsplit,
 )
+from gensim_pmivec._text.unspaced import warn_if_unsegmented
 from gensim_pmivec._training.local import measure_loss
 from gensim_pmivec._training.run import Run
 from gensim_pmivec.callbacks import Checkpoint
@@ -153,6 +155,23 @@ class PMIVec(Word2Vec):
 
     # The vocabulary
 
+    def build_vocab(
+        self,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: FilePath | None = None,
+        update: bool = False,
+        progress_per: int = 10000,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule = None,
+        **kwargs: Any,
+    ) -> None:
+        """Count a corpus and make the vocabulary of it, or with `update` add to it, as `Word2Vec` does."""
+        earlier = vocabulary.text_size(self) if update else (0, 0)
+        super().build_vocab(
+            corpus_iterable, corpus_file, update, progress_per, keep_raw_vocab, trim_rule, **kwargs
+        )
+        self._earlier_text = earlier
+
     def scan_vocab(
         self,
         corpus_iterable: Sentences | None = None,
@@ -192,6 +211,7 @@ class PMIVec(Word2Vec):
             raise RuntimeError("update=True needs a vocabulary to update: call build_vocab without it first")
         if not update and not self.raw_vocab:
             raise RuntimeError("cannot build a vocabulary: the corpus is empty")
+        warn_if_unsegmented(self.raw_vocab or {})
         if update:
             states.follow_vocabulary(self)
         with vocabulary.extending(self.wv) if update else vocabulary.rebuilding(self.wv):
@@ -249,6 +269,7 @@ class PMIVec(Word2Vec):
         self.wv = vocabulary.with_vectors(other_model.wv, np.zeros((0, self.vector_size), np.float32))
         self.corpus_count = other_model.corpus_count
         self.corpus_total_words = other_model.corpus_total_words
+        self._earlier_text = getattr(other_model, "_earlier_text", (0, 0))
         vocabulary.set_subsampling(self)
         self.make_cum_table()
         self.init_weights()
@@ -327,7 +348,7 @@ class PMIVec(Word2Vec):
         """The mean loss per context word on some text, as in `loss_history`. Nothing is learned."""
         corpus = as_corpus(sentences, corpus_file)
         if isinstance(corpus, IterableCorpus):
-            corpus = IterableCorpus(refusing_strings(corpus))
+            corpus = IterableCorpus(lists_of_words(corpus.sentences))
         with closing(corpus.batches(self.wv.key_to_index, MAX_WORDS_IN_BATCH)) as batches:
             loss = measure_loss(states.trainable_state(self), batches)
         if np.isnan(loss):
@@ -403,7 +424,8 @@ class PMIVec(Word2Vec):
         Unknown words are left out, and a sentence with no known word gives zeros.
         """
         check_weighting(weighting)
-        vectors, corpus = self.wv.vectors, IterableCorpus(refusing_strings(sentences))
+        checked = noting_unsplit(IterableCorpus(lists_of_words(sentences)), self.wv.key_to_index)
+        vectors, corpus = self.wv.vectors, IterableCorpus(checked)
         if weighting == "sif":
             sif = sif_weights(states.current_state(self).words.counts)
         means = [np.zeros((0, self.wv.vector_size), np.float32)]

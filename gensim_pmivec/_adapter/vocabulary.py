@@ -103,9 +103,15 @@ def rows_of(wv: KeyedVectors, words: Any) -> np.ndarray:
         raise KeyError(f"the word {error.args[0]!r} is not in the vocabulary") from None
 
 
-def was_tokenized(model: Word2Vec) -> bool:
-    """Whether `pmivec train` took the model's text as split already."""
-    return getattr(model, "_tokenized", False)
+def text_size(model: Word2Vec) -> tuple[int, int]:
+    """The words and sentences of all the text that was counted. gensim keeps only the last update's."""
+    words, sentences = getattr(model, "_earlier_text", (0, 0))
+    return words + int(model.corpus_total_words), sentences + int(model.corpus_count)
+
+
+def was_tokenized(model: Word2Vec) -> bool | None:
+    """Whether `pmivec train` took the model's text as split already. None if it did not make the model."""
+    return getattr(model, "_tokenized", None)
 
 
 def set_tokenized(model: Word2Vec, tokenized: bool) -> None:

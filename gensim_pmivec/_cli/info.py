@@ -6,6 +6,7 @@ import click
 import numpy as np
 
 from gensim_pmivec._adapter.runs import latest_run
+from gensim_pmivec._adapter.vocabulary import text_size
 from gensim_pmivec._cli.models import load_model, model_argument
 from gensim_pmivec._cli.settings import COMMAND_SETTINGS
 from gensim_pmivec._cli.terminal import columns, json_option, show
@@ -25,11 +26,14 @@ def info(model_path: str, as_json: bool) -> None:
 def describe(model: PMIVec) -> dict[str, Any]:
     phrases = model.phrases
     held_out: list[float] = next(iter(latest_run(model).early_stopping.values()), [])
+    words, sentences = text_size(model)
+    # A model that was given its counts, or was updated by release 0.1, knows its text only by those counts.
+    in_vocabulary = int(np.sum(model.wv.expandos.get("count", 0))) - bool(model.null_word)
     return {
         "vocabulary": len(model.wv),
         "phrases": sum(key in phrases.phrasegrams for key in model.wv.index_to_key) if phrases else 0,
-        "corpus_words": int(model.corpus_total_words),
-        "corpus_sentences": int(model.corpus_count),
+        "corpus_words": max(words, in_vocabulary),
+        "corpus_sentences": sentences if words >= in_vocabulary else 0,
         "loss_history": [float(loss) for loss in model.loss_history],
         "held_out_losses": [float(loss) for loss in held_out],
         # A setting may have been given as a NumPy number, which JSON cannot hold.
@@ -40,8 +44,9 @@ def describe(model: PMIVec) -> dict[str, Any]:
 def overview(facts: dict[str, Any]) -> list[tuple[str, str]]:
     done, planned = len(facts["loss_history"]), facts["settings"]["epochs"]
     phrases = f", of which {facts['phrases']:,} are phrases" if facts["phrases"] else ""
+    words, sentences = f"{facts['corpus_words']:,} words", facts["corpus_sentences"]
     rows = [
-        ("text", f"{facts['corpus_words']:,} words in {facts['corpus_sentences']:,} sentences"),
+        ("text", f"{words} in {sentences:,} sentences" if sentences else f"at least {words}"),
         ("vocabulary", f"{facts['vocabulary']:,} words{phrases}"),
         ("dimensions", f"{facts['settings']['vector_size']:,}"),
         ("epochs", f"{done} of {planned}" if done < planned else str(done)),

@@ -1,12 +1,17 @@
 """The list of commands, and how every one of them ends."""
 
+import glob
+import logging
 import os
 import signal
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NoReturn
 
 import click
+from tqdm import tqdm
 
 from gensim_pmivec import __version__
 from gensim_pmivec._cli.evaluate import evaluate
@@ -16,6 +21,7 @@ from gensim_pmivec._cli.queries import pmi, similar
 from gensim_pmivec._cli.report import report
 from gensim_pmivec._cli.terminal import printable
 from gensim_pmivec._cli.train import train
+from gensim_pmivec._warning import for_the_shell
 
 # What bad input raises in this package, gensim and smart_open. Any other error is a bug, and shows as one.
 MISTAKES = (OSError, ValueError, RuntimeError, ImportError, MemoryError)
@@ -29,7 +35,21 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in self.commands:
             ctx.fail(f"there is no command {cmd_name!r}; the commands are {', '.join(self.commands)}")
-        return self.commands[cmd_name]
+        command = self.commands[cmd_name]
+        for parameter in command.params:
+            if parameter.metavar == "TEXT..." or (
+                parameter.multiple and parameter.metavar in ("TEXT", "FILE")
+            ):
+                parameter.callback = lambda context, parameter, names: tuple(_without_wildcards(names))
+        return command
+
+
+def _without_wildcards(names: Sequence[str]) -> Iterator[str]:
+    """Shells on Windows leave * and ? to the program. Only lists of files get this, as a word may be "?"."""
+    for name in names:
+        pattern = os.path.expanduser(name).replace("[", "[[]")  # noqa: PTH111 (Path would spoil a URL)
+        matches = [] if os.path.lexists(name) else glob.glob(pattern, recursive=True)  # noqa: PTH207
+        yield from sorted(matches) or [name]
 
 
 @click.group(
@@ -47,7 +67,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     previous = signal.signal(signal.SIGTERM, lambda number, frame: _fail("terminated", 128 + number))
     try:
         # click's own `main` prints usage with every mistake, and a blank line at Ctrl-C.
-        with pmivec.make_context("pmivec", list(sys.argv[1:] if arguments is None else arguments)) as context:
+        given = list(sys.argv[1:] if arguments is None else arguments)
+        with _warnings_as_lines(), pmivec.make_context("pmivec", given) as context:
             pmivec.invoke(context)
         sys.exit(0)
     except click.exceptions.Exit as done:
@@ -56,7 +77,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         error.show()
         sys.exit(error.exit_code)
     except click.ClickException as error:
-        _fail(error.format_message(), error.exit_code)
+        _fail(" ".join(error.format_message().split()), error.exit_code)
     except KeyboardInterrupt:
         _fail("interrupted", INTERRUPTED)
     except BrokenPipeError:
@@ -78,6 +99,30 @@ def _reason(error: BaseException) -> str:
     return str(error)
 
 
+class _LogLines(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _say(f"warning: {record.getMessage()}")
+
+
+@contextmanager
+def _warnings_as_lines() -> Iterator[None]:
+    """Python would add a line of our source to a warning, and print a file's name as it is."""
+    logger, handler = logging.getLogger("gensim_pmivec"), _LogLines(logging.WARNING)
+    logger.addHandler(handler)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *place, **more: _say(f"warning: {message}")
+            yield
+    finally:
+        logger.removeHandler(handler)
+
+
+def _say(message: str) -> None:
+    tqdm.write(
+        f"pmivec: {printable(for_the_shell(message).strip())}", sys.stderr
+    )  # clear of any progress bar
+
+
 def _fail(message: str, status: int) -> NoReturn:
-    click.echo(f"pmivec: {printable(' '.join(message.split()))}", err=True)
+    _say(message)
     sys.exit(status)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 from gensim.models import KeyedVectors
 
+from gensim_pmivec._cli.terminal import spelled
 from gensim_pmivec._text.raw_words import lower_case
 from gensim_pmivec.model import PMIVec
 
@@ -48,11 +49,11 @@ def find_word(vectors: KeyedVectors, typed: str) -> Any:
         return wanted
     keys: dict[str, Any] = {}
     for key in vectors.index_to_key:
-        keys.setdefault(_folded(str(key)), key)
+        keys.setdefault(_folded(spelled(key)), key)
     if wanted in keys:
         return keys[wanted]
     near = difflib.get_close_matches(wanted, list(keys)[:_WORDS_TO_SUGGEST_FROM], n=5, cutoff=0.7)
-    advice = f"; near spellings: {', '.join(str(keys[spelling]) for spelling in near)}" if near else ""
+    advice = f"; near spellings: {', '.join(spelled(keys[spelling]) for spelling in near)}" if near else ""
     raise ValueError(f"{typed!r} is not in the vocabulary{advice}")
 
 

@@ -28,7 +28,10 @@ def similar(
     added, subtracted = ([find_word(vectors, word) for word in group] for group in (words, minus))
     if sorted(map(str, added)) == sorted(map(str, subtracted)):
         raise ValueError("the words cancel out")
-    nearest = vectors.most_similar(added, subtracted, topn=top)
+    # gensim takes a key that is neither a string nor an int only with its weight, and then lists it too.
+    asked = [(key, 1.0) for key in added] + [(key, -1.0) for key in subtracted]
+    found = vectors.most_similar(asked, topn=top + len(asked))
+    nearest = [(word, cosine) for word, cosine in found if word not in added + subtracted][:top]
     results = [{"word": word, "cosine": cosine} for word, cosine in nearest]
     text = columns((word, f"{cosine: .3f}") for word, cosine in nearest)
     show({"words": added, "minus": subtracted, "similar": results}, text, as_json)

@@ -15,14 +15,19 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 
 
 def show(data: dict[str, Any], text: str, as_json: bool) -> None:
-    text = json.dumps(_without_nan(data), indent=2, default=str) if as_json else text
+    text = json.dumps(_without_nan(data), indent=2, default=spelled) if as_json else text
     encoding = sys.stdout.encoding or "utf-8"
     click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
+def spelled(key: object) -> str:
+    """A key as people would type it. One that is bytes is taken for UTF-8."""
+    return key.decode(errors="backslashreplace") if isinstance(key, bytes) else str(key)
+
+
 def printable(value: object) -> str:
     """`value` as text, with the characters that a terminal would act on spelled out."""
-    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(value))
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], spelled(value))
 
 
 def columns(rows: Iterable[tuple[object, object]]) -> str:

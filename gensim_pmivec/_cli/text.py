@@ -9,7 +9,6 @@ from typing import Any
 
 import click
 from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
-from smart_open.compression import get_supported_extensions
 from tqdm import tqdm
 
 from gensim_pmivec._adapter.vocabulary import was_tokenized
@@ -17,8 +16,10 @@ from gensim_pmivec._paths import FilePath
 from gensim_pmivec._storage.atomic import owner_of
 from gensim_pmivec._text.blocks import MadeText
 from gensim_pmivec._text.corpus import Corpus, FileCorpus
+from gensim_pmivec._text.opening import suffixes
 from gensim_pmivec._text.raw import RawText
-from gensim_pmivec._text.raw_files import FORMATS, find_files, is_named_as_prose
+from gensim_pmivec._text.raw_files import FORMATS, can_be_read_again, find_files, is_named_as_prose
+from gensim_pmivec._text.splitting import needs_raw_splitting
 from gensim_pmivec.model import PMIVec
 
 _OPTIONS = [
@@ -83,13 +84,17 @@ class Reader:
         """The text as words of a trained model: split, and joined into phrases, as its own text was."""
         if not paths:
             return None
-        reader = replace(self, tokenized=self.tokenized or was_tokenized(model))
-        return reader.with_phrases(reader.words(reader.open(text_files(paths, outputs))), model.phrases)
+        files = text_files(paths, outputs)
+        text, tokenized = self.open(files), self.tokenized or was_tokenized(model)
+        if tokenized is None and can_be_read_again(files[0]):
+            tokenized = not needs_raw_splitting(next(text._blocks(tokenize=False), ""), model.wv.key_to_index)
+        reader = replace(self, tokenized=bool(tokenized))
+        return reader.with_phrases(reader.words(text), model.phrases)
 
     def _is_ready(self, text: RawText) -> bool:
         (path, format), *others = text._files
         plain = format == "text" and codecs.lookup(self.encoding).name == "utf-8" and not self.paragraphs
-        local = Path(path).is_file() and Path(path).suffix.lower() not in get_supported_extensions()
+        local = Path(path).is_file() and not suffixes(path)[1]
         return self.tokenized and plain and local and not others
 
     def _made(self, make_lines: Callable[[], Iterable[str]], title: str) -> FileCorpus:

@@ -13,8 +13,10 @@ from click.core import ParameterSource
 from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.phrases import FrozenPhrases
 
+from gensim_pmivec import _resuming
 from gensim_pmivec._adapter.vocabulary import set_tokenized
 from gensim_pmivec._cli.info import describe, overview
+from gensim_pmivec._cli.models import load_model
 from gensim_pmivec._cli.outputs import checked_output
 from gensim_pmivec._cli.settings import setting_options
 from gensim_pmivec._cli.terminal import columns, json_option, show
@@ -22,6 +24,7 @@ from gensim_pmivec._cli.text import Reader, reader_options, text_files
 from gensim_pmivec._core.settings import DEFAULTS
 from gensim_pmivec._text.corpus import Corpus
 from gensim_pmivec._text.replay import replaying
+from gensim_pmivec._text.unspaced import refuse_unsegmented
 from gensim_pmivec._training.threads import usable_cores
 from gensim_pmivec.callbacks import Checkpoint, EarlyStopping, ProgressBar
 from gensim_pmivec.model import PMIVec
@@ -89,6 +92,7 @@ def train(
     held_out_files = text_files(held_out, outputs) if held_out else []
     text = reader.open(text_files(texts, [*outputs, *held_out_files]))
     held_out_text = reader.for_other(held_out_files).open(held_out_files) if held_out else None
+    begun = _open_checkpoint(checkpoint_path) if resume and checkpoint_path else None
 
     with ExitStack() as scratch:
 
@@ -99,6 +103,8 @@ def train(
         if held_out_words:
             held_out_words.count(DEFAULTS["batch_words"])  # a bad file shows before the long work
         words, joiner, stopper = read_once(reader.words(text)), None, None
+        if not reader.tokenized:
+            refuse_unsegmented(words.count(DEFAULTS["batch_words"]).by_word, ", ".join(texts))
         if phrases:
             joiner = reader.learn_phrases(words, (DEFAULTS | settings)["min_count"], phrase_threshold)
         if held_out_words:
@@ -106,7 +112,7 @@ def train(
             stopper = EarlyStopping(held_out_words, patience=patience, min_delta=min_delta)
         words = reader.with_phrases(words, joiner)
         callbacks = [_Preparation(reader.tokenized, joiner), *([] if reader.quiet else [ProgressBar()])]
-        model = _run(words, settings, [*callbacks, *filter(None, [stopper])], checkpoint_path, resume)
+        model = _run(words, settings, [*callbacks, *filter(None, [stopper])], checkpoint_path, begun)
     if np.isnan(model.loss_history).all():
         raise ValueError("nothing was learned: the text needs lines of several words, or --paragraphs")
     model.save(model_path)
@@ -144,11 +150,23 @@ class _Preparation(CallbackAny2Vec):
         model.phrases = self.phrases
 
 
+def _open_checkpoint(path: Path) -> PMIVec | None:
+    try:
+        return load_model(str(path)) if path.exists() else None
+    except (ValueError, FileNotFoundError) as error:
+        raise ValueError(f"{error}; to start again, give --force in place of --resume") from error
+
+
 def _run(
-    words: Corpus, settings: dict[str, Any], callbacks: list[Any], checkpoint: Path | None, resume: bool
+    words: Corpus,
+    settings: dict[str, Any],
+    callbacks: list[Any],
+    checkpoint: Path | None,
+    begun: PMIVec | None,
 ) -> PMIVec:
-    if checkpoint and resume and checkpoint.exists():
-        return PMIVec.resume(checkpoint, words, callbacks=callbacks, **settings)
+    if checkpoint and begun:
+        _resuming.resume(begun, checkpoint, words, callbacks, settings)
+        return begun
     if checkpoint:
         callbacks = [*callbacks, Checkpoint(checkpoint, overwrite=True)]
     return PMIVec(words, callbacks=callbacks, **settings)

@@ -1,23 +1,19 @@
 """Reading a text file in blocks of whole words."""
 
 import codecs
-import lzma
-import os
 import re
-import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-import smart_open
-
 from gensim_pmivec._paths import FilePath
+from gensim_pmivec._text.opening import open_bytes
 
 BLOCK_BYTES = 1 << 18
 MAX_WORD_BYTES = 1 << 24
 
-_SPACES = "\t\v\f\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
+_SPACES = "\t\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
 _UP_TO_LAST_SPACE = re.compile(b"(?s).*(?:%s)" % b"|".join(re.escape(space.encode()) for space in _SPACES))
@@ -36,9 +32,9 @@ class MadeText:
 Source = FilePath | MadeText
 
 
-def read_blocks(path: Source) -> Iterator[bytes]:
+def read_blocks(path: Source, cr_ends_line: bool = True) -> Iterator[bytes]:
     """Yield the file without its BOM. A block ends with a line, or with a word of a very long line."""
-    for number, block in enumerate(_blocks(path)):
+    for number, block in enumerate(_blocks(path, cr_ends_line)):
         # UTF-16 without a BOM can be valid UTF-8. A stray NUL is part of a word, as it is for gensim.
         if number == 0 and block.count(0) > 8 + len(block) // 16:
             with naming_bad_bytes(path):
@@ -59,19 +55,19 @@ def _pieces(path: Source) -> Generator[bytes, None, None]:
                 size = BLOCK_BYTES
         yield bytes(held)
         return
-    with smart_open.open(os.fspath(path), "rb") as file, naming_damage(path):
+    with open_bytes(path) as file:
         yield file.read(len(codecs.BOM_UTF8))
         yield from iter(partial(file.read, BLOCK_BYTES), b"")
 
 
-def _blocks(path: Source) -> Iterator[bytes]:
+def _blocks(path: Source, cr_ends_line: bool) -> Iterator[bytes]:
     with closing(_pieces(path)) as pieces:
         held = next(pieces).removeprefix(codecs.BOM_UTF8)
         for more in filter(None, pieces):
             held += more
             if len(held) < BLOCK_BYTES:
                 continue
-            end = max(held.rfind(b"\n"), held.rfind(b"\r")) + 1
+            end = max(held.rfind(b"\n"), held.rfind(b"\r") if cr_ends_line else -1) + 1
             if not end and len(held) > BLOCK_BYTES:
                 words = _UP_TO_LAST_SPACE.match(held, max(len(held) - 2 * BLOCK_BYTES, 0))
                 end = words.end() if words else 0
@@ -88,22 +84,13 @@ def _blocks(path: Source) -> Iterator[bytes]:
 
 
 @contextmanager
-def naming_damage(path: FilePath) -> Iterator[None]:
-    """Add the file's name to an error in reading or decompressing it."""
-    try:
-        yield
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        raise OSError(f"cannot read {path}: {error}") from error
-
-
-@contextmanager
 def naming_bad_bytes(path: Source) -> Iterator[None]:
     """Add the file's name to a decoding error."""
     try:
         yield
     except UnicodeDecodeError as error:
         near = error.object[max(error.start - 20, 0) : error.end + 20]
-        reason = f"{error.reason}; {path} is not UTF-8 text, near {near!r}"
+        reason = f"{error.reason}; {path} is not UTF-8 text, near {near!r}: save it as UTF-8"
         raise UnicodeDecodeError(
             "utf-8", near, min(error.start, 20), min(error.start, 20) + 1, reason
         ) from None

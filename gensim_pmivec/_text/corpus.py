@@ -3,20 +3,23 @@
 import logging
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH, LineSentence, PathLineSentences
 
-from gensim_pmivec._paths import FilePath, is_remote, local_path
+from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text import _words
 from gensim_pmivec._text.blocks import Source, naming_bad_bytes, read_blocks
 from gensim_pmivec._text.fingerprint import Digest, Fingerprint
+from gensim_pmivec._text.raw_files import can_be_read_again
+from gensim_pmivec._warning import warn
 
-logger = logging.getLogger(__name__)
+gensims_logger = logging.getLogger(LineSentence.__module__)
 
 Sentences = Iterable[Any]
 Rows = dict[Any, int]
@@ -67,13 +70,14 @@ class FileCorpus(Corpus):
     """UTF-8 text, a sentence a line, with white space between words."""
 
     paths: Sequence[Source] = ()
-    on_block: Callable[[bytes], None] = ignore
+    on_block: Callable[[bytes], None] = ignore  # gets the bytes as the file has them
+    cr_ends_line: bool = True  # or else it is a space, as for gensim's LineSentence
 
     def blocks(self) -> Iterator[tuple[Source, bytes]]:
         for path in self.paths:
-            for block in read_blocks(path):
+            for block in read_blocks(path, self.cr_ends_line):
                 self.on_block(block)
-                yield path, block
+                yield path, block if self.cr_ends_line else block.replace(b"\r", b" ")
 
     def __iter__(self) -> Iterator[list[str]]:
         for path, block in self.blocks():
@@ -100,8 +104,7 @@ class FileCorpus(Corpus):
 
     def fingerprint(self, rows: Rows) -> Fingerprint:
         digest = Digest("bytes")
-        for _, block in self.blocks():
-            digest.add_block(block)
+        deque(replace(self, on_block=digest.add_block).blocks(), maxlen=0)
         return digest.result()
 
 
@@ -122,13 +125,19 @@ class IterableCorpus(Corpus):
     sentences: Sentences
 
     def __iter__(self) -> Iterator[Any]:
+        warned = False
         for number, sentence in enumerate(self.sentences):
-            if not hasattr(sentence, "__len__"):
-                raise TypeError(f"sentence {number} of the corpus is {sentence!r:.60}, not a list of words")
-            if number == 0 and isinstance(sentence, str):
-                # gensim's words come first, since its users and its tests look for them.
-                advice = "Each 'sentences' item should be a list of words (usually unicode strings)."
-                logger.warning("%s The first is one string, so its letters are taken for words.", advice)
+            if type(sentence) is not list:
+                if not hasattr(sentence, "__len__"):
+                    raise TypeError(
+                        f"sentence {number} of the corpus is {sentence!r:.60}, not a list of words"
+                    )
+                if not warned and len(sentence) and (mistake := _mistake_in(sentence)):
+                    # gensim's words come first, since its users and its tests look for them in its log.
+                    advice = "Each 'sentences' item should be a list of words (usually unicode strings)."
+                    gensims_logger.warning("%s One is %s.", advice, mistake)
+                    warn(f"{advice} One is {mistake}.")
+                    warned = True
             yield sentence
 
     @property
@@ -167,7 +176,12 @@ class IterableCorpus(Corpus):
                 if ends:
                     yield Batch(ids[:words], np.array(ends, np.int32), len(ends))
                 ids, ends, words = np.empty(max(size, len(sentence)), np.int32), [], 0
-            words = _words.look_up(sentence, numbers, ids, words, add_new)
+            try:
+                words = _words.look_up(sentence, numbers, ids, words, add_new)
+            except TypeError as error:
+                raise TypeError(
+                    f"each sentence must be a flat list of words, not {sentence!r:.60}"
+                ) from error
             ends.append(words)
         if ends:
             yield Batch(ids[:words], np.array(ends, np.int32), len(ends))
@@ -178,7 +192,7 @@ def as_corpus(sentences: Sentences | None, path: FilePath | None) -> Corpus:
     if (sentences is None) == (path is None):
         raise TypeError("give the corpus either as an iterable of sentences or as corpus_file")
     if path is not None:
-        if not isinstance(path, str | os.PathLike) or not (is_remote(path) or _is_file(path)):
+        if not isinstance(path, str | os.PathLike) or not can_be_read_again(path):
             # A TypeError is what gensim raises.
             raise TypeError(
                 f"corpus_file must be the path or URL of a file, and {path!r} is not; RawText reads folders"
@@ -192,7 +206,7 @@ def as_corpus(sentences: Sentences | None, path: FilePath | None) -> Corpus:
             "a file's name goes in corpus_file="
         )
     paths = _plain_files(sentences)
-    return FileCorpus(paths) if paths else IterableCorpus(sentences)
+    return FileCorpus(paths, cr_ends_line=False) if paths else IterableCorpus(sentences)
 
 
 def require_rereading(corpus: Corpus, why: str) -> None:
@@ -203,15 +217,33 @@ def require_rereading(corpus: Corpus, why: str) -> None:
         )
 
 
-def refusing_strings(sentences: Sentences) -> Iterator[Any]:
+def lists_of_words(sentences: Sentences) -> Iterator[Any]:
+    """Refuse what training, for gensim's sake, only warns of."""
+    if isinstance(sentences, Mapping):
+        raise TypeError("the sentences must be lists of words, not a dict of them: pass its values()")
     for sentence in sentences:
-        if isinstance(sentence, str | bytes):
-            raise TypeError(f"each sentence must be a list of words, not the string {sentence[:40]!r}")
+        if type(sentence) is not list and (mistake := _mistake_in(sentence)):
+            raise TypeError(f"each sentence must be a list of words, and {sentence!r:.60} is {mistake}")
         yield sentence
 
 
-def _is_file(path: FilePath) -> bool:
-    return os.path.isfile(local_path(path))  # noqa: PTH113 (Path.is_file raises on overlong names)
+def noting_unsplit(sentences: Sentences, rows: Rows) -> Iterator[Any]:
+    """Warn of a whole text in a list of its own, which would pass for one unknown word."""
+    warned = False
+    for sentence in sentences:
+        if not warned and len(sentence) == 1:
+            [word] = sentence
+            if warned := isinstance(word, str) and len(word.split(maxsplit=1)) > 1 and word not in rows:
+                warn(f"[{word!r:.60}] is one unknown word, so it gives zeros: expected a list of words")
+        yield sentence
+
+
+def _mistake_in(sentence: Any) -> str | None:
+    if isinstance(sentence, str | bytes | bytearray):
+        return "a string, whose letters would be the words: split it"
+    if isinstance(sentence, Mapping):
+        return "a dict, whose keys would be the words: split the field that holds its text"
+    return None
 
 
 def _plain_files(corpus: Any) -> list[FilePath]:

@@ -26,7 +26,7 @@ class RawText:
     ----------
     paths : path or URL, or several
         Files, compressed or not, and folders. A folder stands for the files under it now, in order of
-        name, without hidden ones.
+        name, without hidden ones or those that Spark leaves beside its output.
     field : str, optional
         The key or column that holds the text, in JSON Lines or a table.
     format : {"text", "jsonl", "csv", "tsv"}, optional
@@ -36,7 +36,7 @@ class RawText:
         End a sentence at a blank line, not at every line's end: for hard-wrapped prose.
     tokenizer : callable, optional
         From a line or paragraph to its words. The default gives lower-cased runs of letters, digits and
-        combining marks, with their inner apostrophes.
+        combining marks, with the apostrophes and like signs inside them. Chinese, Japanese and Thai need one.
 
     Examples
     --------
@@ -87,7 +87,8 @@ class RawText:
             yield lower_case(separate_words(block)) if tokenize else block
 
     def _texts(self, path: str, format: str) -> Iterator[str]:
-        pieces = read_text(path, self._encoding, by_line=format != "text")
+        advice = "give its encoding, such as cp1252 or utf-16, or leave the file out"
+        pieces = read_text(path, self._encoding, advice, by_line=format != "text")
         if format == "text":
             yield from self._whole_sentences(pieces, path)
             return

@@ -6,10 +6,21 @@ import unicodedata
 
 import numpy as np
 
-_UNSEEN, _IGNORED, _GAP, _LINE_END, _APOSTROPHE, _MARK, _LETTER = range(7)
+from gensim_pmivec._text.unspaced import UNSPACED
+
+_UNSEEN, _IGNORED, _GAP, _LINE_END, _APOSTROPHE, _QUOTE, _MIDDLE, _MARK = range(8)
+# Each of these is also all that those before it are. The first has digits, and the scripts without spaces.
+_LETTER, _ALPHABETIC, _HEBREW = range(8, 11)
 
 _APOSTROPHES = "'\u2018\u2019\u02bc\uff07"
 _JOINERS = "\u200c\u200d"  # part of the spelling in Persian and in the scripts of India
+# The next two follow Unicode's word rules (UAX #29), but for colons, which people put between words too.
+_BETWEEN_LETTERS = "\u00b7\u055f\u05f4\u2027"  # as in Catalan's double l, and Hebrew's abbreviations
+# Signs that count as letters: tone marks, Armenian's marks of stress, Hebrew's geresh, kana's voicing marks.
+_SPELLING_SIGNS = re.compile(
+    "[\u02c2-\u02c5\u02d2-\u02d7\u02de\u02df\u02e5-\u02ff\u055a-\u055c\u055e\u058a\u05f3"
+    "\u309b\u309c\u30a0\ua708-\ua716\ua720\ua721\ua789\ua78a\uab5b]"
+)
 
 # Filled in as characters are met: all of Unicode would take a noticeable time.
 _kinds = np.full(sys.maxunicode + 1, _UNSEEN, np.uint8)
@@ -24,12 +35,16 @@ def separate_words(text: str) -> str:
 
     marks = np.flatnonzero(kinds == _MARK)
     first_in_run = np.maximum.accumulate(np.where(kinds[marks - 1] == _MARK, 0, marks))
-    kinds[marks[kinds[first_in_run - 1] != _LETTER]] = _GAP
+    bases = kinds[first_in_run - 1]
+    kinds[marks] = np.where(bases >= _LETTER, bases, _GAP)
 
-    apostrophes = np.flatnonzero(kinds == _APOSTROPHE)
-    inner = (kinds[apostrophes - 1] >= _MARK) & (kinds[apostrophes + 1] == _LETTER)
+    signs = np.flatnonzero((kinds >= _APOSTROPHE) & (kinds <= _MIDDLE))
+    kind, before = kinds[signs], kinds[signs - 1]
+    needed = np.select([kind == _APOSTROPHE, kind == _MIDDLE], [_LETTER, _ALPHABETIC], _HEBREW)
+    inner = np.minimum(before, kinds[signs + 1]) >= needed
+    inner |= (before == _HEBREW) & (codes[signs] == ord("'"))  # typed for a geresh, which may end a word
     result = np.maximum(codes * (kinds != _GAP), (kinds == _GAP) * np.uint8(ord(" ")))
-    result[apostrophes] = np.where(inner, ord("'"), ord(" "))
+    result[signs] = np.where(inner, np.where(kind == _APOSTROPHE, ord("'"), codes[signs]), ord(" "))
     return _decoded(result[1:-1])
 
 
@@ -67,11 +82,17 @@ def _kind_of(character: str) -> int:
         return _LINE_END
     if character in _APOSTROPHES:
         return _APOSTROPHE
+    if character == '"':
+        return _QUOTE
+    if character in _BETWEEN_LETTERS:
+        return _MIDDLE
+    if category[0] == "L" and not UNSPACED.match(character):
+        return _HEBREW if unicodedata.name(character, "").startswith("HEBREW") else _ALPHABETIC
     if category[0] in "LN":
         return _LETTER
     if unicodedata.name(character, "").startswith("VARIATION SELECTOR"):
         return _IGNORED
-    if category in ("Mn", "Mc") or character in _JOINERS:
+    if category[0] == "M" or character in _JOINERS or _SPELLING_SIGNS.match(character):
         return _MARK
     # Soft hyphens, direction marks and the like are invisible, and do not end a word.
     return _IGNORED if category == "Cf" and character != "\N{ZERO WIDTH SPACE}" else _GAP

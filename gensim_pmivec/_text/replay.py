@@ -7,11 +7,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain, pairwise
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from smart_open.compression import get_supported_extensions
 
 from gensim_pmivec._paths import is_remote
 from gensim_pmivec._text.batch_store import BatchStore
@@ -28,6 +26,7 @@ from gensim_pmivec._text.corpus import (
     in_pieces,
 )
 from gensim_pmivec._text.fingerprint import Digest, Fingerprint
+from gensim_pmivec._text.opening import suffixes
 from gensim_pmivec._warning import warn
 
 # A pass is taken to be the one that was kept if it starts with the same sentences, of this many words.
@@ -165,6 +164,4 @@ def _renumbered(batch: Batch, row_of_id: np.ndarray) -> Batch:
 
 
 def _is_plain_file(path: Source) -> bool:
-    if isinstance(path, MadeText) or is_remote(path):
-        return False
-    return Path(path).suffix.lower() not in get_supported_extensions()
+    return not (isinstance(path, MadeText) or is_remote(path) or suffixes(path)[1])

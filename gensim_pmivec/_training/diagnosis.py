@@ -1,13 +1,15 @@
 """Noticing a run that learns nothing, or that has gone wrong."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gensim_pmivec._core.objective import chance_loss
 from gensim_pmivec._core.settings import Settings
 from gensim_pmivec._core.state import ModelState
 from gensim_pmivec._core.weights import row_lengths
-from gensim_pmivec._training.run import Tally
-from gensim_pmivec._warning import warn
+from gensim_pmivec._training.run import Run, Tally
+from gensim_pmivec._warning import in_python, warn
 
 # A run is idle if it trains on less than this share of its words,
 LEAST_SHARE_TRAINED = 0.02
@@ -15,6 +17,33 @@ LEAST_SHARE_TRAINED = 0.02
 LEAST_ALPHA = 1e-5
 # Vectors wander if the bound cuts this share of their late steps. At the default rate it cuts none.
 OVERSHOOTING_SHARE, DIVERGED_SHARE = 0.5, 0.95
+# A corpus that is drawn afresh for each pass varies a little in size. More than this share is a change.
+SIZE_TOLERANCE = 0.05
+
+
+class CorpusWatch:
+    """Warns each time that a pass has another size than the run's totals, or than the passes before it."""
+
+    def __init__(self) -> None:
+        self._words: int | None = None
+
+    def check(self, tally: Tally, run: Run, files: Sequence[object]) -> None:
+        expected: float | None = self._words or run.total_words
+        found, unit = (tally.words, "words") if expected else (tally.sentences, "sentences")
+        expected = expected or run.total_examples
+        if expected and abs(found - expected) > SIZE_TOLERANCE * expected:
+            cause = (
+                "it changed during training"
+                if self._words
+                else "it changed, or is not the text that was counted"
+            )
+            warn(
+                f"{files[0] if len(files) == 1 else 'the corpus'} gave {found:,.0f} {unit} in epoch "
+                f"{run.epochs_done + 1}, where {expected:,.0f} were expected: {cause}"
+                + ("" if self._words else in_python("give train this text's total_examples or total_words"))
+            )
+            self._words = tally.words
+        self._words = self._words or tally.words
 
 
 def warn_if_idle(tally: Tally, settings: Settings, locks: np.ndarray) -> None:

@@ -3,11 +3,12 @@
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import perf_counter
 
 from gensim_pmivec._core.state import ModelState
 from gensim_pmivec._text.corpus import Corpus, PendingBatch
+from gensim_pmivec._training.diagnosis import CorpusWatch
 from gensim_pmivec._training.epochs import Epoch
 from gensim_pmivec._training.kernel_inputs import changing_inputs, fixed_inputs, make_kernel
 from gensim_pmivec._training.run import Schedule, Tally
@@ -22,6 +23,7 @@ class LocalPass:
     on_progress: Callable[[float, Tally], None]  # gets the share of the pass that is done
     queue_factor: int
     report_delay: float
+    watch: CorpusWatch = field(default_factory=CorpusWatch)
 
     def __call__(self, epoch: Epoch) -> Tally:
         state, number, started = epoch.state, epoch.run.epochs_done, perf_counter()
@@ -54,6 +56,7 @@ class LocalPass:
             raise RuntimeError(
                 f"the corpus gave no words in epoch {number + 1}: it is empty, or can be read only once"
             )
+        self.watch.check(tally, epoch.run, self.corpus.paths)
         return tally
 
 

@@ -9,7 +9,9 @@ from scipy import sparse
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text import _words
 from gensim_pmivec._text.blocks import naming_bad_bytes
-from gensim_pmivec._text.corpus import FileCorpus, IterableCorpus, refusing_strings
+from gensim_pmivec._text.corpus import FileCorpus, IterableCorpus, lists_of_words
+from gensim_pmivec._text.splitting import needs_raw_splitting
+from gensim_pmivec._warning import warn
 
 Corpus = FilePath | Iterable[Iterable[str]]
 # Word ids (-1 for a word that is not counted), where each sentence ends, and whether the last runs on.
@@ -41,12 +43,17 @@ def _batches(corpus: Corpus, words: Sequence[str]) -> Iterator[Batch]:
     if isinstance(files, FileCorpus):
         # Its batches do not tell where a long line was cut, and a window must cross the cut.
         index = _words.WordIndex(words)
-        for path, block in files.blocks():
+        for number, (path, block) in enumerate(files.blocks()):
             with naming_bad_bytes(path):
                 ids, ends, _ = index.encode(block)
+            if number == 0 and files is not corpus and needs_raw_splitting(block.decode(), set(words)):
+                warn(
+                    f"{path} is split at white space, so case and punctuation hide many of the words: "
+                    "if they came from RawText, pass RawText(path)"
+                )
             yield ids, ends, not block.endswith((b"\n", b"\r"))
     else:
-        sentences = IterableCorpus(map(list, refusing_strings(files)))
+        sentences = IterableCorpus(map(list, lists_of_words(files)))
         for make_batch in sentences.batches({word: row for row, word in enumerate(words)}, _BATCH_WORDS):
             batch = make_batch()
             yield batch.ids, batch.ends, False

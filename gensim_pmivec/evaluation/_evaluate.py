@@ -10,8 +10,9 @@ from gensim.models import KeyedVectors
 from gensim_pmivec.evaluation._analogies import analogy_accuracy
 from gensim_pmivec.evaluation._checks import check_vectors
 from gensim_pmivec.evaluation._cooccurrence import Corpus
-from gensim_pmivec.evaluation._corpus_pmi import CorpusPMI, corpus_pmi
+from gensim_pmivec.evaluation._corpus_pmi import CorpusPMI
 from gensim_pmivec.evaluation._criterion import pmi_correlation
+from gensim_pmivec.evaluation._own_words import pmi_for
 from gensim_pmivec.evaluation._scores import Score
 from gensim_pmivec.evaluation._set_rows import read_lines
 from gensim_pmivec.evaluation._similarity import sentence_similarity, word_similarity
@@ -55,7 +56,8 @@ def evaluate(vectors: KeyedVectors, *, corpus: Corpus | None = None, window: int
     ----------
     vectors : KeyedVectors
     corpus : path, or iterable of lists of words, optional
-        Adds the correlation of the dot product with PMI among the first 10,000 words.
+        Adds the correlation of the dot product with PMI among the first 10,000 words. A file is split at
+        white space or as `RawText` splits it, whichever the vectors' words show their own text was.
     window : int
         The window for PMI.
     """
@@ -73,7 +75,7 @@ def evaluate(vectors: KeyedVectors, *, corpus: Corpus | None = None, window: int
     pairs = [(stories[i], stories[j], ratings[i, j]) for i, j in combinations(range(len(stories)), 2)]
     scores["Lee news stories, Pearson"] = sentence_similarity(vectors, pairs)
     if corpus is not None:
-        scores |= pmi_scores(vectors, corpus_pmi(corpus, vectors.index_to_key[:PMI_WORDS], window=window))
+        scores |= pmi_scores(vectors, pmi_for(vectors, corpus, vectors.index_to_key[:PMI_WORDS], window))
     return Report(scores)
 
 

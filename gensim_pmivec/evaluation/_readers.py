@@ -5,10 +5,12 @@ from collections import Counter
 from pathlib import Path
 
 from gensim_pmivec._paths import FilePath
+from gensim_pmivec._text.raw_files import is_clutter
 from gensim_pmivec._text.table import Row
 from gensim_pmivec.evaluation._set_rows import (
     Columns,
     find_columns,
+    parts_of,
     pick,
     places_matching,
     read_lines,
@@ -16,7 +18,7 @@ from gensim_pmivec.evaluation._set_rows import (
 )
 
 _LABEL_NAME = r"^(label|class|category|sentiment|target)s?$"
-_NOT_A_CLASS = re.compile(r"\.|readme|licen[cs]e|thumbs\.db|desktop\.ini", re.IGNORECASE)
+_NOT_A_CLASS = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
 
 
 def read_analogies(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[str, str, str, str]]:
@@ -64,8 +66,9 @@ def read_labelled_sentences(
         The table's columns of the sentence and the label, for a file that leaves them in doubt.
     encoding : str
     """
-    if Path(path).is_dir():
-        files = sorted(f for f in Path(path).iterdir() if f.is_file() and not _NOT_A_CLASS.match(f.name))
+    if Path(path).is_dir() and not parts_of(path):
+        files = sorted(f for f in Path(path).iterdir() if f.is_file() and not is_clutter(f.name))
+        files = [file for file in files if not _NOT_A_CLASS.match(file.name)]
         examples = [(line, file.name) for file in files for line in read_lines(file, encoding)]
     else:
         examples = _labelled_rows(path, columns, encoding)

@@ -6,6 +6,7 @@ from collections import Counter
 
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.table import Row
+from gensim_pmivec._warning import in_python
 from gensim_pmivec.evaluation._set_rows import Columns, find_columns, pick, places_matching, read_rows
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
@@ -13,7 +14,9 @@ _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _NO_VALUE = re.compile(r"nan|n/?a|null|none|[-+]?inf(inity)?|#[a-z/0]+[!?]|#n/a|[-?]+", re.IGNORECASE)
 _PUBLISHED_RATINGS = ("SimLex999", "relatedness_score", "Human (mean)")
 _UNNAMED_DATAFRAME = ["", "0", "1", "2"]
-_ASK_FOR_COLUMNS = "pass the reader columns=(first, second, rating), as names or places from 0"
+_ASK_FOR_COLUMNS = "keep only the two texts and the rating" + in_python(
+    "the reader also takes columns=(first, second, rating), as names or places from 0"
+)
 
 
 def read_word_pairs(
@@ -52,9 +55,12 @@ def _read(
     path: FilePath, columns: Columns | None, encoding: str, *, words: bool
 ) -> list[tuple[str, str, float]]:
     rows = read_rows(path, encoding, _could_be_pair, words=words)
-    header, rows = _take_header(rows)
+    header_row, rows = _take_header(rows)
+    header = header_row.cells if header_row else []
     width = _usual_width(rows)
     places = _guess_columns(header, rows) if columns is None else find_columns(columns, 3, header, path)
+    if header_row and not _is_surely_header(header):
+        header_row.warn(f"taking {header_row.text!r} as a header")
     # 1,234 may be a thousand. Semicolons, or another rating such as 7,35, show that the comma is decimal.
     ratings = [pick(row, places)[2] for row in rows]
     decimal_comma = any("," in cell and not _THOUSANDS.fullmatch(cell) for cell in ratings)
@@ -90,22 +96,25 @@ def _named_columns(header: list[str]) -> list[int]:
     return [*texts, *ratings] if len(texts) == 2 and len(ratings) == 1 else []
 
 
-def _take_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
+def _is_surely_header(cells: list[str]) -> bool:
+    return bool(_named_columns(cells)) or cells == _UNNAMED_DATAFRAME
+
+
+def _take_header(rows: list[Row]) -> tuple[Row | None, list[Row]]:
     """Find the header above the first rating, and drop the title above it."""
     for place, row in enumerate(rows):
-        if _named_columns(row.cells) or row.cells == _UNNAMED_DATAFRAME:
-            return row.cells, rows[place + 1 :]
+        if _is_surely_header(row.cells):
+            return row, rows[place + 1 :]
         if any(_NUMBER.match(cell) or _NO_VALUE.fullmatch(cell) for cell in row.cells):
             break
     else:
         raise rows[0].error("expected two texts and a rating, but no line holds a number")
     full = [above for above in range(place) if sum(map(bool, rows[above].cells)) >= 3]
     if not full:
-        return [], rows
+        return None, rows
     # A later row of the same width is a pair with a bad rating, and must be reported as one.
     place = next(above for above in full if len(rows[above].cells) == len(rows[full[-1]].cells))
-    rows[place].warn(f"taking {rows[place].text!r} as a header")
-    return rows[place].cells, rows[place + 1 :]
+    return rows[place], rows[place + 1 :]
 
 
 def _guess_columns(header: list[str], rows: list[Row]) -> list[int]:

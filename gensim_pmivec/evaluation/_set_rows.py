@@ -4,20 +4,30 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 
 from gensim_pmivec._paths import FilePath
-from gensim_pmivec._text.raw_files import read_text
+from gensim_pmivec._text.raw_files import find_files, read_text
 from gensim_pmivec._text.table import Row, places_named, read_table, unquoted
+from gensim_pmivec._warning import in_python
 
 Columns = Sequence[str | int]
 _COMMENT = re.compile(r"\s*#([\s#]|$)")
 _ROWS_TO_SAMPLE = 500
 _UNCLOSED = "a quoted cell must end at a separator on its own line"
+_OTHER_ENCODING = "save it as UTF-8" + in_python("the reader also takes encoding=, such as 'cp1252'")
 
 
 def read_lines(path: FilePath, encoding: str) -> list[str]:
     """Return the lines that are not blank, stripped."""
-    return [line.strip() for line in read_text(os.fspath(path), encoding, by_line=True) if line.strip()]
+    lines = read_text(os.fspath(path), encoding, _OTHER_ENCODING, by_line=True)
+    return [line.strip() for line in lines if line.strip()]
+
+
+def parts_of(path: FilePath) -> list[str]:
+    """The files of a table that Spark wrote as a folder. Anything else has none."""
+    files = find_files([path]) if Path(path).is_dir() else []
+    return files if all(re.match(r"part-(\w-)?\d{5}", Path(file).name) for file in files) else []
 
 
 def read_rows(path: FilePath, encoding: str, fits: Callable[[list[str]], bool], *, words: bool) -> list[Row]:
@@ -26,7 +36,17 @@ def read_rows(path: FilePath, encoding: str, fits: Callable[[list[str]], bool], 
     Comments and empty rows are dropped, and so are titles: lines of one cell above all others.
     Spaces can separate `words`, but not sentences.
     """
+    rows: list[Row] = []
+    for name in parts_of(path) or [os.fspath(path)]:
+        part = _file_rows(name, encoding, fits, words)
+        rows += part[1:] if rows and part and part[0].cells == rows[0].cells else part  # each has the header
+    if not rows:
+        expected = "tabs, semicolons, commas or spaces" if words else "tabs, semicolons or commas"
+        raise ValueError(f"{path} has no lines with {expected} between their cells")
+    return rows
 
+
+def _file_rows(name: str, encoding: str, fits: Callable[[list[str]], bool], words: bool) -> list[Row]:
     def is_item(row: Row) -> bool:
         return not row.bad_quotes and fits(row.cells)
 
@@ -35,8 +55,8 @@ def read_rows(path: FilePath, encoding: str, fits: Callable[[list[str]], bool], 
         sample = list(islice(kept, _ROWS_TO_SAMPLE))
         return sum(map(is_item, sample)), any(row.separator in row.text for row in sample)
 
-    name, separators = os.fspath(path), "\t;, " if words else "\t;,"
-    table = read_table(read_text(name, encoding, by_line=True), name, separators, quoted=";,", merit=merit)
+    lines = read_text(name, encoding, _OTHER_ENCODING, by_line=True)
+    table = read_table(lines, name, "\t;, " if words else "\t;,", quoted=";,", merit=merit)
     rows: list[Row] = []
     for row in map(_unquote, table):
         if _COMMENT.match(row.text):
@@ -51,9 +71,6 @@ def read_rows(path: FilePath, encoding: str, fits: Callable[[list[str]], bool], 
             raise row.error(_UNCLOSED)
         if len(row.cells) > (0 if rows else 1):
             rows.append(row)
-    if not rows:
-        expected = "tabs, semicolons, commas or spaces" if words else "tabs, semicolons or commas"
-        raise ValueError(f"{path} has no lines with {expected} between their cells")
     return rows
 
 

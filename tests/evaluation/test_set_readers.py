@@ -196,3 +196,17 @@ def test_a_sentence_may_start_like_a_comment(saved, caplog):
     path = saved("# by Ann,2020\ntext,label\n# 1 fan,pos\n# checked, twice\n# the rest\nbad,neg\n")
     assert read_labelled_sentences(path) == [("# 1 fan", "pos"), ("bad", "neg")]
     assert "line 3: taking '# 1 fan,pos' as data" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("read", "parts", "items"),
+    [
+        (read_word_pairs, ["w1,w2,sim\na,b,1", "", "w1,w2,sim\nc,d,2"], [("a", "b", 1), ("c", "d", 2)]),
+        (read_labelled_sentences, ["text,label\nfine,1", "text,label\nbad,0"], [("fine", "1"), ("bad", "0")]),
+    ],
+)
+def test_a_table_that_spark_wrote_as_a_folder(tmp_path, read, parts, items):
+    (tmp_path / "_SUCCESS").touch()
+    for number, part in enumerate(parts):
+        (tmp_path / f"part-0000{number}-1f-c000.csv").write_text(part)
+    assert read(tmp_path) == items

@@ -1,18 +1,22 @@
+import hashlib
 import logging
 import tracemalloc
+from collections import UserDict
 
 import pandas as pd
 import pytest
 import smart_open
 from checks import assert_same, counts_of, purity, train
 from gensim.models import Phrases, Word2Vec
+from gensim.models.doc2vec import TaggedDocument
 from gensim.models.word2vec import BrownCorpus, LineSentence, PathLineSentences, Text8Corpus
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_pmivec import PMIVec
 from gensim_pmivec._text import blocks
-from gensim_pmivec._text.corpus import FileCorpus
+from gensim_pmivec._text.corpus import FileCorpus, as_corpus
+from gensim_pmivec.evaluation import corpus_pmi
 
 
 class Rewinding:
@@ -67,9 +71,60 @@ def test_sentences_with_nothing_to_learn_are_harmless(model):
 
 
 def test_strings_for_sentences_get_gensims_warning(caplog):
-    with caplog.at_level(logging.WARNING):
+    with caplog.at_level(logging.WARNING), pytest.warns(UserWarning, match="list of words.*a string"):
         PMIVec(["not split"], min_count=1)
     assert "should be a list of words" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("sentence", "kind"),
+    [({"title": "t", "body": "a b"}, "dict"), (UserDict(a=1), "dict"), ("a b", "string"), (b"a b", "string")],
+)
+@pytest.mark.parametrize("place", [0, 600])
+def test_what_only_looks_like_a_sentence_is_named(model, topics, small, sentence, kind, place):
+    corpus = [*topics[:place], sentence, *topics[place:]]
+    with pytest.warns(UserWarning, match=f"should be a list of words.*One is a {kind}"):
+        PMIVec(corpus, **small)
+    for use in model.sentence_vectors, model.held_out_loss, lambda text: corpus_pmi(text, ["a1"]):
+        with pytest.raises(TypeError, match=f"must be a list of words.* is a {kind}"):
+            use(corpus)
+
+
+def test_nested_lists_are_named(model):
+    with pytest.raises(TypeError, match=r"flat list of words, not \[\['a', 'b'\], \[0"):
+        PMIVec([TaggedDocument(["a", "b"], [0])])
+    with pytest.raises(TypeError, match=r"flat list of words, not \[\['a1'\]\]"):
+        model.sentence_vectors([[["a1"]]])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_whole_text_in_a_list_is_not_taken_for_a_word_in_silence(model, small):
+    with pytest.warns(UserWarning, match="'a1 a2'.* is one unknown word") as caught:
+        model.sentence_vectors([["a1"], ["a1 a2"], ["b1 b2"]])
+    assert len(caught) == 1
+    cities = PMIVec([["new york", "paris"]] * 9, **small)
+    assert cities.sentence_vectors([["new york"], ["rome"]]).any(axis=1).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("reader", [LineSentence, PathLineSentences])
+@pytest.mark.parametrize("text", ["a b\rc d\re\r\nf g\r\n\rh\r" * 40, "a\rb\r" * 300], ids=["mixed", "only"])
+def test_a_lone_cr_is_a_space_in_gensims_line_readers(tmp_path, monkeypatch, reader, text):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 64)
+    (tmp_path / "cr.txt").write_bytes(text.encode())
+    corpus = reader(str(tmp_path / "cr.txt"))
+    ours, theirs = PMIVec(min_count=1), Word2Vec(min_count=1)
+    for model in ours, theirs:
+        model.build_vocab(corpus)
+    assert (counts_of(ours), ours.corpus_count) == (counts_of(theirs), theirs.corpus_count)
+    # Checkpoints know a file by its bytes, whatever is made of them.
+    digest = hashlib.sha256(text.encode() + b"\n").hexdigest()
+    assert as_corpus(corpus, None).fingerprint({})["sha256"] == digest
+
+
+def test_windows_cross_a_lone_cr_in_a_line_sentence(topics_file, small):
+    clean = PMIVec(LineSentence(topics_file), **small)
+    topics_file.write_bytes(topics_file.read_bytes().replace(b" ", b"\r"))
+    assert_same(PMIVec(LineSentence(topics_file), **small), clean)
 
 
 def test_what_is_no_corpus_is_named(topics, tmp_path):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from checks import assert_sound, train
+from gensim.models.callbacks import CallbackAny2Vec
 from gensim.test.utils import common_texts
 
 from gensim_pmivec import PMIVec
@@ -52,6 +53,34 @@ def test_vectors_that_never_settle_are_an_error(lee, alpha, min_alpha, objective
 def test_vectors_that_mostly_overshoot_get_a_warning(lee):
     with pytest.warns(UserWarning, match="never settled.*lower rate than alpha=0.9"):
         PMIVec(lee, alpha=0.9, min_alpha=0.9, vector_size=24, epochs=2, workers=1)
+
+
+class AfterFirstEpoch(CallbackAny2Vec):
+    def __init__(self, action):
+        self.actions = [action]
+
+    def on_epoch_end(self, model):
+        while self.actions:
+            self.actions.pop()()
+
+
+@pytest.mark.parametrize("lines", [300, 540, 1200])
+def test_a_file_that_changes_during_training_is_named_once(topics_file, small, lines):
+    changed = "".join((topics_file.read_text().splitlines(keepends=True) * 2)[:lines])
+    change = AfterFirstEpoch(lambda: topics_file.write_text(changed))
+    with pytest.warns(UserWarning, match=f"topics.txt gave {12 * lines:,} words in epoch 2.*7,200") as caught:
+        PMIVec(corpus_file=topics_file, callbacks=[change], **small | {"epochs": 4})
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize("totals", [{"total_words": 7200}, {"total_examples": 600}])
+def test_a_text_that_is_not_the_counted_one_is_named_and_still_watched(model, topics, totals):
+    half = topics[:300]
+    with pytest.warns(UserWarning, match="the corpus gave") as caught:
+        model.train(half, epochs=3, callbacks=[AfterFirstEpoch(lambda: half.extend(topics))], **totals)
+    first, second = (str(warning.message) for warning in caught)
+    assert "in epoch 1" in first
+    assert "10,800 words in epoch 2, where 3,600" in second
 
 
 @pytest.mark.filterwarnings("error")

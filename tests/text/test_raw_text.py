@@ -33,6 +33,12 @@ def read(tmp_path):
         ("हिन्दी भाषा। दूसरा", "हिन्दी भाषा दूसरा"),
         ("ПРИВЕТ, мир", "привет мир"),
         ("İstanbul", "istanbul"),
+        ("Col·lecció, paral·lel · a· ·b 2·3", "col·lecció paral·lel a b 2 3"),
+        ('צה״ל, צה"ל "שָׁלוֹם" תנָ"ךְ a"b ״כן״', 'צה״ל צה"ל שָׁלוֹם תנָ"ךְ a b כן'),
+        ("ג\u05f3ורג\u05f3 ג'ורג' פרופ\u05f3.", "ג\u05f3ורג\u05f3 ג'ורג' פרופ\u05f3"),  # noqa: RUF001
+        ("Ինչո՞ւ գնա՛ ինչպե՜ս", "ինչո՞ւ գնա՛ ինչպե՜ս"),  # noqa: RUF001
+        ("列夫·托尔斯泰 hy\u2027phen ma\u02e5\u02e9", "列夫 托尔斯泰 hy\u2027phen ma\u02e5\u02e9"),
+        ("a.b c:d 3.14", "a b c d 3 14"),
         ("cafe\u0301 soft\u00adhyphen", "café softhyphen"),
         ("no\u00a0break\u200bhere 👍🏽 \u0301x", "no break here x"),
     ],
@@ -75,6 +81,27 @@ def test_a_folder_is_read_in_order_again_and_again(tmp_path):
     text = RawText(str(tmp_path))
     assert list(text) == list(pickle.loads(pickle.dumps(text))) == [["a", "z", "txt"], ["b", "txt"]]
     assert PMIVec(text, min_count=2).wv.index_to_key == ["txt"]
+
+
+def test_a_folder_that_spark_wrote(tmp_path):
+    files = {
+        "part-00000-1f-c000.csv": f'id,text\n1,"{LINES[0]}"\n',
+        "part-00001-1f-c000.csv": "",
+        "year=2020/part-00002-1f-c000.csv": f'id,text\n2,"{LINES[1]}"\n',
+        ".part-00000-1f-c000.csv.crc": "crc\0",
+        "._SUCCESS.crc": "crc\0",
+        "_SUCCESS": "",
+        "_committed_71": '{"added": []}',
+        "_started_71": "",
+        "_temporary/0/part-00003.csv": "id,text\n3,unfinished",
+        "_spark_metadata/0": "v1",
+        "_posts/a.md": "Real text",
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content.encode())
+    for paths in tmp_path, sorted(tmp_path.glob("[!.]*")):
+        assert list(RawText(paths, field="text")) == [["real", "text"], *SENTENCES]
 
 
 def test_paragraphs_of_any_length(read):
