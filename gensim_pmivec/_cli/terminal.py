@@ -17,7 +17,11 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 def show(data: dict[str, Any], text: str, as_json: bool) -> None:
     text = json.dumps(_without_nan(data), indent=2, default=spelled) if as_json else text
     encoding = sys.stdout.encoding or "utf-8"
-    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+    try:
+        click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+    except OSError as error:
+        error.filename = "standard output"
+        raise
 
 
 def spelled(key: object) -> str:

@@ -96,8 +96,8 @@ def read_text(path: str, encoding: str, advice: str, *, by_line: bool) -> Iterat
         with open_bytes(path) as binary, io.TextIOWrapper(binary, encoding) as file:
             pieces = iter(file.readline if by_line else partial(file.read, BLOCK_CHARACTERS), "")
             for count, piece in enumerate(pieces, 1):
-                if count == 1 and "\0" in piece[:1000]:
-                    raise UnicodeError("it holds NUL characters")
+                if count == 1 and 8 * piece.count("\0", 0, 1000) > min(len(piece), 1000):
+                    raise UnicodeError("it holds many NUL characters")
                 # Files joined end to end each bring their BOM.
                 yield piece.removeprefix("\ufeff") if by_line or count == 1 else piece
     except UnicodeError as error:

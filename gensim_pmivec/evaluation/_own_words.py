@@ -21,7 +21,7 @@ from gensim_pmivec.evaluation._corpus_pmi import CorpusPMI, corpus_pmi
 # A word is missed if the corpus lacks it, though the vectors' counts promise this many of it.
 _PROMISED_TIMES = 20
 # Text on another subject misses a few words too.
-_MOST_MISSED_SHARE = 0.01
+_MOST_MISSED_SHARE = 0.02
 
 
 def pmi_for(vectors: KeyedVectors, corpus: Corpus, words: Sequence[str], window: int) -> CorpusPMI:
@@ -38,11 +38,18 @@ def _split_for(vectors: KeyedVectors, path: FilePath) -> Corpus:
     is_folder = Path(path).is_dir()
     if not (is_folder or can_be_read_again(path)):
         return path
-    blocks = RawText(path)._blocks(tokenize=False) if is_folder else _decoded_blocks(path)
+    blocks = _raw_text(path)._blocks(tokenize=False) if is_folder else _decoded_blocks(path)
     tokenize = needs_raw_splitting(next(blocks, ""), vectors.key_to_index)
     if tokenize or is_folder:
-        return FileCorpus([MadeText(partial(RawText(path)._blocks, tokenize=tokenize))])
+        return FileCorpus([MadeText(partial(_raw_text(path)._blocks, tokenize=tokenize))])
     return FileCorpus([path])
+
+
+def _raw_text(path: FilePath) -> RawText:
+    try:
+        return RawText(path)
+    except ValueError as error:
+        raise ValueError(f"{error}{in_python('pass RawText(path, ...) as the corpus')}") from error
 
 
 def _decoded_blocks(path: FilePath) -> Iterator[str]:

@@ -67,7 +67,9 @@ def _file_rows(name: str, encoding: str, fits: Callable[[list[str]], bool], word
             row.warn(f"taking {row.text[:120]!r} as data; if it is a comment, remove it")
         elif row.text.startswith("#") and not is_item(row):  # otherwise it is a hashtag
             continue
-        if row.bad_quotes:
+        # Between tabs, the first line of a quoted cell would pass for a title.
+        opens_cell = not rows and row.width == 1 and row.text.startswith('"') and row.text.count('"') % 2
+        if row.bad_quotes or opens_cell:
             raise row.error(_UNCLOSED)
         if len(row.cells) > (0 if rows else 1):
             rows.append(row)

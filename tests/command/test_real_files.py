@@ -1,8 +1,10 @@
 """Files as people have them, and messages that a shell's user can act on."""
 
+import errno
 import zipfile
 from pathlib import Path
 
+import click
 import pandas as pd
 import pytest
 from gensim.models.word2vec import LineSentence
@@ -141,3 +143,11 @@ def test_a_corpus_is_split_as_it_was_for_a_model_from_python(pmivec, topics, sma
     (model := PMIVec(reader("prose.txt"), **small)).save("prose")
     expected = evaluation.evaluate(model.wv, corpus=list(reader("prose.txt"))).to_dict()
     assert pmivec.json("evaluate prose --corpus prose.txt")["scores"] == expected
+
+
+def test_a_full_disk_behind_standard_output_is_named(pmivec, monkeypatch):
+    def full(text):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(click, "echo", full)
+    assert pmivec.refusal("info saved") == "pmivec: standard output: No space left on device"

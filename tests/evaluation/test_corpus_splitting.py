@@ -43,3 +43,8 @@ def test_words_that_no_splitting_gives_are_named(topics, topics_file, small):
     model = PMIVec([[word.replace("a1", "new_york") for word in words] for words in topics], **small)
     with pytest.warns(UserWarning, match="lacks common words.*'new_york'"):
         criterion(model, topics_file)
+
+
+def test_records_need_their_field(prose, model):
+    with pytest.raises(ValueError, match=r"a\.csv is taken for csv.*RawText"):
+        criterion(model, prose.rename(prose.with_name("a.csv")))

@@ -164,6 +164,7 @@ def test_labelled_sentences_in_a_folder(tmp_path):
         (read_word_pairs, "a\tb\t1,234\n", "line 1: the rating '1,234'"),
         (read_word_pairs, "a,b\nc,d,1\n", "line 1: .* missing"),
         (read_word_pairs, "a,b,1\nc,d,7,5\n", "line 2: 4 cells"),
+        (read_word_pairs, '"ice\ncream"\tcone\t7\n', "line 1: a quoted cell"),
         (read_word_pairs, "a,b,c\n", "line 1: .* no line holds a number"),
         (read_word_pairs, "# nothing yet\n", "has no lines"),
         (read_sentence_pairs, 'a,b,1\n"c\nd",e,2\n', "line 2: a quoted cell"),

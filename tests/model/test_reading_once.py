@@ -68,7 +68,9 @@ def test_a_checkpoint_costs_no_reading(text, settings, tmp_path):
 def test_a_compressed_file_is_opened_once(topics_file, settings, monkeypatch, tmp_path, place):
     packed, opened, real_open = tmp_path / "text.gz", [], smart_open.open
     packed.write_bytes(gzip.compress(topics_file.read_bytes()))
-    monkeypatch.setattr(smart_open, "open", lambda name, mode: opened.append(name) or real_open(name, mode))
+    monkeypatch.setattr(
+        smart_open, "open", lambda name, *a, **k: opened.append(name) or real_open(name, *a, **k)
+    )
     model = PMIVec(corpus_file=packed, callbacks=[Checkpoint(tmp_path / "run")], **settings)
     assert opened == [str(packed)]
     assert_same(model, PMIVec(corpus_file=topics_file, **settings))

@@ -38,6 +38,7 @@ def read(tmp_path):
         ("ג\u05f3ורג\u05f3 ג'ורג' פרופ\u05f3.", "ג\u05f3ורג\u05f3 ג'ורג' פרופ\u05f3"),  # noqa: RUF001
         ("Ինչո՞ւ գնա՛ ինչպե՜ս", "ինչո՞ւ գնա՛ ինչպե՜ս"),  # noqa: RUF001
         ("列夫·托尔斯泰 hy\u2027phen ma\u02e5\u02e9", "列夫 托尔斯泰 hy\u2027phen ma\u02e5\u02e9"),
+        ("a stray\0 NUL", "a stray nul"),
         ("a.b c:d 3.14", "a b c d 3 14"),
         ("cafe\u0301 soft\u00adhyphen", "café softhyphen"),
         ("no\u00a0break\u200bhere 👍🏽 \u0301x", "no break here x"),
@@ -123,7 +124,7 @@ def test_another_tokenizer(read):
         read("a", tokenizer=str.lower)
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_the_encoding_is_an_argument(read, encoding):
     content = "\n".join(LINES).encode(encoding)
     assert read(content, encoding=encoding) == SENTENCES
