@@ -164,6 +164,7 @@ def test_labelled_sentences_in_a_folder(tmp_path):
         (read_word_pairs, "a\tb\t1,234\n", "line 1: the rating '1,234'"),
         (read_word_pairs, "a,b\nc,d,1\n", "line 1: .* missing"),
         (read_word_pairs, "a,b,1\nc,d,7,5\n", "line 2: 4 cells"),
+        (read_word_pairs, '"ice\ncream"\tcone\t7\n', "line 1: a quoted cell"),
         (read_word_pairs, "a,b,c\n", "line 1: .* no line holds a number"),
         (read_word_pairs, "# nothing yet\n", "has no lines"),
         (read_sentence_pairs, 'a,b,1\n"c\nd",e,2\n', "line 2: a quoted cell"),
@@ -196,3 +197,17 @@ def test_a_sentence_may_start_like_a_comment(saved, caplog):
     path = saved("# by Ann,2020\ntext,label\n# 1 fan,pos\n# checked, twice\n# the rest\nbad,neg\n")
     assert read_labelled_sentences(path) == [("# 1 fan", "pos"), ("bad", "neg")]
     assert "line 3: taking '# 1 fan,pos' as data" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("read", "parts", "items"),
+    [
+        (read_word_pairs, ["w1,w2,sim\na,b,1", "", "w1,w2,sim\nc,d,2"], [("a", "b", 1), ("c", "d", 2)]),
+        (read_labelled_sentences, ["text,label\nfine,1", "text,label\nbad,0"], [("fine", "1"), ("bad", "0")]),
+    ],
+)
+def test_a_table_that_spark_wrote_as_a_folder(tmp_path, read, parts, items):
+    (tmp_path / "_SUCCESS").touch()
+    for number, part in enumerate(parts):
+        (tmp_path / f"part-0000{number}-1f-c000.csv").write_text(part)
+    assert read(tmp_path) == items
