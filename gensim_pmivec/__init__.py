@@ -1,5 +1,6 @@
 """PMIVec word vectors: a faster drop-in for gensim's Word2Vec."""
 
+from gensim_pmivec._adapter.subwords import save_facebook_vectors
 from gensim_pmivec._native.instruction_sets import (
     available_instruction_sets,
     get_instruction_set,
@@ -9,4 +10,11 @@ from gensim_pmivec._text.raw import RawText
 from gensim_pmivec.model import PMIVec
 
 __version__ = "0.1.1"
-__all__ = ["PMIVec", "RawText", "available_instruction_sets", "get_instruction_set", "set_instruction_set"]
+__all__ = [
+    "PMIVec",
+    "RawText",
+    "available_instruction_sets",
+    "get_instruction_set",
+    "save_facebook_vectors",
+    "set_instruction_set",
+]

@@ -13,17 +13,20 @@ from typing import IO, Any, Literal
 import numpy as np
 from gensim import matutils, utils
 from gensim.models import KeyedVectors, Word2Vec
+from gensim.models.fasttext import FastTextKeyedVectors
 from gensim.models.phrases import FrozenPhrases
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_pmivec import _resuming, _storage
 from gensim_pmivec._adapter import runs, saving, vocabulary
 from gensim_pmivec._adapter import state as states
+from gensim_pmivec._adapter.sentences import mean_vectors
 from gensim_pmivec._adapter.settings import GENSIMS_ARGUMENTS, as_skip_gram, checked_settings, taken_over
+from gensim_pmivec._adapter.subwords import check_subword_settings, with_subwords
 from gensim_pmivec._adapter.vocabulary import TrimRule
 from gensim_pmivec._analysis import pmi as probabilities
 from gensim_pmivec._analysis.refining import refine
-from gensim_pmivec._analysis.sentences import check_weighting, sentence_means, sif_weights
+from gensim_pmivec._analysis.sentences import check_weighting
 from gensim_pmivec._core.from_skip_gram import take_weights
 from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._core.weights import row_lengths, unscaled
@@ -34,11 +37,11 @@ from gensim_pmivec._text.corpus import (
     Sentences,
     as_corpus,
     lists_of_words,
-    noting_unsplit,
 )
 from gensim_pmivec._text.unspaced import warn_if_unsegmented
 from gensim_pmivec._training.local import measure_loss
 from gensim_pmivec._training.run import Run
+from gensim_pmivec._training.threads import usable_cores
 from gensim_pmivec.callbacks import Checkpoint
 
 __all__ = ["PMIVec"]
@@ -418,23 +421,52 @@ class PMIVec(Word2Vec):
         refined = refine(context, weights.word, shares, row_lengths(context)[:, None])
         return vocabulary.with_vectors(self.wv, refined)
 
-    def sentence_vectors(self, sentences: Iterable[Sequence[Any]], *, weighting: str = "sif") -> np.ndarray:
+    def subword_vectors(
+        self,
+        *,
+        min_n: int = 3,
+        max_n: int = 6,
+        bucket: int | None = None,
+        spelling_weight: float | Literal["auto"] = "auto",
+    ) -> FastTextKeyedVectors:
+        """Vectors for any word, known or not, from character n-grams that are fitted to the refined vectors.
+
+        Parameters
+        ----------
+        min_n, max_n, bucket : int
+            As in gensim's `FastText`. By default there are five buckets for each word.
+        spelling_weight : float or "auto"
+            How much a known word leans on its spelling, from 0, not at all, to 1, wholly. More helps
+            grammar and costs meaning. "auto" follows how well spelling predicts this model's vectors.
+        """
+        check_subword_settings(min_n, max_n, bucket, spelling_weight)
+        state = states.trained_state(self)
+        weight = None if spelling_weight == "auto" else float(spelling_weight)
+        lengths, workers = (int(min_n), int(max_n)), min(state.settings.workers, usable_cores())
+        return with_subwords(
+            self.refined_vectors(), state.words.kept_counts, lengths, bucket, weight, workers
+        )
+
+    def sentence_vectors(
+        self,
+        sentences: Iterable[Sequence[Any]],
+        *,
+        weighting: str = "sif",
+        subwords: bool | FastTextKeyedVectors = False,
+    ) -> np.ndarray:
         """A row for each list of words: their mean, weighted by "sif", by "length" or "uniform"ly.
 
-        Unknown words are left out, and a sentence with no known word gives zeros.
+        Unknown words are left out, and a sentence with no known word gives zeros. They count with
+        `subwords`: the result of `subword_vectors`, or True to make that for this one call.
         """
         check_weighting(weighting)
-        checked = noting_unsplit(IterableCorpus(lists_of_words(sentences)), self.wv.key_to_index)
-        vectors, corpus = self.wv.vectors, IterableCorpus(checked)
+        if isinstance(subwords, FastTextKeyedVectors):
+            return mean_vectors(subwords, sentences, weighting)
+        if not isinstance(subwords, bool | np.bool_):
+            raise TypeError(f"subwords must be a bool or what subword_vectors returns, not {subwords!r:.60}")
         if weighting == "sif":
-            sif = sif_weights(states.current_state(self).words.counts)
-        means = [np.zeros((0, self.wv.vector_size), np.float32)]
-        for ids, ends, _ in (pending() for pending in corpus.batches(self.wv.key_to_index, 100_000)):
-            weights = sif[ids] if weighting == "sif" else None
-            if weighting == "length":
-                weights = row_lengths(vectors[ids])
-            means.append(sentence_means(vectors, ids, ends, weights))
-        return np.concatenate(means)
+            states.follow_vocabulary(self)  # which gives a count to each word that was added
+        return mean_vectors(self.subword_vectors() if subwords else self.wv, sentences, weighting)
 
     # Storage
 

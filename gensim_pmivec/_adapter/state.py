@@ -41,6 +41,14 @@ def state_with_lengths(model: Word2Vec) -> ModelState:
     return state
 
 
+def trained_state(model: Word2Vec) -> ModelState:
+    """The state of a model whose vectors have lengths, and have left their start."""
+    state = state_with_lengths(model)
+    if not _start(model).has_left(state.weights).any():
+        raise RuntimeError("this needs a trained model, but every vector is still at its start: call train")
+    return state
+
+
 def locks(model: Word2Vec) -> np.ndarray:
     values = np.asarray(getattr(model.wv, "vectors_lockf", [1]), np.float32)
     if values.shape not in [(1,), (len(model.wv),)]:

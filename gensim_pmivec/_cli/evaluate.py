@@ -6,9 +6,10 @@ import click
 from gensim.models import KeyedVectors
 
 from gensim_pmivec import evaluation
-from gensim_pmivec._cli.models import load_model, model_argument, vectors_of, vectors_option
+from gensim_pmivec._cli.models import load_model, model_argument
 from gensim_pmivec._cli.terminal import json_option, show
 from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
+from gensim_pmivec._cli.views import View, view_options
 from gensim_pmivec.evaluation._report import shown
 
 word_pairs_option = click.option(
@@ -24,7 +25,7 @@ NO_SCORES = (
 
 @click.command(short_help="Score a model on standard tests, and against a corpus.")
 @model_argument
-@vectors_option
+@view_options
 @json_option
 @word_pairs_option
 @analogies_option
@@ -32,7 +33,7 @@ NO_SCORES = (
 @reader_options
 def evaluate(
     model_path: str,
-    kind: str,
+    view: View,
     as_json: bool,
     word_pairs: tuple[str, ...],
     analogies: tuple[str, ...],
@@ -46,12 +47,17 @@ def evaluate(
     With --corpus, also score how closely the vectors follow PMI in that text, in any language.
     """
     model = load_model(model_path)
-    vectors = vectors_of(model, kind)
+    vectors = view.of(model)
     own = own_scores(vectors, word_pairs, analogies)
     words = reader.corpus_for(model, corpus, [model_path])
     standard = evaluation.evaluate(vectors, corpus=words, window=int(model.window))
     report = evaluation.Report(standard.scores | own, standard.left_out)
-    data = {"model": model_path, "vectors": kind, "scores": report.to_dict(), "left_out": report.left_out}
+    data = {
+        "model": model_path,
+        "vectors": view.kind,
+        "scores": report.to_dict(),
+        "left_out": report.left_out,
+    }
     show(data, str(report) if shown(report) else f"{report}\n{NO_SCORES}", as_json)
 
 

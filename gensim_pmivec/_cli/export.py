@@ -7,15 +7,24 @@ from pathlib import Path
 import click
 import numpy as np
 from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
 
-from gensim_pmivec._cli.models import load_model, model_argument, vectors_of, vectors_option
+from gensim_pmivec._adapter.subwords import keeping_words, save_facebook_vectors
+from gensim_pmivec._cli.models import load_model, model_argument
 from gensim_pmivec._cli.outputs import checked_output, force_option
-from gensim_pmivec._cli.terminal import json_option, printable, show
+from gensim_pmivec._cli.terminal import json_option, printable, show, spelled
+from gensim_pmivec._cli.views import View, view_options
 from gensim_pmivec._paths import is_remote, local_path
 from gensim_pmivec._storage.atomic import replacing
 
 # The characters at which each format's readers would end a word.
-_SEPARATORS = {"text": "[ \t\r\n]", "binary": "[ \n]", "keyedvectors": None, "projector": "[\t\r\n]"}
+_SEPARATORS = {
+    "text": "[ \t\r\n]",
+    "binary": "[ \n]",
+    "keyedvectors": None,
+    "fasttext": None,
+    "projector": "[\t\r\n]",
+}
 
 
 @click.command(short_help="Write a model's vectors for other tools.")
@@ -23,18 +32,24 @@ _SEPARATORS = {"text": "[ \t\r\n]", "binary": "[ \n]", "keyedvectors": None, "pr
 @click.option("-o", "--output", metavar="PATH", required=True, help="A file, or a folder for the projector.")
 @click.option("--format", type=click.Choice(list(_SEPARATORS)), required=True, help="What to write.")
 @click.option("-n", "--top", metavar="N", type=click.IntRange(min=1), help="Only the commonest N words.")
-@vectors_option
+@view_options
 @force_option
 @json_option
 def export(
-    model_path: str, output: str, format: str, top: int | None, kind: str, force: bool, as_json: bool
+    model_path: str, output: str, format: str, top: int | None, view: View, force: bool, as_json: bool
 ) -> None:
-    """Write the vectors as word2vec text or binary, as KeyedVectors, or for TensorFlow's projector."""
-    vectors = _commonest(vectors_of(load_model(model_path), kind), top, format)
+    """Write the vectors as word2vec text or binary, as KeyedVectors, for fastText or for a projector.
+
+    Of subword vectors, only keyedvectors and fasttext keep the n-grams. The projector is TensorFlow's.
+    """
+    model = load_model(model_path)
     names = _projector_files(output) if format == "projector" else [output]
     paths = [checked_output(name, force, [model_path]) for name in names]
+    vectors = _commonest(view.of(model), top, format)
     if format == "projector":
         _write_for_projector(vectors, *paths)
+    elif format == "fasttext":
+        save_facebook_vectors(vectors, paths[0])
     else:
         with replacing(paths[0]) as draft:
             if format == "keyedvectors":
@@ -48,9 +63,11 @@ def export(
 def _commonest(vectors: KeyedVectors, top: int | None, format: str) -> KeyedVectors:
     counts = vectors.expandos["count"]
     rows = np.argsort(-counts, kind="stable")[:top]
+    if isinstance(vectors, FastTextKeyedVectors) and not _SEPARATORS[format]:
+        return keeping_words(vectors, rows)
     keys = [vectors.index_to_key[row] for row in rows]
     if separators := _SEPARATORS[format]:
-        keys = list(map(str, keys))  # gensim would take a whole number for the number of a row
+        keys = list(map(spelled, keys))  # gensim would take a whole number for the number of a row
         for word, times in Counter(keys).items():
             if not word or times > 1 or re.search(separators, word):
                 raise ValueError(f"the {format} format cannot hold the word {word!r}; keyedvectors can")

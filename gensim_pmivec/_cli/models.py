@@ -5,21 +5,15 @@ from typing import Any
 
 import click
 from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
 
-from gensim_pmivec._cli.terminal import spelled
+from gensim_pmivec._cli.terminal import printable, spelled
 from gensim_pmivec._text.raw_words import lower_case
 from gensim_pmivec.model import PMIVec
 
 _WORDS_TO_SUGGEST_FROM = 200_000
 
 model_argument = click.argument("model_path", metavar="MODEL")
-vectors_option = click.option(
-    "--vectors",
-    "kind",
-    type=click.Choice(["context", "word", "refined"]),
-    default="context",
-    help="Which of the model's vectors to use.",
-)
 
 
 def load_model(path: str) -> PMIVec:
@@ -34,14 +28,11 @@ def load_model(path: str) -> PMIVec:
     return model
 
 
-def vectors_of(model: PMIVec, kind: str) -> KeyedVectors:
-    if kind == "refined":
-        return model.refined_vectors()
-    return model.word_vectors if kind == "word" else model.wv
+def find_word(vectors: KeyedVectors, typed: str, remedy: str = "") -> Any:
+    """The key as it is typed, or else the commonest that differs only in case, form or a phrase's spaces.
 
-
-def find_word(vectors: KeyedVectors, typed: str) -> Any:
-    """The key as it is typed, or else the commonest that differs only in case, form or a phrase's spaces."""
+    Subword vectors take any other word too, in lower case if theirs are.
+    """
     if typed in vectors.key_to_index:
         return typed
     wanted = _folded(typed)
@@ -52,9 +43,14 @@ def find_word(vectors: KeyedVectors, typed: str) -> Any:
         keys.setdefault(_folded(spelled(key)), key)
     if wanted in keys:
         return keys[wanted]
+    if isinstance(vectors, FastTextKeyedVectors):
+        word = wanted if keys.keys() == vectors.key_to_index.keys() else typed
+        if printable(word) == word and vectors[word].any():
+            return word
+        raise ValueError(f"{typed!r} is not in the vocabulary, and has no n-grams")
     near = difflib.get_close_matches(wanted, list(keys)[:_WORDS_TO_SUGGEST_FROM], n=5, cutoff=0.7)
     advice = f"; near spellings: {', '.join(spelled(keys[spelling]) for spelling in near)}" if near else ""
-    raise ValueError(f"{typed!r} is not in the vocabulary{advice}")
+    raise ValueError(f"{typed!r} is not in the vocabulary{advice}{remedy}")
 
 
 def _folded(word: str) -> str:

@@ -2,8 +2,9 @@
 
 import click
 
-from gensim_pmivec._cli.models import find_word, load_model, model_argument, vectors_of, vectors_option
+from gensim_pmivec._cli.models import find_word, load_model, model_argument
 from gensim_pmivec._cli.terminal import columns, json_option, show
+from gensim_pmivec._cli.views import View, view_options
 
 top_option = click.option(
     "-n", "--top", metavar="N", type=click.IntRange(min=1), default=10, help="How many to list."
@@ -15,17 +16,19 @@ top_option = click.option(
 @click.argument("words", metavar="WORD...", nargs=-1, required=True)
 @click.option("--minus", metavar="WORD", multiple=True, help="A word to subtract. May be repeated.")
 @top_option
-@vectors_option
+@view_options
 @json_option
 def similar(
-    model_path: str, words: tuple[str, ...], minus: tuple[str, ...], top: int, kind: str, as_json: bool
+    model_path: str, words: tuple[str, ...], minus: tuple[str, ...], top: int, view: View, as_json: bool
 ) -> None:
     """List the words nearest, by cosine, to WORD or to the mean of several.
 
     For an analogy: pmivec similar MODEL king woman --minus man
     """
-    vectors = vectors_of(load_model(model_path), kind)
-    added, subtracted = ([find_word(vectors, word) for word in group] for group in (words, minus))
+    vectors = view.of(load_model(model_path))
+    is_text = isinstance(vectors.index_to_key[0], str)
+    remedy = "; --vectors subword gives a vector to any word" if is_text else ""
+    added, subtracted = ([find_word(vectors, word, remedy) for word in group] for group in (words, minus))
     if sorted(map(str, added)) == sorted(map(str, subtracted)):
         raise ValueError("the words cancel out")
     # gensim takes a key that is neither a string nor an int only with its weight, and then lists it too.

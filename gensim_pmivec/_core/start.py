@@ -45,11 +45,14 @@ class Start:
             context = np.vstack([context, self._contexts(len(keys) - len(context), old.scaled)])
         return Weights(keys, context, word, normalisers, history, old.scaled)
 
+    def has_left(self, weights: Weights) -> np.ndarray:
+        """For each context vector, whether it has left its start."""
+        return abs(row_lengths(weights.context) - _context_length(weights.scaled)) > 1e-4
+
     def settle_imported(self, weights: Weights) -> None:
         """A vector that has taken no step, and yet is not at its start, was trained elsewhere."""
-        context_moved = abs(row_lengths(weights.context) - _context_length(weights.scaled)) > 1e-4
         word_moved = abs(np.einsum("ij,j->i", weights.word, self.axis) - np.cos(self._tilt)) > 1e-4
-        for column, moved in (CONTEXT_SQUARES, context_moved), (WORD_SQUARES, word_moved):
+        for column, moved in (CONTEXT_SQUARES, self.has_left(weights)), (WORD_SQUARES, word_moved):
             weights.history[moved & (weights.history[:, column] == 0), column] = SETTLED_SQUARES
 
     @property

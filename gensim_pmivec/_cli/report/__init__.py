@@ -6,10 +6,11 @@ import click
 import smart_open
 
 from gensim_pmivec._cli.evaluate import analogies_option, own_scores, word_pairs_option
-from gensim_pmivec._cli.models import find_word, load_model, model_argument, vectors_of, vectors_option
+from gensim_pmivec._cli.models import find_word, load_model, model_argument
 from gensim_pmivec._cli.outputs import checked_output, force_option
 from gensim_pmivec._cli.terminal import json_option, printable, show
 from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
+from gensim_pmivec._cli.views import View, view_options
 from gensim_pmivec._storage.atomic import replacing
 from gensim_pmivec.evaluation import corpus_pmi
 from gensim_pmivec.evaluation._evaluate import PMI_WORDS
@@ -21,7 +22,7 @@ from gensim_pmivec.evaluation._evaluate import PMI_WORDS
 @click.option(
     "--word", "words", metavar="WORD", multiple=True, help="Put this word on the map. May be repeated."
 )
-@vectors_option
+@view_options
 @force_option
 @json_option
 @word_pairs_option
@@ -32,7 +33,7 @@ def report(
     model_path: str,
     output: str,
     words: tuple[str, ...],
-    kind: str,
+    view: View,
     force: bool,
     as_json: bool,
     word_pairs: tuple[str, ...],
@@ -46,7 +47,7 @@ def report(
     """
     path = checked_output(output, force, [model_path, *corpus, *word_pairs, *analogies])
     model = load_model(model_path)
-    vectors = vectors_of(model, kind)
+    vectors = view.of(model)
     wanted = [find_word(model.wv, word) for word in words]
     own = own_scores(vectors, word_pairs, analogies)
     pmi = None
@@ -55,7 +56,7 @@ def report(
     # The page's libraries take seconds to import, which other commands should not wait for.
     from gensim_pmivec._cli.report.contents import report_page
 
-    html = report_page(Path(model_path).name, model, vectors, kind, wanted, own, pmi)
+    html = report_page(Path(model_path).name, model, vectors, view.kind, wanted, own, pmi)
     with replacing(path) as draft, smart_open.open(draft.path, "wb") as file:
         file.write(html.encode())
     show({"files": [output]}, printable(f"wrote {output}"), as_json)
