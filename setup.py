@@ -6,17 +6,30 @@ from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 # PMIVEC_SANITIZE=1 builds with Cython's bounds checks, AddressSanitizer and UBSan.
 SANITIZE = os.environ.get("PMIVEC_SANITIZE") == "1"
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if SANITIZE else []
 
-if sys.platform == "win32":
-    FLAGS = ["/O2", "/std:c11"]
-elif SANITIZE:
-    FLAGS = ["-O1", "-g1", "-fno-wrapv", *SANITIZERS]
-else:
-    FLAGS = ["-O3", "-g0", "-fno-wrapv", "-fno-math-errno", "-ffp-contract=fast"]
+
+def flags_for(compiler_type: str) -> list[str]:
+    if compiler_type == "msvc":
+        return ["/O2", "/std:c11"]
+    if SANITIZE:
+        return ["-O1", "-g1", "-fno-wrapv", *SANITIZERS]
+    flags = ["-O3", "-g0", "-fno-wrapv", "-fno-math-errno", "-ffp-contract=fast"]
+    if compiler_type == "mingw32" and sys.maxsize > 2**32:
+        flags.append("-DMS_WIN64=")  # older Pythons' headers find out that they are 64-bit only under MSVC
+    return flags
+
+
+class BuildWithFlags(build_ext):
+    """Only now is the compiler known: on Windows it may be MSVC or MinGW."""
+
+    def build_extension(self, ext: Extension) -> None:
+        ext.extra_compile_args = flags_for(self.compiler.compiler_type)
+        super().build_extension(ext)
 
 
 def extension(name: str, native_folder: str) -> Extension:
@@ -27,12 +40,12 @@ def extension(name: str, native_folder: str) -> Extension:
         sources=[path.as_posix() for path in (source, *sorted(native.glob("*.c")))],
         depends=[path.as_posix() for path in sorted(native.glob("*.h"))],
         include_dirs=[source.parent.as_posix()],
-        extra_compile_args=FLAGS,
         extra_link_args=SANITIZERS,
     )
 
 
 setup(
+    cmdclass={"build_ext": BuildWithFlags},
     ext_modules=cythonize(
         [
             extension("gensim_pmivec._native._kernel", "gensim_pmivec/_native/tile"),
@@ -45,5 +58,5 @@ setup(
             "wraparound": False,
             "cdivision": True,
         },
-    )
+    ),
 )

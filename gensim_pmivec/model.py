@@ -28,7 +28,7 @@ from gensim_pmivec._analysis import pmi as probabilities
 from gensim_pmivec._analysis.refining import refine
 from gensim_pmivec._analysis.sentences import check_weighting
 from gensim_pmivec._core.from_skip_gram import take_weights
-from gensim_pmivec._core.settings import check_number
+from gensim_pmivec._core.settings import check_number, check_seed
 from gensim_pmivec._core.weights import row_lengths, unscaled
 from gensim_pmivec._core.words import GENSIMS_SAMPLE, noise_shares
 from gensim_pmivec._paths import FilePath
@@ -128,6 +128,7 @@ class PMIVec(Word2Vec):
     ) -> None:
         arguments = as_skip_gram(dict(locals()))
         arguments |= vars(settings := checked_settings(arguments))
+        check_seed("seed", seed)
         arguments["callbacks"] = runs.checked_callbacks(callbacks)
         self._chosen_sample: float | None = None
         if sample == "auto":
@@ -478,7 +479,7 @@ class PMIVec(Word2Vec):
         ignore: Iterable[str] = frozenset(),
         pickle_protocol: int = utils.PICKLE_PROTOCOL,
     ) -> None:
-        """Save to a path, a URL or an open file. At a path, the old model or the new is always whole."""
+        """Save to a path, a URL or an open file. A path in a writable folder is replaced atomically."""
         self.add_lifecycle_event("saving", fname_or_handle=str(fname_or_handle))
         saving.save(self, fname_or_handle, separately, sep_limit, ignore, pickle_protocol)
 
@@ -498,8 +499,8 @@ class PMIVec(Word2Vec):
         return model
 
     def _load_specials(self, fname: str, mmap: str | None, compress: bool, subname: Any) -> None:
-        with saving.reading_side_files(self, fname) as prefix:
-            super()._load_specials(prefix, mmap, compress, subname)
+        read = super()._load_specials
+        saving.finish_loading(self, fname, lambda prefix: read(prefix, mmap, compress, subname))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _storage.blank_model, (type(self), _storage.FORMAT_VERSION), saving.plain_attributes(self)

@@ -1,6 +1,6 @@
 """PMIVec as a scikit-learn transformer, from documents to vectors."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted
 
 from gensim_pmivec._analysis.sentences import check_weighting
-from gensim_pmivec._core.settings import DEFAULTS
+from gensim_pmivec._core.settings import DEFAULTS, check_seed
 from gensim_pmivec._text.raw_words import lower_case, separate_words
 from gensim_pmivec.model import PMIVec
 
@@ -29,6 +29,8 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         As in `PMIVec.sentence_vectors`.
     tokenizer : callable, optional
         From a string to its words. The default is `RawText`'s.
+    random_state : int or RandomState, optional
+        As in scikit-learn. If it is given, it takes the place of `seed`.
     workers : int
         1 by default, so that results repeat and `n_jobs` decides the number of cores.
 
@@ -66,6 +68,7 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         shared_negatives: int = 24,
         init_angle: float = 30.0,
         seed: int = 1,
+        random_state: int | np.random.RandomState | None = None,
         workers: int = 1,
         deterministic: bool = False,
         weighting: str = "sif",
@@ -90,11 +93,14 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     def transform(self, X: _Documents) -> np.ndarray:
         """A row for each document: zeros if it has no known word."""
         check_is_fitted(self)
-        return self.model_.sentence_vectors(_token_lists(X, self.tokenizer), weighting=self.weighting)
+        sentences = _token_lists(X, self.tokenizer, self.model_.wv.key_to_index)
+        return self.model_.sentence_vectors(sentences, weighting=self.weighting)
 
     def _fit(self, documents: _Documents) -> list[list[Any]]:
         settings = self.get_params(deep=False)
         check_weighting(settings.pop("weighting"))
+        if (random_state := settings.pop("random_state")) is not None:
+            settings["seed"] = _seed_from(random_state)
         sentences = list(_token_lists(documents, settings.pop("tokenizer")))
         try:
             self.model_ = PMIVec(sentences, **settings)
@@ -114,18 +120,71 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         return tags
 
 
-def _token_lists(documents: _Documents, tokenizer: _Tokenizer) -> Iterator[list[Any]]:
+def _seed_from(random_state: int | np.random.RandomState) -> int:
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**32, dtype=np.uint32))
+    check_seed("random_state", random_state)
+    return random_state
+
+
+def _token_lists(
+    documents: _Documents, tokenizer: _Tokenizer, known: Collection[Any] | None = None
+) -> Iterator[list[Any]]:
+    """`known` is the vocabulary, once there is one."""
     if isinstance(documents, str | bytes | Mapping):
         raise ValueError(f"X must be a sequence of documents, not one {type(documents).__name__}")
     # A DataFrame would give its column names, and a column of an array one-token documents.
     shape: tuple[int, ...] = getattr(documents, "shape", ())
     if len(shape) > 1 and (shape[1] == 1 or hasattr(documents, "columns")):
         raise ValueError(f"X must be one column, such as frame['text'], not a table of shape {shape}")
+    table = _TableOfTexts(tokenizer, known)
     for place, document in enumerate(documents):
-        if isinstance(document, str):
-            tokens = tokenizer(document) if tokenizer else lower_case(separate_words(document)).split()
-        else:
-            tokens = document
+        tokens = _split(document, tokenizer) if isinstance(document, str) else document
         if isinstance(tokens, str | bytes | Mapping) or not isinstance(tokens, Iterable):
             raise ValueError(f"document {place} gives {tokens!r:.60}, not a list of tokens or text to split")
-        yield list(tokens)
+        tokens = list(tokens)
+        if tokens and not isinstance(tokens[0], Hashable):
+            raise ValueError(f"document {place} holds {tokens[0]!r:.60}, where a token was expected")
+        table.add([] if isinstance(document, str) else tokens)
+        yield tokens
+    table.refuse()
+
+
+def _split(text: str, tokenizer: _Tokenizer) -> Iterable[str]:
+    return tokenizer(text) if tokenizer else lower_case(separate_words(text)).split()
+
+
+class _TableOfTexts:
+    """Tells rows of whole texts, such as [[text], [text]], from lists of tokens, which may hold spaces too.
+
+    A table's rows are all of one length. Before there is a vocabulary, that must be 1, from which nothing
+    could be learned. After, a row must have no known token, but known words inside an overlong one.
+    """
+
+    def __init__(self, tokenizer: _Tokenizer, known: Collection[Any] | None) -> None:
+        self._tokenizer, self._known = tokenizer, known
+        self._lengths: set[int] = set()
+        self._longest = ""
+
+    def add(self, row: list[Any]) -> None:
+        self._lengths.add(len(row))
+        known = self._known
+        if len(self._lengths) > 1 or (len(row) > 1 if known is None else any(cell in known for cell in row)):
+            return
+        for cell in row:
+            if _word_count(cell) > max(_word_count(self._longest), 1) and (
+                known is None or any(word in known for word in _split(cell, self._tokenizer))
+            ):
+                self._longest = str(cell)
+
+    def refuse(self) -> None:
+        is_table = self._longest and len(self._lengths) == 1
+        if is_table and _word_count(self._longest) > max(map(_word_count, self._known or ()), default=0):
+            raise ValueError(
+                f"X must be one column, [text, text], not rows of texts, [[text], [text]]: a list is taken "
+                f"for a document's tokens, and {self._longest!r:.60} is not one"
+            )
+
+
+def _word_count(token: Any) -> int:
+    return len(token.split()) if isinstance(token, str) else 1

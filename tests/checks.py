@@ -1,6 +1,25 @@
 """What many tests ask of a model."""
 
+import os
+import traceback
+
 import numpy as np
+import pytest
+
+needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+
+
+def in_child(action):
+    """Whether it ran to its end, in a process of its own."""
+    if not (child := os.fork()):
+        try:
+            action()
+            os._exit(0)
+        except BaseException:
+            os.write(2, traceback.format_exc().encode())
+        finally:
+            os._exit(1)
+    return os.waitpid(child, 0)[1] == 0
 
 
 def train(model, sentences, **changes):

@@ -44,5 +44,5 @@ def model(_trained):
 @pytest.fixture
 def topics_file(topics, tmp_path):
     path = tmp_path / "topics.txt"
-    path.write_text("".join(" ".join(sentence) + "\n" for sentence in topics))
+    path.write_text("".join(" ".join(sentence) + "\n" for sentence in topics), newline="\n")
     return path

@@ -9,6 +9,7 @@ from typing import Any
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
+from gensim_pmivec._adapter.norms import outdate_norms
 from gensim_pmivec._adapter.state import locks, trainable_state
 from gensim_pmivec._core.settings import Settings
 from gensim_pmivec._text.corpus import Corpus, as_corpus, require_rereading
@@ -133,7 +134,8 @@ class ModelInTraining:
             callback._on_progress(share, so_far)
 
     def after_pass(self, alpha: float, seconds: float) -> None:
-        self.model.wv.norms, self.model.min_alpha_yet_reached, self.seconds = None, alpha, seconds
+        outdate_norms(self.model.wv)
+        self.model.min_alpha_yet_reached, self.seconds = alpha, seconds
         self.model.total_train_time += seconds
 
     def end_epoch(self, tally: Tally) -> None:

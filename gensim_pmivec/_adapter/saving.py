@@ -4,22 +4,28 @@ import copy
 import math
 import os
 import pickle
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from functools import cache, partial
 from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile
 
 import numpy as np
 import smart_open
-from gensim.models import Word2Vec
+from gensim.models import KeyedVectors, Word2Vec
+from gensim.utils import SaveLoad
 from smart_open.compression import compression_wrapper
 
 from gensim_pmivec._core.settings import DEFAULTS
 from gensim_pmivec._core.weights import MET
 from gensim_pmivec._paths import FilePath, is_remote, local_path
-from gensim_pmivec._storage.atomic import companions, replacing
+from gensim_pmivec._storage.atomic import naming, replacing, when_free
+from gensim_pmivec._storage.companions import writes_to
 from gensim_pmivec._training.run import Run
+
+# They take next to no room, and the rest cannot be found or understood without them.
+_ALWAYS_SAVED = {"_side_file_token", "_scaled", "_row_keys", "_start_axis"}
 
 
 def plain_attributes(model: Word2Vec) -> dict[str, Any]:
@@ -60,55 +66,116 @@ def save(
     ignore: Iterable[str],
     protocol: int,
 ) -> None:
-    # gensim takes arrays off an object while it saves them, so it gets a stand-in.
-    saved = copy.copy(model)
-    saved.wv = copy.copy(model.wv)
-    saved.wv.norms = None
-    if isinstance(target, str | os.PathLike) and _is_replaceable(target):
-        with replacing(Path(local_path(target))) as draft:
-            saved._side_file_token = draft.token
-            compression = saved._adapt_by_suffix(str(draft.path))
-            saved._save_specials(draft.side_prefix, separately, sep_limit, ignore, protocol, *compression)
-            with draft.path.open("r+b") as raw, compression_wrapper(raw, "wb") as file:
-                pickle.dump(saved, file, protocol)
-        return
-    saved._save_specials("", [], math.inf, ignore, protocol, False, None)
-    if isinstance(target, str | os.PathLike):
-        with smart_open.open(os.fspath(target), "wb") as file:
+    saved = _stand_in(model)
+    # gensim would try to delete what the model has only from its class, such as `phrases`.
+    ignore = {
+        name for name in ignore if name in vars(model) or not hasattr(type(model), name)
+    } - _ALWAYS_SAVED
+
+    def set_arrays_aside(prefix: str | None, compressed: bool = False) -> None:
+        with ExitStack() as files:
+            name = cache(partial(_side_file, files, compressed))
+            limits = (separately, sep_limit) if prefix else ([], math.inf)
+            saved._save_specials(prefix or "", *limits, ignore, protocol, compressed, name)
+
+    if not isinstance(target, str | os.PathLike):
+        set_arrays_aside(None)
+        with naming(getattr(target, "name", target)):
+            pickle.dump(saved, target, protocol)
+    elif not _is_replaceable(target):
+        set_arrays_aside(None)
+        with naming(os.fspath(target)), smart_open.open(os.fspath(target), "wb") as file:
             pickle.dump(saved, file, protocol)
     else:
-        pickle.dump(saved, target, protocol)
+        with replacing(Path(local_path(target))) as draft:
+            saved._side_file_token = draft.token
+            set_arrays_aside(draft.side_prefix, compressed=saved._adapt_by_suffix(str(draft.path))[0])
+            with draft.path.open("r+b") as raw, compression_wrapper(raw, "wb") as wrapped:
+                pickle.dump(saved, wrapped, protocol)
+
+
+def _stand_in(owner: SaveLoad) -> Any:
+    """gensim takes attributes off an object while it saves them, and off the objects within it."""
+    result = copy.copy(owner)
+    parts = {name: _stand_in(part) for name, part in vars(result).items() if isinstance(part, SaveLoad)}
+    vars(result).update(parts)
+    if isinstance(result, KeyedVectors):
+        result.norms = None
+    return result
+
+
+class _OpenName(str):
+    """A file's name, which `np.save` takes for an open file and so writes through Python.
+
+    Its own writing hides why a write failed, and misses a failure in the last few kilobytes.
+    """
+
+    write: Callable[[bytes], int]
+
+
+def _side_file(files: ExitStack, compressed: bool, *parts: str) -> str:
+    if compressed:
+        return ".".join([*parts, "npz"])
+    name = _OpenName(".".join([*parts, "npy"]))
+    name.write = files.enter_context(Path(name).open("wb")).write  # noqa: SIM115
+    return name
 
 
 def read_pickle(source: FilePath | IO[bytes]) -> Any:
     try:
         if not isinstance(source, str | os.PathLike):
             return pickle.load(source)
-        with smart_open.open(os.fspath(source), "rb") as file:
+        with when_free(partial(smart_open.open, os.fspath(source), "rb"), seconds=1) as file:
             return pickle.load(file, encoding="latin1")
     except (EOFError, pickle.UnpicklingError) as error:
         raise pickle.UnpicklingError(f"{source} is cut short, or is not a saved model ({error})") from error
 
 
-@contextmanager
-def reading_side_files(model: Word2Vec, path: str) -> Iterator[str]:
-    """Yield the start of their names."""
-    token, beside = vars(model).pop("_side_file_token", None), path
-    if token and not is_remote(path):
-        # They lie beside the file that a link points to, unless each of them has been linked too.
-        given = Path(local_path(path))
-        beside = str(given.resolve() if given.is_symlink() and not companions(given, token) else given)
-    try:
-        yield f"{beside}.{token}" if token else path
-    except FileNotFoundError as error:
-        raise FileNotFoundError(f"{path} needs its side file {error.filename}, which is missing") from error
-    except (ValueError, EOFError, BadZipFile) as error:
-        raise pickle.UnpicklingError(f"a side file of {path} is cut short or damaged ({error})") from error
-    model.random = model.random or np.random.RandomState(model.seed)
+def finish_loading(model: Word2Vec, path: str, read_side_files: Callable[[str], None]) -> None:
+    """`read_side_files` is given the start of their names."""
+    while True:
+        token = vars(model).pop("_side_file_token", None)
+        try:
+            read_side_files(_side_prefix(path, token))
+            break
+        except OSError as error:
+            # A save may have replaced the model since it was unpickled, and removed the side files.
+            newer = read_pickle(path) if token and Path(local_path(path)).is_file() else None
+            if type(newer) is type(model) and vars(newer).get("_side_file_token", token) != token:
+                model.__dict__ = newer.__dict__
+            elif isinstance(error, FileNotFoundError):
+                message = f"{path} needs its side file {error.filename}, which is missing"
+                raise FileNotFoundError(message) from error
+            else:
+                raise
+        except (ValueError, EOFError, BadZipFile) as error:
+            message = f"a side file of {path} is cut short or damaged ({error})"
+            raise pickle.UnpicklingError(message) from error
+    _start_ignored_afresh(model)
     # gensim leaves its lists of side files on a loaded object, where they would mislead a later load.
-    for owner in (model, model.wv):
+    for owner in (model, *(part for part in vars(model).values() if isinstance(part, SaveLoad))):
         for name in ("__numpys", "__scipys", "__ignoreds", "__recursive_saveloads"):
             vars(owner).pop(name, None)
+
+
+def _side_prefix(path: str, token: str | None) -> str:
+    if not token:
+        return path
+    if is_remote(path):
+        return f"{path}.{token}"
+    # They lie beside the file that a link points to, unless each of them has been linked too.
+    given = Path(local_path(path))
+    return f"{given.resolve() if given.is_symlink() and token not in writes_to(given) else given}.{token}"
+
+
+def _start_ignored_afresh(model: Word2Vec) -> None:
+    """gensim sets what was not saved to None, from which training could not go on."""
+    model.random = model.random or np.random.RandomState(model.seed)
+    model.loss_history = model.loss_history or []
+    for name in ("train_count", "total_train_time"):
+        setattr(model, name, getattr(model, name) or 0)
+    if getattr(model.wv, "vectors_lockf", ()) is None:
+        model.wv.vectors_lockf = np.ones(len(model.wv), np.float32)
 
 
 def _is_replaceable(target: FilePath) -> bool:

@@ -66,6 +66,8 @@ def initialise(model: Word2Vec) -> None:
 
 
 def require_weights(model: Word2Vec) -> None:
+    if getattr(model.wv, "vectors", None) is None:
+        raise RuntimeError("this model was saved without its vectors: put them back in model.wv first")
     if not model._row_keys or not len(model.wv):
         cause = f"min_count={model.min_count} left it empty" if model.corpus_total_words else "it has none"
         raise RuntimeError(f"you must first build vocabulary for this model: {cause}")

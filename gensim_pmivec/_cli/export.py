@@ -90,6 +90,7 @@ def _projector_files(name: str) -> list[str]:
 def _write_for_projector(vectors: KeyedVectors, vectors_path: Path, metadata_path: Path) -> None:
     # The projector takes the first line for a header exactly if there are several columns.
     rows = [("word", "count"), *zip(vectors.index_to_key, vectors.expandos["count"], strict=True)]
-    with replacing(vectors_path) as vectors_draft, replacing(metadata_path) as metadata_draft:
+    with replacing(vectors_path) as vectors_draft:
         np.savetxt(vectors_draft.path, vectors.vectors, fmt="%.9g", delimiter="\t")
-        metadata_draft.path.write_bytes("".join(f"{word}\t{count}\n" for word, count in rows).encode())
+        with replacing(metadata_path) as metadata_draft:
+            metadata_draft.path.write_bytes("".join(f"{word}\t{count}\n" for word, count in rows).encode())

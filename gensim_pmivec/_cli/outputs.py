@@ -1,14 +1,15 @@
 """Checking that a file can be written, before the work starts."""
 
+import io
 import secrets
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 import click
-import smart_open
+from smart_open.compression import compression_wrapper
 
 from gensim_pmivec._paths import is_remote, local_path
+from gensim_pmivec._storage.atomic import REFUSALS, check_writable
 
 force_option = click.option("--force", is_flag=True, help="Replace the output if it exists.")
 
@@ -27,15 +28,21 @@ def checked_output(
             raise ValueError(f"cannot write {name}: it is also an input")
         if not force:
             raise ValueError(f"{name} exists: add {hint}")
+    _try_writing(name, path)
+    return path
+
+
+def _try_writing(name: str, path: Path) -> None:
+    real = path.resolve()
     # As long as the names of a model's side files, so that a name too long for those fails early.
-    trial = path.resolve().with_name(f".{path.resolve().name}.{secrets.token_hex(16)}{path.suffix}")
+    trial = real.with_name(f".{real.name}.{secrets.token_hex(16)}{path.suffix}")
     try:
-        smart_open.open(str(trial), "wb").close()  # which also needs the library for the suffix's compression
+        trial.touch()
+        trial.unlink()
     except FileNotFoundError:
         raise ValueError(f"cannot write {name}: there is no folder {trial.parent}") from None
     except OSError as error:
-        raise ValueError(f"cannot write {name}: {error.strerror}") from error
-    finally:
-        with suppress(OSError):
-            trial.unlink()
-    return path
+        if error.errno not in REFUSALS or not path.exists():  # a file can be written where it is
+            raise ValueError(f"cannot write {name}: {error.strerror}") from error
+    check_writable(path)
+    compression_wrapper(io.BytesIO(), "wb", filename=path.name).close()  # its library may be missing

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from gensim_pmivec._adapter.vocabulary import was_tokenized
 from gensim_pmivec._paths import FilePath
-from gensim_pmivec._storage.atomic import owner_of
+from gensim_pmivec._storage.companions import owner_of
 from gensim_pmivec._text.blocks import MadeText
 from gensim_pmivec._text.corpus import Corpus, FileCorpus
 from gensim_pmivec._text.opening import suffixes

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from gensim_pmivec._core.objective import OBJECTIVES
 
 HUGE = 10**18
@@ -16,6 +18,15 @@ def check_number(name: str, value: Any, least: float, most: float = HUGE, *, who
     if not least <= float(value) <= most or (whole and float(value) % 1):
         kind = "a whole number" if whole else "a number"
         raise ValueError(f"{name} must be {kind} from {least:,} to {most:,.0f}, not {value!r}")
+
+
+def check_seed(name: str, value: Any) -> None:
+    """NumPy is the judge, as in gensim. Only a new model asks: Spark takes wider seeds, and narrows them."""
+    try:
+        np.random.RandomState(value)
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"{name} must be an int from 0 to {2**32 - 1:,}, or None, not {value!r}") from None
 
 
 @dataclass(frozen=True)

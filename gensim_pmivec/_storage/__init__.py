@@ -1,8 +1,16 @@
 """The saved format: a pickle of a model's attributes, with large arrays in side files."""
 
+import sys
+from importlib import import_module
 from typing import Any
 
+import numpy as np
+
 FORMAT_VERSION = 2
+
+# NumPy 1.26 knows the names in NumPy 2's pickles, except for this one, which protocol 5 uses.
+if np.__version__.startswith("1."):
+    sys.modules.setdefault("numpy._core.numeric", import_module("numpy.core.numeric"))
 
 
 def blank_model(cls: type, format_version: int) -> Any:

@@ -93,6 +93,8 @@ def test_another_tokenizer_and_unknown_words(transformer, texts):
         ({"text": ["a b"]}, "not one dict"),
         (["a b", {"text": "a b"}], "document 1 gives {'text'"),
         ([], "empty"),
+        ([["a b"], ["b c"], ["c"]], "one column"),
+        ([[["a", "b"]], [["b", "c"]]], "document 0 holds"),
     ],
 )
 def test_bad_documents_are_named(transformer, documents, reason):
@@ -103,3 +105,51 @@ def test_bad_documents_are_named(transformer, documents, reason):
 def test_a_bad_weighting_is_refused_before_training(texts):
     with pytest.raises(ValueError, match="weighting"):
         PMIVecTransformer(weighting="idf").fit(texts)
+
+
+def test_the_rows_of_a_shuffled_frame_get_their_own_vectors(transformer, texts):
+    frame = pd.DataFrame({"text": texts, "number": range(len(texts))}).sample(frac=1, random_state=0)
+    columns = make_column_transformer((transformer, "text"), ("passthrough", ["number"]))
+    expected = columns.fit_transform(frame)
+    columns.set_output(transform="pandas")
+    for result in columns.fit_transform(frame), columns.transform(frame):
+        assert result.index.equals(frame.index)
+        np.testing.assert_array_equal(result, expected)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["a1 a2"], ["b1 b2"]],
+        [["A1, a2."]],
+        [("a1",), ("b1 b2",)],
+        [["a1 a2", "b1 b2"]],
+        np.array([["Title", "a1 a2"], ["Other", "b1 b2"]]),
+        pd.Series([["a1 a2"], ["b1 b2"]]),
+    ],
+)
+def test_rows_of_whole_texts_are_not_taken_for_tokens(transformer, texts, rows):
+    with pytest.raises(ValueError, match=r"one column, \[text, text\]"):
+        transformer.fit(texts).transform(rows)
+
+
+def test_tokens_may_hold_spaces_and_documents_may_be_one_word(transformer, topics):
+    def known(documents):
+        return [row.any() for row in transformer.transform(documents)]
+
+    transformer.fit(topics)
+    assert known([["a1"], ["unknown"]]) == known([["a1", "a1 a2"], ["a1 a2"]]) == [True, False]
+    assert known(["a1 a2", ["a1 a2"]]) == [True, False]
+    transformer.fit([*topics, ["a1 a2", "a3"]])
+    assert known([["a1 a2"], ["b1 b2"]]) == [True, False]
+
+
+def test_random_state_takes_the_place_of_seed(transformer, topics):
+    def vectors(**parameters):
+        return clone(transformer).set_params(**parameters).fit_transform(topics).tobytes()
+
+    assert vectors(seed=0) == vectors(random_state=0) == vectors(seed=5, random_state=0) != vectors()
+    first, again, other = (vectors(random_state=np.random.RandomState(seed)) for seed in (1, 1, 2))
+    assert first == again != other
+    with pytest.raises(ValueError, match="random_state must be"):
+        vectors(random_state=-1)

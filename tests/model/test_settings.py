@@ -3,6 +3,7 @@
 import inspect
 import pickle
 
+import numpy as np
 import pytest
 
 from gensim_pmivec import PMIVec
@@ -25,7 +26,8 @@ def test_the_constructor_has_every_setting_and_no_undeclared_one_of_its_own():
 
 
 def test_the_transformer_has_every_setting():
-    assert defaults_of(PMIVecTransformer) == OFFERED | {"workers": 1, "weighting": "sif", "tokenizer": None}
+    own = {"workers": 1, "weighting": "sif", "tokenizer": None, "random_state": None}
+    assert defaults_of(PMIVecTransformer) == OFFERED | own
 
 
 def test_the_command_has_every_setting():
@@ -45,3 +47,16 @@ def test_a_pickle_that_is_older_than_a_setting_gets_its_default(kind):
     old = kind(pair_weight=3)
     del old.pair_weight
     assert pickle.loads(pickle.dumps(old)).pair_weight == 1
+
+
+@pytest.mark.parametrize("seed", [0, 2**32 - 1, None, True, np.uint8(3), [1, 2], np.arange(3)])
+def test_any_seed_that_gensim_takes_trains(seed, topics, small):
+    assert len(PMIVec(topics, seed=seed, **small).loss_history) == 2
+
+
+@pytest.mark.parametrize(
+    ("seed", "error"), [(-1, ValueError), (2**32, ValueError), (1.5, TypeError), ("one", TypeError)]
+)
+def test_a_bad_seed_is_refused_by_name(seed, error):
+    with pytest.raises(error, match="seed must be an int from 0 to 4,294,967,295"):
+        PMIVec(seed=seed)

@@ -3,6 +3,7 @@ import errno
 import io
 import os
 import pickle
+import pickletools
 import subprocess
 import sys
 from itertools import count
@@ -10,14 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from checks import assert_same, assert_sound, purity, train
-from gensim.models import KeyedVectors, Word2Vec
+from checks import assert_same, assert_sound, in_child, needs_fork, purity, train
+from gensim.models import KeyedVectors, Phrases, Word2Vec
 
 from gensim_pmivec import PMIVec, _storage
 from gensim_pmivec.callbacks import Checkpoint, EarlyStopping
 
 SAVED = Path(__file__).with_name("saved")
-needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
 
 @pytest.mark.parametrize("name", ["m", "m.model.gz", "m.bz2", "m.xz", "a [b] é.model"])
@@ -70,7 +70,8 @@ def test_a_mapped_model_trains_on_a_copy_and_saves_over_itself(model, topics, tm
     mapped.save(tmp_path / "m", sep_limit=0)
     train(mapped, topics)
     assert_same(PMIVec.load(tmp_path / "m"), model)
-    assert len(list(tmp_path.iterdir())) == files
+    if sys.platform != "win32":  # which keeps mapped files until a later save
+        assert len(list(tmp_path.iterdir())) == files
     train(model, topics)
     assert_same(mapped, model)
 
@@ -79,17 +80,6 @@ def test_files_moved_together_still_open(model, tmp_path):
     (tmp_path / "old").mkdir()
     model.save(tmp_path / "old/m", sep_limit=0)
     assert_same(PMIVec.load((tmp_path / "old").rename(tmp_path / "new") / "m"), model)
-
-
-def in_child(action):
-    """Whether it ran to its end."""
-    if not (child := os.fork()):
-        try:
-            action()
-            os._exit(0)
-        finally:
-            os._exit(1)
-    return os.waitpid(child, 0)[1] == 0
 
 
 @needs_fork
@@ -129,8 +119,9 @@ def test_a_full_disk_leaves_the_old_model_and_no_litter(model, topics, tmp_path,
     def save():
         train(model, topics)
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-        with pytest.raises(OSError, match=rf"{errno.EFBIG}|written"):
+        with pytest.raises(OSError) as caught:
             model.save(tmp_path / "m", sep_limit=sep_limit)
+        assert (caught.value.errno, caught.value.filename) == (errno.EFBIG, str(tmp_path / "m"))
         assert_sound(model)
 
     assert in_child(save)
@@ -212,13 +203,60 @@ def test_a_model_of_format_1_keeps_its_kind_of_vectors_through_training_and_savi
     assert purity(model.wv) == 1
 
 
-@pytest.mark.parametrize("name", ["random", "_run"])
-def test_a_model_trains_on_without_what_it_was_told_not_to_save(model, topics, tmp_path, name):
+@pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
+def test_a_model_trains_on_without_what_it_was_told_not_to_save(model, topics, tmp_path, loader):
+    for name in [
+        "random", "_run", "loss_history", "cum_table", "train_count", "total_train_time", "vectors_lockf",
+        "norms", "phrases", "word_vectors", "hashfxn", "seed", "lifecycle_events", "running_training_loss",
+        "_scaled", "_row_keys", "_start_axis", "_side_file_token", "unheard_of",
+    ]:  # fmt: skip
+        model.save(tmp_path / "m", ignore=[name], sep_limit=100)
+        loaded = loader.load(str(tmp_path / "m"))
+        assert loaded.pmi("a1", "a2") == model.pmi("a1", "a2"), name
+        loaded.build_vocab([["a10", "a1"]], update=True)
+        train(loaded, [*topics, ["a10", "a1", "a2"] * 20], compute_loss=True)
+        assert_sound(loaded)
+        assert len(loaded.loss_history) == (1 if name == "loss_history" else 3)
+
+
+def test_vectors_that_are_saved_apart_can_be_put_back(model, topics, tmp_path):
+    model.save(tmp_path / "m", ignore=iter(["wv"]))
+    PMIVec.load(tmp_path / "m").save(tmp_path / "m")
+    loaded = PMIVec.load(tmp_path / "m")
+    with pytest.raises(RuntimeError, match="saved without its vectors"):
+        train(loaded, topics)
+    loaded.wv = copy.deepcopy(model.wv)
+    for each in model, loaded:
+        train(each, topics)
+    assert_same(loaded, model)
+
+
+@pytest.mark.parametrize("name", ["syn1neg", "_normalisers", "_history"])
+def test_a_model_without_its_other_weights_gives_its_vectors(model, topics, tmp_path, name):
     model.save(tmp_path / "m", ignore=[name])
-    train(loaded := PMIVec.load(tmp_path / "m"), topics)
+    loaded = PMIVec.load(tmp_path / "m")
     assert purity(loaded.wv) == 1
+    with pytest.raises(RuntimeError, match="only its wv"):
+        train(loaded, topics)
 
 
+def test_saving_takes_nothing_from_the_objects_within_a_model(model, topics, tmp_path):
+    model.phrases, model.earlier = Phrases(topics).freeze(), copy.deepcopy(model.wv)
+    model.save(tmp_path / "m", ignore=["min_count"], sep_limit=0)
+    assert model.phrases.min_count == 5
+    np.testing.assert_array_equal(model.earlier.vectors, model.wv.vectors)
+    np.testing.assert_array_equal(PMIVec.load(tmp_path / "m").earlier.vectors, model.wv.vectors)
+
+
+def test_arrays_that_numpy_2_pickled_with_protocol_5_open_under_any_numpy(model):
+    pickled = pickletools.optimize(pickle.dumps(model, 5))
+    unframed = pickled[:2] + pickled[11:]  # a frame states its length, which the new name changes
+    as_numpy_2 = unframed.replace(b"\x12numpy.core.numeric", b"\x13numpy._core.numeric")
+    assert b"numpy._core.numeric" in as_numpy_2
+    assert_same(pickle.loads(as_numpy_2), model)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="making a link takes a privilege")
 def test_side_files_follow_links(model, topics, tmp_path):
     (tmp_path / "real").mkdir()
     real, link = tmp_path / "real" / "v1", tmp_path / "latest"
@@ -256,4 +294,5 @@ def test_each_released_checkpoint_resumes(name, topics, topics_file, tmp_path):
 def test_a_released_transformer_transforms_and_fits_again(topics):
     transformer = pickle.loads((SAVED / "format-1.transformer").read_bytes())
     assert transformer.transform([["a1", "b2"]]).shape == (1, 6)
+    assert transformer.get_params()["random_state"] is None
     assert purity(transformer.model_.wv) == purity(transformer.fit(topics).model_.wv) == 1
