@@ -3,7 +3,7 @@
 try:
     import pandas  # noqa: F401
     import pyarrow  # noqa: F401
-    import pyspark  # noqa: F401
+    from pyspark import SparkContext  # noqa: F401  (pyspark-client has none)
 except ImportError as error:
     raise ImportError(
         "this needs pyspark, pyarrow and pandas; in the source folder, run: pip install '.[spark]'"

@@ -1,6 +1,5 @@
 """From a column of words to a vocabulary, and to sentences of word ids that stay on the executors."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark import Broadcast
-from pyspark.sql import Column, DataFrame, SparkSession, functions
+from pyspark.sql import Column, DataFrame, functions
 from pyspark.sql.types import ArrayType, StringType
 
-from gensim_pmivec.spark import _merging
+from gensim_pmivec.spark import _sharing
 from gensim_pmivec.spark._params import PMIVecParams
 
 ID_BYTES = 4
@@ -41,27 +40,20 @@ def quoted(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
-def count_words(rows: DataFrame, min_count: int, vector_size: int) -> dict[str, int]:
-    most = _most_words(rows.sparkSession, vector_size)
+def count_words(rows: DataFrame, min_count: int) -> dict[str, int]:
     counted = rows.select(functions.explode("words").alias("word")).dropna().groupBy("word").count()
-    common = counted.where(functions.col("count") >= min_count).limit(most + 1).toArrow()
+    common = counted.where(functions.col("count") >= min_count).toArrow()
     if not common.num_rows:
         raise ValueError(f"the vocabulary is empty: no word occurs minCount={min_count} times")
-    if common.num_rows > most:
+    # The words, and the tables for sampling them, are broadcast whole.
+    needed = 4 * (common.nbytes + 8 * common.num_rows)
+    if needed > _sharing.driver_heap(rows.sparkSession.sparkContext):
         raise ValueError(
-            f"the vocabulary has over {most:,} words, the most that spark.driver.maxResultSize allows "
-            f"at vectorSize={vector_size}: raise that setting, or minCount"
+            f"a vocabulary of {common.num_rows:,} words needs {needed / 2**20:,.0f} MB of the driver's heap: "
+            "raise spark.driver.memory, or minCount"
         )
     counts = common.sort_by([("count", "descending"), ("word", "ascending")]).to_pydict()
     return dict(zip(counts["word"], counts["count"], strict=True))
-
-
-def _most_words(spark: SparkSession, dimensions: int) -> int:
-    """The driver collects a merged change to every row at once."""
-    setting = spark.sparkContext.getConf().get("spark.driver.maxResultSize", "1g").lower()
-    digits, unit = re.findall(r"(\d+)([kmgtp]?)", setting)[0]
-    limit = int(digits) * 1024 ** "_kmgtp".index(unit or "_")
-    return min(int(0.95 * limit) // _merging.bytes_per_word(dimensions) if limit else 2**31, 2**31 - 2)
 
 
 @contextmanager
@@ -72,6 +64,8 @@ def encoded(
     words = rows.sparkSession.sparkContext.broadcast(pa.array(keys, pa.large_string()))
     sentences = (
         rows.mapInArrow(partial(_encode, words, longest), "ids binary")
+        # rand follows the order of rows, which a retried task may get otherwise from an earlier shuffle.
+        .sortWithinPartitions("ids")
         .withColumn("place", functions.rand(seed))
         .repartition(partitions, "place")
         .sortWithinPartitions("place")

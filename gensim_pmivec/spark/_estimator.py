@@ -13,6 +13,7 @@ from gensim_pmivec.spark import _corpus, _plan
 from gensim_pmivec.spark._model import PMIVecModel
 from gensim_pmivec.spark._params import PARAMETERS, PMIVecParams, gensim_settings, method_name, setter
 from gensim_pmivec.spark._rounds import SparkPass
+from gensim_pmivec.spark._sharing import context_of
 
 
 class PMIVec(Estimator[PMIVecModel], PMIVecParams, DefaultParamsReadable, DefaultParamsWritable):
@@ -32,6 +33,7 @@ class PMIVec(Estimator[PMIVecModel], PMIVecParams, DefaultParamsReadable, Defaul
         return self._set(**{name: value for name, value in params.items() if value is not None})
 
     def _fit(self, dataset: DataFrame) -> PMIVecModel:
+        context_of(dataset.sparkSession)
         model = local.PMIVec(**gensim_settings(self))
         rows = dataset.select(_corpus.checked_words(dataset, self).alias("words"))
         partitions = self.getOrDefault("numPartitions")
@@ -41,7 +43,7 @@ class PMIVec(Estimator[PMIVecModel], PMIVecParams, DefaultParamsReadable, Defaul
                 "worse than one machine's. Raise roundsPerIter, or use fewer with more spark.task.cpus",
                 stacklevel=3,
             )
-        counts = _corpus.count_words(rows, model.min_count, model.vector_size)
+        counts = _corpus.count_words(rows, model.min_count)
         model.corpus_total_words = words = sum(counts.values())
         model.build_vocab_from_freq(counts)
         rounds = self.getOrDefault("roundsPerIter") or _plan.usual_rounds(partitions, words, model.epochs)

@@ -1,80 +1,96 @@
-"""The partitions' changes to the weights: how they travel, how they add up, and how they are applied."""
+"""The partitions' changes to the weights: how they travel, and how they merge."""
 
+import math
+import pickle
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple
-from itertools import groupby, pairwise
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from gensim_pmivec._training.run import Tally
+from gensim_pmivec.spark._sharing import PIECE_BYTES, SharedRows, room_for_results
 
-# A record holds some `rows` of one shard of one array. Each row's `values` are its change, and then
-# the change's squared length.
-SCHEMA = "array int, shard int, partition int, rows binary, values binary"
-SHARD_ROWS = 4096
-# The pass's tally travels as the one row of a fifth array.
+# A record is one partition's change to the shard of an array that begins at the row `start`.
+SCHEMA = "array int, start int, partition int, pickled binary"
+SHARD_VALUES = 1 << 18
+# The pass's tally travels as a fifth array.
 TALLY = 4
 
-
-def bytes_per_word(dimensions: int) -> int:
-    """In the change to all four arrays."""
-    return 4 * sum(columns + 2 for columns in (dimensions, dimensions, 2, 3))
+Change = tuple[np.ndarray, np.ndarray]  # rows, and their values in bfloat16
 
 
 def changes(
-    partition: int, before: Sequence[np.ndarray], after: Sequence[np.ndarray], tally: Tally
+    partition: int, before: Sequence[SharedRows], after: Sequence[np.ndarray], tally: Tally
 ) -> Iterator[pa.RecordBatch]:
-    for array, (old, new) in enumerate(zip(before, after, strict=True)):
-        for shard, (start, stop) in enumerate(pairwise(range(0, len(old) + SHARD_ROWS, SHARD_ROWS))):
-            values = np.empty((len(old[start:stop]), old.shape[1] + 1), np.float32)
-            change = np.subtract(new[start:stop], old[start:stop], out=values[:, :-1])
-            values[:, -1] = np.einsum("ij,ij->i", change, change)
-            if len(rows := np.flatnonzero(values[:, -1])):
-                yield _record(array, shard, partition, rows, values[rows])
-    yield _record(TALLY, 0, partition, np.zeros(1), np.array([astuple(tally)], np.float64))
+    for array, (shared, new) in enumerate(zip(before, after, strict=True)):
+        start = 0
+        for block in shared.blocks():
+            for old in np.array_split(block, math.ceil(block.size / SHARD_VALUES)):
+                change = new[start : start + len(old)] - old
+                if len(rows := np.flatnonzero(change.any(axis=1))):
+                    yield _record(array, start, partition, (start + rows, narrowed(change[rows])))
+                start += len(old)
+    yield _record(TALLY, 0, partition, tally)
 
 
-def summed(changed: DataFrame, tasks: int) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-    """Add up the changes on the executors. Yields an array's number, rows of it, and their values."""
-    # In a fixed order, so that rounding does not depend on which task ended first.
-    ordered = changed.repartition(tasks, "array", "shard").sortWithinPartitions("array", "shard", "partition")
-    for array, shard, rows, values in _unpacked(ordered.mapInArrow(_add_up, SCHEMA).toArrow().to_batches()):
-        yield array, shard * SHARD_ROWS + rows, values
+def apply(changed: DataFrame, weights: Sequence[np.ndarray], tasks: int, mergers: int) -> Tally:
+    """Merge what `tasks` tasks have changed, and add the steps to the weights."""
+    size = sum(array.nbytes // 2 + 8 * len(array) for array in weights)  # of a change to every row
+    if tasks * size <= room_for_results(changed.sparkSession.sparkContext):
+        steps = _merge_shards(sorted(zip(*changed.toArrow().to_pydict().values(), strict=True)))
+    else:
+        steps = _merge_on_executors(changed, math.ceil(size / PIECE_BYTES), mergers)
+    tally = Tally()
+    for array, step in steps:
+        if array == TALLY:
+            tally.add(step)
+        else:
+            rows, values = step
+            weights[array][rows] += widened(values)
+    return tally
 
 
-def merged(sums: np.ndarray) -> np.ndarray:
+def _merge_on_executors(changed: DataFrame, jobs: int, mergers: int) -> Iterator[tuple[int, Any]]:
+    """The jobs share one shuffle, so each partition trains once."""
+    shards = changed.repartition(jobs * mergers, "array", "start")
+    records = shards.sortWithinPartitions("array", "start", "partition").rdd
+    for first in range(0, jobs * mergers, mergers):
+        yield from records.context.runJob(records, _merge_shards, list(range(first, first + mergers)))
+
+
+def _merge_shards(records: Iterable[tuple]) -> Iterator[tuple[int, Any]]:
+    """The records are sorted, so that rounding does not depend on which task ended first."""
+    for (array, _), shard in groupby(records, lambda record: record[:2]):
+        parts = [pickle.loads(pickled) for *_, pickled in shard]
+        yield from ((array, part) for part in (parts if array == TALLY else [merged(parts)]))
+
+
+def merged(parts: Sequence[Change]) -> Change:
     """Each row's step: the sum of changes at right angles, the mean of equal ones, or between."""
-    change, squares = sums[:, :-1], sums[:, -1]
-    return change * (squares / np.maximum(np.einsum("ij,ij->i", change, change), squares))[:, None]
+    rows = np.unique(np.concatenate([own_rows for own_rows, _ in parts]))
+    total, squares = np.zeros((len(rows), parts[0][1].shape[1]), np.float32), np.zeros(len(rows), np.float32)
+    for own_rows, halves in parts:
+        places, change = np.searchsorted(rows, own_rows), widened(halves)
+        total[places] += change
+        squares[places] += np.einsum("ij,ij->i", change, change)
+    length = np.einsum("ij,ij->i", total, total)
+    share = np.divide(squares, length, out=np.ones_like(length), where=length > squares)
+    return rows, narrowed(total * share[:, None])
 
 
-def _add_up(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for (array, shard), records in groupby(_unpacked(batches), lambda record: record[:2]):
-        total = np.zeros((0, 0))
-        for _, _, rows, values in records:
-            if not total.size:
-                total = np.zeros((SHARD_ROWS, values.shape[1]), values.dtype)
-            total[rows] += values
-        if len(rows := np.flatnonzero(total.any(axis=1))):
-            yield _record(array, shard, 0, rows, total[rows])
+def narrowed(values: np.ndarray) -> np.ndarray:
+    """To the nearest bfloat16. That halves the traffic, and is off by 0.4% of a change at most."""
+    return ((values.view(np.uint32) + 0x8000) >> 16).astype(np.uint16)
 
 
-def _record(array: int, shard: int, partition: int, rows: np.ndarray, values: np.ndarray) -> pa.RecordBatch:
-    numbers = {"array": array, "shard": shard, "partition": partition}
-    blobs = {"rows": rows.astype(np.int32), "values": values}
-    return pa.record_batch(
-        {name: pa.array([number], pa.int32()) for name, number in numbers.items()}
-        | {name: pa.array([blob.tobytes()], pa.binary()) for name, blob in blobs.items()}
-    )
+def widened(halves: np.ndarray) -> np.ndarray:
+    return (halves.astype(np.uint32) << 16).view(np.float32)
 
 
-def _unpacked(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[int, int, np.ndarray, np.ndarray]]:
-    for batch in batches:
-        for array, shard, _, row_bytes, value_bytes in zip(*batch.columns, strict=True):
-            rows = np.frombuffer(row_bytes.as_buffer(), np.int32)
-            values = np.frombuffer(
-                value_bytes.as_buffer(), np.float64 if array.as_py() == TALLY else np.float32
-            )
-            yield array.as_py(), shard.as_py(), rows, values.reshape(len(rows), -1)
+def _record(array: int, start: int, partition: int, content: Change | Tally) -> pa.RecordBatch:
+    numbers = {"array": array, "start": start, "partition": partition}
+    columns = {name: pa.array([number], pa.int32()) for name, number in numbers.items()}
+    return pa.record_batch(columns | {"pickled": pa.array([pickle.dumps(content)], pa.binary())})

@@ -1,7 +1,7 @@
 """The Spark ML model."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from gensim_pmivec._analysis.sentences import sentence_means
 from gensim_pmivec._core.settings import check_number
 from gensim_pmivec.spark import _corpus, _saving
 from gensim_pmivec.spark._params import PMIVecParams
+from gensim_pmivec.spark._sharing import SharedRows, context_of
 
 
 class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
@@ -32,7 +33,7 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
         super().__init__()
         self._trained = _trained
         # Copies of the model share this, so the vectors go to each application's executors once.
-        self._broadcasts: dict[str, Broadcast] = {}
+        self._broadcasts: dict[str, tuple[Broadcast, SharedRows]] = {}
 
     def to_gensim(self) -> local.PMIVec:
         """A copy of the model as a `gensim_pmivec.PMIVec`, to query, save or train further."""
@@ -62,16 +63,18 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
         return wv.similar_by_vector(vector, topn=int(num))
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
+        context, wv = context_of(dataset.sparkSession), self._trained.wv
         words = _corpus.checked_words(dataset, self)
-        context, wv = dataset.sparkSession.sparkContext, self._trained.wv
         if context.applicationId not in self._broadcasts:
-            table = pa.array(wv.index_to_key, pa.large_string()), wv.vectors
-            self._broadcasts[context.applicationId] = context.broadcast(table)
-        shared = self._broadcasts[context.applicationId]
+            keys = context.broadcast(pa.array(wv.index_to_key, pa.large_string()))
+            self._broadcasts[context.applicationId] = keys, SharedRows(context, wv.vectors)
+        keys, shared = self._broadcasts[context.applicationId]
 
         @functions.pandas_udf("array<float>")  # type: ignore[call-overload, unused-ignore]
-        def means(column: pd.Series) -> pd.Series:
-            return _means(shared, column)
+        def means(columns: Iterator[pd.Series]) -> Iterator[pd.Series]:
+            matrix = shared.copy()
+            for column in columns:
+                yield _means(keys.value, matrix, column)
 
         vectors = array_to_vector(means(words))
         # Later stages, such as VectorAssembler, read the size from here.
@@ -86,9 +89,8 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
         return _saving.Reader(cls)
 
 
-def _means(table: Broadcast, column: pd.Series) -> pd.Series:
+def _means(words: pa.Array, vectors: np.ndarray, column: pd.Series) -> pd.Series:
     """As in Spark's own model, unknown words count as zeros."""
-    words, vectors = table.value
     rows = pa.array(column.to_numpy(), pa.large_list(pa.large_string()), from_pandas=True)
     ids, bounds = _corpus.known_ids(rows, words)
     known_share = np.diff(bounds) / np.maximum(rows.value_lengths().fill_null(0).to_numpy(), 1)

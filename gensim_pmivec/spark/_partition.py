@@ -15,12 +15,13 @@ from gensim_pmivec._training.kernel_inputs import make_kernel
 from gensim_pmivec._training.run import Schedule
 from gensim_pmivec._training.threads import run_threads
 from gensim_pmivec.spark import _corpus, _merging
+from gensim_pmivec.spark._sharing import SharedRows
 
 
 @dataclass(frozen=True)
 class Round:
     fixed: Broadcast  # the kernel's other arguments
-    weights: Broadcast
+    weights: list[SharedRows]
     seed: int
     alphas: tuple[float, float]  # at the round's start and end
     words: float  # that a partition can expect
@@ -29,7 +30,7 @@ class Round:
         """Train a copy of the weights and yield the changes. A retry has the same weights and seed."""
         task = TaskContext.get()
         assert task is not None
-        weights = [array.copy() for array in self.weights.value]
+        weights = [array.copy() for array in self.weights]
         tally = run_threads(
             make_kernel(weights, self.fixed.value, workers=int(task.cpus())),
             _batches(batches),
@@ -37,7 +38,7 @@ class Round:
             seed=self.seed + (task.partitionId() << 32),
             workers=int(task.cpus()),
         )
-        yield from _merging.changes(task.partitionId(), self.weights.value, weights, tally)
+        yield from _merging.changes(task.partitionId(), self.weights, weights, tally)
 
 
 def _batches(batches: Iterable[pa.RecordBatch]) -> Iterator[PendingBatch]:

@@ -12,6 +12,7 @@ from gensim_pmivec._training.kernel_inputs import changing_inputs, fixed_inputs
 from gensim_pmivec._training.run import Tally
 from gensim_pmivec.spark import _merging, _plan
 from gensim_pmivec.spark._partition import Round
+from gensim_pmivec.spark._sharing import SharedRows
 
 logger = logging.getLogger(__name__)
 
@@ -45,19 +46,14 @@ class SparkPass:
         words, factor = (end - start) * self.words, _plan.rate_factor(tasks)
         first, last = epoch.schedule.claim(words, 0)
         seed = int(epoch.random.randint(2**31))
-        task = Round(fixed, context.broadcast(weights), seed, (factor * first, factor * last), words / tasks)
+        shared = [SharedRows(context, array) for array in weights]
+        task = Round(fixed, shared, seed, (factor * first, factor * last), words / tasks)
         share = self.sentences.where((self.sentences.place >= start) & (self.sentences.place < end))
-        tally = Tally()
         try:
             changed = share.coalesce(tasks).mapInArrow(task.train, _merging.SCHEMA)
-            for array, rows, values in _merging.summed(
-                changed, min(self.partitions, context.defaultParallelism)
-            ):
-                if array == _merging.TALLY:
-                    tally = Tally(*values[0].tolist())
-                else:
-                    weights[array][rows] += _merging.merged(values)
+            tally = _merging.apply(changed, weights, tasks, min(self.partitions, context.defaultParallelism))
         finally:
-            task.weights.destroy()
+            for array in shared:
+                array.destroy()
         return_to_sphere(epoch.state.weights.word)
         return tally

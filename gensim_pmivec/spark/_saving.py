@@ -24,9 +24,10 @@ class Writer(MLWriter):
         with io.BytesIO() as file:
             self._trained.save(file)
             file.seek(0)
-            parts = list(enumerate(iter(lambda: file.read(PART_BYTES), b"")))
-        rows = self.sparkSession.sparkContext.parallelize(parts, len(parts))
-        self.sparkSession.createDataFrame(rows, "part int, bytes binary").write.parquet(f"{path}/data")
+            # One at a time, so that the driver's heap need not hold them all.
+            for number, part in enumerate(iter(lambda: file.read(PART_BYTES), b"")):
+                row = self.sparkSession.createDataFrame([(number, part)], "part int, bytes binary")
+                row.coalesce(1).write.parquet(f"{path}/data", mode="append" if number else "error")
         # Last, so that a save that was cut short does not load.
         DefaultParamsWriter.saveMetadata(self._params, path, self.sparkSession)
 
@@ -40,7 +41,8 @@ class Reader(MLReader):
         metadata = DefaultParamsReader.loadMetadata(path, self.sparkSession)
         if metadata["class"] != "gensim_pmivec.spark.PMIVecModel":
             raise ValueError(f"{path} holds a {metadata['class']}, not a PMIVecModel")
-        parts = sorted(self.sparkSession.read.parquet(f"{path}/data").toLocalIterator())
+        rows = self.sparkSession.read.parquet(f"{path}/data")
+        parts = sorted(rows.repartitionByRange(len(rows.inputFiles()), "part").toLocalIterator())
         model = self._kind(local.PMIVec.load(io.BytesIO(b"".join(part.bytes for part in parts))))
         model._resetUid(metadata["uid"])
         DefaultParamsReader.getAndSetParams(model, metadata)

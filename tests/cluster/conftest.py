@@ -20,6 +20,7 @@ def spark():
         .config("spark.ui.showConsoleProgress", False)
         .config("spark.ui.liveUpdate.period", 0)
         .config("spark.sql.shuffle.partitions", 2)
+        .config("spark.driver.memory", "480m")
         .config("spark.driver.maxResultSize", "64m")
         .getOrCreate()
     )

@@ -3,11 +3,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from checks import assert_same, purity
+from pyspark.errors import AnalysisException
 from pyspark.ml import Pipeline, PipelineModel
 from pyspark.ml.feature import Tokenizer, VectorAssembler
 from pyspark.ml.linalg import Vectors
 
-from gensim_pmivec.spark import PMIVecModel
+from gensim_pmivec.spark import PMIVecModel, _saving
 
 
 def test_transform_is_sparks_mean(spark, fitted):
@@ -53,6 +54,15 @@ def test_a_pipeline_saves_and_loads_before_and_after_fitting(spark, estimator, t
     assert loaded.stages[1].getPairWeight() == loaded.stages[1].to_gensim().pair_weight == 0.5
     assert_same(loaded.stages[1].to_gensim(), model.stages[1].to_gensim())
     assert loaded.transform(texts).first().features == model.transform(texts).first().vector
+
+
+def test_a_model_in_many_parts_opens_and_is_not_overwritten(fitted, tmp_path, monkeypatch):
+    monkeypatch.setattr(_saving, "PART_BYTES", 4000)
+    fitted.save(path := str(tmp_path / "my model"))
+    assert len(list(Path(path).glob("data/*.parquet"))) > 2
+    with pytest.raises(AnalysisException, match="already exists"):
+        fitted.save(path)
+    assert_same(PMIVecModel.load(path).to_gensim(), fitted.to_gensim())
 
 
 def test_a_model_saved_in_format_1_opens(spark):

@@ -7,14 +7,15 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 from checks import assert_same, assert_sound, counts_of, purity, train
 from pyspark.ml.feature import Word2Vec
-from pyspark.sql import functions
+from pyspark.sql import SparkSession, functions
 
 import gensim_pmivec
-from gensim_pmivec.spark import PMIVec
+from gensim_pmivec.spark import PMIVec, _merging, _sharing
 
 SPARKS_NAMES = ["vectorSize", "windowSize", "minCount", "maxIter", "stepSize", "maxSentenceLength"]
 
@@ -106,10 +107,41 @@ def test_more_partitions_than_were_proven_give_a_warning(estimator, frame):
         estimator.copy().setNumPartitions(5000).setMinCount(9999).fit(frame)
 
 
-def test_a_vocabulary_too_large_for_the_driver_is_refused(spark, estimator):
-    words = spark.range(1000).select(functions.array(functions.col("id").cast("string")).alias("words"))
-    with pytest.raises(ValueError, match="maxResultSize"):
-        estimator.copy().setMinCount(1).setVectorSize(16_000).fit(words)
+def test_the_order_of_rows_does_not_decide_where_they_go(estimator, frame, fitted):
+    """After a shuffle, a retried task gets its rows in another order."""
+    backwards = frame.rdd.mapPartitions(lambda rows: list(rows)[::-1]).toDF(frame.schema)
+    assert_same(estimator.fit(backwards).to_gensim(), fitted.to_gensim())
+
+
+def test_small_pieces_merged_on_the_executors_give_the_same_model(estimator, frame, fitted, monkeypatch):
+    monkeypatch.setattr(_sharing, "PIECE_BYTES", 1500)
+    monkeypatch.setattr(_merging, "PIECE_BYTES", 1500)
+    monkeypatch.setattr(_merging, "room_for_results", lambda context: 0)
+    assert_same(estimator.fit(frame).to_gensim(), fitted.to_gensim())
+
+
+def test_weights_may_outgrow_the_drivers_heap_and_its_result_size(spark):
+    """They take 512 MB here."""
+    pairs = spark.range(2000).select(functions.split(functions.expr("id || ' _' || id"), " ").alias("words"))
+    model = PMIVec(inputCol="words", minCount=1, vectorSize=16_000, sample=0).fit(pairs).to_gensim()
+    start = gensim_pmivec.PMIVec(min_count=1, vector_size=16_000, seed=model.seed)
+    start.build_vocab_from_freq(counts := dict(sorted(counts_of(model))))
+    assert len(counts) == 4000
+    assert start.wv.index_to_key == model.wv.index_to_key
+    assert all(np.any(model.wv[word] != start.wv[word]) for word in counts)
+
+
+def test_words_too_many_for_the_drivers_heap_are_refused(estimator, frame, monkeypatch):
+    monkeypatch.setattr(_sharing, "driver_heap", lambda context: 1000)
+    with pytest.raises(ValueError, match=r"raise spark\.driver\.memory, or minCount"):
+        estimator.fit(frame)
+
+
+def test_spark_connect_is_refused(estimator, frame, fitted, monkeypatch):
+    monkeypatch.delattr(SparkSession, "sparkContext")  # as its sessions have none
+    for method in (estimator.fit, fitted.transform):
+        with pytest.raises(RuntimeError, match="Spark Connect"):
+            method(frame)
 
 
 def test_the_spark_submit_example(topics_file, tmp_path):

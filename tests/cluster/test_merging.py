@@ -16,8 +16,17 @@ from gensim_pmivec.spark import _merging, _plan
     ids=["alone", "at right angles", "equal", "opposed", "cancelling"],
 )
 def test_the_merge_rule(changes, step):
-    sums = np.append(np.sum(changes, axis=0), np.square(changes).sum())
-    np.testing.assert_allclose(_merging.merged(sums[None].astype(np.float32)), [step], rtol=1e-6)
+    parts = [(np.array([7]), _merging.narrowed(np.array([change], np.float32))) for change in changes]
+    rows, values = _merging.merged(parts)
+    assert (rows.tolist(), _merging.widened(values).tolist()) == ([7], [step])
+
+
+def test_a_change_travels_closely_and_without_bias_at_any_size():
+    random = np.random.default_rng(0)
+    values = (random.normal(size=100_000) * 10 ** random.uniform(-20, 20, 100_000)).astype(np.float32)
+    errors = _merging.widened(_merging.narrowed(values)) / values - 1
+    assert abs(errors).max() <= 2**-8
+    assert abs(errors.mean()) < 1e-4
 
 
 @pytest.mark.parametrize("partitions", [1, 2, 3, 32, 10_000])
