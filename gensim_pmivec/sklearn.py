@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted
 
 from gensim_pmivec._analysis.sentences import check_weighting
-from gensim_pmivec._core.settings import DEFAULTS, check_seed
+from gensim_pmivec._core.settings import check_seed
 from gensim_pmivec._text.raw_words import lower_case, separate_words
 from gensim_pmivec.model import PMIVec
 
@@ -27,6 +27,8 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     ----------
     weighting : {"length", "sif", "uniform"}
         As in `PMIVec.sentence_vectors`.
+    subwords : bool
+        Whether `fit` also fits `PMIVec.subword_vectors`, so that unknown words count.
     tokenizer : callable, optional
         From a string to its words. The default is `RawText`'s.
     random_state : int or RandomState, optional
@@ -37,6 +39,8 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     Attributes
     ----------
     model_ : PMIVec
+    subword_vectors_ : FastTextKeyedVectors or None
+        None unless `subwords` was true at the last `fit`.
 
     Examples
     --------
@@ -72,13 +76,15 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         workers: int = 1,
         deterministic: bool = False,
         weighting: str = "sif",
+        subwords: bool = False,
         tokenizer: _Tokenizer = None,
     ) -> None:
         self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A setting that is newer than the pickle gets its default."""
-        super().__setstate__({name: DEFAULTS.get(name) for name in self._get_param_names()} | state)
+        fitted = {"subword_vectors_": None} if "model_" in state else {}
+        super().__setstate__(PMIVecTransformer().get_params(deep=False) | fitted | state)
 
     def fit(self, X: _Documents, y: object = None) -> "PMIVecTransformer":
         """Train on the documents. `y` is ignored."""
@@ -87,23 +93,28 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
 
     def fit_transform(self, X: _Documents, y: object = None) -> np.ndarray:
         """`fit` and `transform`, reading the documents once."""
-        sentences = self._fit(X)
-        return self.model_.sentence_vectors(sentences, weighting=self.weighting)
+        return self._rows(self._fit(X))
 
     def transform(self, X: _Documents) -> np.ndarray:
-        """A row for each document: zeros if it has no known word."""
+        """A row for each document: zeros if none of its words has a vector."""
         check_is_fitted(self)
-        sentences = _token_lists(X, self.tokenizer, self.model_.wv.key_to_index)
-        return self.model_.sentence_vectors(sentences, weighting=self.weighting)
+        return self._rows(_token_lists(X, self.tokenizer, self.model_.wv.key_to_index))
+
+    def _rows(self, sentences: Iterable[list[Any]]) -> np.ndarray:
+        subwords = False if self.subword_vectors_ is None else self.subword_vectors_
+        return self.model_.sentence_vectors(sentences, weighting=self.weighting, subwords=subwords)
 
     def _fit(self, documents: _Documents) -> list[list[Any]]:
         settings = self.get_params(deep=False)
         check_weighting(settings.pop("weighting"))
+        if not isinstance(subwords := settings.pop("subwords"), bool | np.bool_):
+            raise ValueError(f"subwords must be True or False, not {subwords!r:.60}")
         if (random_state := settings.pop("random_state")) is not None:
             settings["seed"] = _seed_from(random_state)
         sentences = list(_token_lists(documents, settings.pop("tokenizer")))
         try:
-            self.model_ = PMIVec(sentences, **settings)
+            model = PMIVec(sentences, **settings)
+            self.model_, self.subword_vectors_ = model, model.subword_vectors() if subwords else None
         except RuntimeError as error:  # scikit-learn expects a ValueError for an empty vocabulary
             raise ValueError(str(error)) from error
         return sentences

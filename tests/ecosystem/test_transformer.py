@@ -60,12 +60,51 @@ def test_grid_search_in_two_processes(transformer, texts, topics):
     assert list(search.predict(["c1 c2", "A3!"])) == ["c", "a"]
 
 
-def test_clone_and_pickle(transformer, texts):
+@pytest.mark.parametrize("subwords", [False, True])
+def test_clone_and_pickle(transformer, texts, subwords):
+    transformer.set_params(subwords=subwords)
     expected = transformer.fit_transform(texts)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(transformer)).transform(texts), expected)
     with pytest.raises(NotFittedError):
         clone(transformer).transform(texts)
     np.testing.assert_array_equal(clone(transformer).fit_transform(texts), expected)
+
+
+def test_with_subwords_unknown_words_count(transformer, texts, topics, model, monkeypatch):
+    documents = [*topics, ["a77"], ["a1", "b22"]]
+    expected = model.sentence_vectors(documents, subwords=True)
+    assert expected[-2].any()
+    transformer.set_params(subwords=True)
+    np.testing.assert_array_equal(transformer.fit_transform(texts), expected[:-2])
+    monkeypatch.delattr(PMIVec, "subword_vectors")  # only `fit` may fit them
+    np.testing.assert_array_equal(transformer.transform([*texts, "A77!", "A1, B22"]), expected)
+
+
+def test_each_fit_replaces_the_subword_vectors(transformer, topics):
+    transformer.set_params(subwords=True).fit(topics).fit([*topics, ["new", "a1"]])
+    assert "new" in transformer.subword_vectors_.key_to_index
+    transformer.set_params(subwords=False).fit(topics)
+    assert transformer.subword_vectors_ is None
+    assert not transformer.transform(["a77"]).any()
+
+
+def test_a_pickle_from_before_subwords_has_none(transformer, texts):
+    blank, expected = clone(transformer), transformer.fit_transform(texts)
+    del blank.subwords, transformer.subwords, transformer.subword_vectors_
+    blank, fitted = pickle.loads(pickle.dumps([blank, transformer]))
+    assert blank.subwords is fitted.subwords is False
+    np.testing.assert_array_equal(fitted.transform(texts), expected)
+    with pytest.raises(NotFittedError):
+        blank.transform(texts)
+
+
+def test_a_fit_that_cannot_have_subwords_leaves_nothing_fitted(transformer, topics):
+    with pytest.raises(ValueError, match="subwords must be True or False, not 'no'"):
+        transformer.set_params(subwords="no").fit(topics)
+    with pytest.raises(TypeError, match="keys that are strings"):
+        transformer.set_params(subwords=True).fit([[1, 2, 3]] * 50)
+    with pytest.raises(NotFittedError):
+        transformer.transform([[1, 2]])
 
 
 def test_a_column_of_a_frame_gives_named_columns(transformer, texts):
