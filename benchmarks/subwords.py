@@ -64,16 +64,19 @@ def english_scores(vectors: FastTextKeyedVectors, test_sets: Path) -> Iterator[s
         yield f"{evaluation.analogy_accuracy(known, questions).value:.3f}"
 
 
-def fit_cost(corpus: Path, words: int) -> tuple[float, float]:
-    """CPU seconds and peak megabytes, for compounds of the corpus's words. Training is only a token one."""
-    random, parts = np.random.default_rng(0), sorted(set(corpus.read_text(encoding="utf-8").split()))
+def fit_cost(corpus: Path, words: int) -> tuple[float, float, float]:
+    """CPU seconds, and peak megabytes before and after, for compounds of the corpus's words.
+
+    Training is only a token one.
+    """
+    random, parts = np.random.default_rng(0), sorted({word for line in LineSentence(corpus) for word in line})
     keys = sorted({parts[a][:5] + parts[b][-4:] for a, b in random.integers(len(parts), size=(2 * words, 2))})
     keys = [keys[place] for place in np.sort(random.permutation(len(keys))[:words])]
     related = [list(group) for _, group in groupby(keys, lambda key: key[:4])]
     model = PMIVec(related, min_count=1, epochs=1, workers=1)
-    started = process_time()
+    before, started = peak_megabytes(), process_time()
     model.subword_vectors()
-    return process_time() - started, peak_megabytes()
+    return process_time() - started, before, peak_megabytes()
 
 
 def main() -> None:
@@ -89,7 +92,7 @@ def main() -> None:
     arguments = parser.parse_args()
     print(machine())
     if arguments.sizes:
-        print_header("Words", "CPU seconds", "Peak MB, with the model")
+        print_header("Words", "CPU seconds", "Peak MB before the fit", "Peak MB")
         for words in arguments.sizes:
             print_row(
                 f"{words:,}", *(f"{cost:,.1f}" for cost in in_new_process(fit_cost, arguments.corpus, words))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -12,6 +12,7 @@ from gensim_pmivec._adapter.vocabulary import counts
 from gensim_pmivec._analysis.sentences import sentence_means, sif_weights
 from gensim_pmivec._core.weights import row_lengths
 from gensim_pmivec._text.corpus import Batch, IterableCorpus, Sentences, lists_of_words, noting_unsplit
+from gensim_pmivec._warning import warn
 
 WORDS_AT_A_TIME, SENTENCES_AT_A_TIME = 100_000, 10_000
 
@@ -44,7 +45,7 @@ def _known_words(wv: KeyedVectors, sentences: Sentences) -> Iterator[_Part]:
 
 def _all_words(wv: FastTextKeyedVectors, sentences: Sentences) -> Iterator[_Part]:
     """Each part has a vocabulary of its own, so that memory does not follow the number of unknown words."""
-    rest = iter(sentences)
+    rest = _noting_whole_texts(sentences, wv)
     while True:
         batches: list[Batch] = []
         found = IterableCorpus(islice(rest, SENTENCES_AT_A_TIME)).count(WORDS_AT_A_TIME, batches.append)
@@ -56,3 +57,14 @@ def _all_words(wv: FastTextKeyedVectors, sentences: Sentences) -> Iterator[_Part
         vectors = np.array([*map(wv.get_vector, found.by_word)], np.float32).reshape(-1, wv.vector_size)
         rows = np.array([wv.key_to_index.get(word, -1) for word in found.by_word], np.intp)
         yield from (_Part(vectors, ids, ends, rows[ids]) for ids, ends, _ in batches)
+
+
+def _noting_whole_texts(sentences: Sentences, wv: FastTextKeyedVectors) -> Iterator[Any]:
+    """A whole text in a list of its own gets a vector from its n-grams, so nothing else shows the mistake."""
+    rest = iter(sentences)
+    for sentence in rest:
+        yield sentence
+        word = next(iter(sentence)) if len(sentence) == 1 else None
+        if isinstance(word, str) and len(word.split(maxsplit=1)) > 1 and word not in wv.key_to_index:
+            warn(f"[{word!r:.60}] is taken for one unknown word: expected a list of words")
+            yield from rest

@@ -35,8 +35,10 @@ def check_subword_settings(min_n: int, max_n: int, bucket: int | None, spelling_
         raise ValueError(f"min_n must not be greater than max_n, but they are {min_n} and {max_n}")
     if bucket is not None:
         check_number("bucket", bucket, 1, 10**9, whole=True)
-    if spelling_weight != "auto":
+    if not isinstance(spelling_weight, str):
         check_number("spelling_weight", spelling_weight, 0, 1)
+    elif spelling_weight != "auto":
+        raise ValueError(f"spelling_weight must be 'auto' or a number from 0 to 1, not {spelling_weight!r}")
 
 
 def with_subwords(

@@ -1,6 +1,9 @@
 """The options that choose which of a model's vectors a command uses."""
 
+import io
+import sys
 from collections.abc import Callable
+from contextlib import redirect_stderr
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any
@@ -10,11 +13,19 @@ from gensim.models import KeyedVectors
 
 from gensim_pmivec.model import PMIVec
 
-_SUBWORD_OPTIONS: dict[str, tuple[type, str]] = {
+
+def _weight(typed: str) -> float | str:
+    return typed if typed == "auto" else float(typed)
+
+
+_SUBWORD_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
     "min_n": (int, "The shortest n-gram of subword vectors.  [default: 3]"),
     "max_n": (int, "The longest.  [default: 6]"),
     "bucket": (int, "The rows in their table.  [default: five a word]"),
-    "spelling_weight": (float, "How much a known word leans on its spelling, from 0 to 1.  [default: auto]"),
+    "spelling_weight": (
+        _weight,
+        "How much a known word leans on its spelling, from 0 to 1.  [default: auto]",
+    ),
 }
 
 
@@ -22,11 +33,13 @@ _SUBWORD_OPTIONS: dict[str, tuple[type, str]] = {
 class View:
     kind: str
     subword_settings: dict[str, Any]
+    quiet: bool
 
     def of(self, model: PMIVec) -> KeyedVectors:
         if self.kind == "subword":
             try:
-                return model.subword_vectors(**self.subword_settings)
+                with redirect_stderr(io.StringIO() if self.quiet else sys.stderr):  # for its progress bars
+                    return model.subword_vectors(**self.subword_settings)
             except TypeError as error:  # the model's keys are not text
                 raise ValueError(str(error)) from error
         if self.kind == "refined":
@@ -45,7 +58,7 @@ def view_options(command: Callable[..., None]) -> Callable[..., None]:
             kind, needs_subwords = kind or "subword", ["--format fasttext"]
         if needs_subwords and kind != "subword":
             raise click.UsageError(f"{needs_subwords[0]} needs --vectors subword")
-        command(view=View(kind or "context", settings), **arguments)
+        command(view=View(kind or "context", settings, arguments.get("quiet", False)), **arguments)
 
     result: Callable[..., None] = with_view
     for name, (kind, text) in reversed(_SUBWORD_OPTIONS.items()):

@@ -4,6 +4,7 @@ from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
 
 from gensim_pmivec import PMIVec
+from gensim_pmivec._adapter import subwords
 
 
 def test_an_unknown_word_points_to_subwords_and_they_answer(pmivec, model):
@@ -35,6 +36,21 @@ def test_the_other_commands_take_subwords(pmivec, model):
     np.testing.assert_allclose(read.vectors, model.subword_vectors().vectors, atol=1e-6)
     assert pmivec.json("evaluate saved --vectors subword")["vectors"] == "subword"
     assert pmivec.json("report saved -o page.html --vectors subword")["files"] == ["page.html"]
+
+
+def test_the_spelling_weight_is_a_number_or_auto(pmivec):
+    line = "similar saved a1 --vectors subword"
+    automatic, whole = (pmivec.json(f"{line} --spelling-weight {weight}") for weight in ("auto", 1))
+    assert pmivec.json(line) == automatic != whole
+    assert "--spelling-weight" in pmivec.refusal(f"{line} --spelling-weight much")
+
+
+def test_a_long_fit_shows_progress_unless_quiet(pmivec, monkeypatch):
+    line = "evaluate saved --vectors subword"
+    assert pmivec(line).err == ""
+    monkeypatch.setattr(subwords, "SECONDS_BEFORE_PROGRESS", 0)
+    assert "fitting n-grams" in pmivec(line).err
+    assert pmivec(line, "-q").err == ""
 
 
 def test_subword_mistakes_get_one_line(pmivec, small):

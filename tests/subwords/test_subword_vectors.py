@@ -79,6 +79,11 @@ def test_any_word_has_a_finite_vector_that_is_not_zero(subwords, word):
     assert np.isfinite(subwords.get_vector(word, norm=True)).all()
 
 
+def test_a_word_too_short_for_an_ngram_gets_zeros(inflected):
+    vectors = inflected.subword_vectors(min_n=5)
+    assert [vectors[word].any() for word in ("", "xy", "xyz")] == [False, False, True]
+
+
 def test_a_word_with_no_known_ngram_gets_the_mean_of_the_rare_words(inflected, subwords):
     refined = inflected.refined_vectors().vectors
     np.testing.assert_array_equal(subwords["猫"], subwords["Ω"])
@@ -114,6 +119,7 @@ def test_words_too_short_for_an_ngram_and_huge_ones_keep_finite_vectors(small):
         ({"min_n": 0}, "min_n must be"),
         ({"max_n": 1000}, "max_n must be"),
         ({"bucket": 0}, "bucket must be"),
+        ({"spelling_weight": "Auto"}, "spelling_weight must be 'auto' or a number"),
         ({"spelling_weight": 1.5}, "spelling_weight must be"),
         ({"spelling_weight": float("nan")}, "spelling_weight must be"),
     ],
@@ -141,6 +147,14 @@ def test_a_model_that_cannot_have_subwords_says_why(model, topics, small, tmp_pa
     model.wv.unit_normalize_all()
     with pytest.raises(RuntimeError, match="normalised"):
         model.subword_vectors()
+
+
+def test_a_whole_text_in_place_of_a_word_gets_one_warning(inflected, subwords):
+    sentences = [["plougha"], ["new york", "plougha"], ["plougha anchorem"], ["anchorem plougha"], ["x"]]
+    with pytest.warns(UserWarning, match="'plougha anchorem'.* one unknown word") as caught:
+        rows = inflected.sentence_vectors(sentences, weighting="uniform", subwords=subwords)
+    assert [warning.filename for warning in caught] == [__file__]
+    np.testing.assert_array_equal(rows[2:], subwords[["plougha anchorem", "anchorem plougha", "x"]])
 
 
 @pytest.mark.parametrize("weighting", ["uniform", "length", "sif"])
