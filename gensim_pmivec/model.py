@@ -435,7 +435,7 @@ class PMIVec(Word2Vec):
         Parameters
         ----------
         min_n, max_n, bucket : int
-            As in gensim's `FastText`. By default there are five buckets for each word.
+            As in gensim's `FastText`. By default there are five buckets a word, from 50,000 to 2 million.
         spelling_weight : float or "auto"
             How much a known word leans on its spelling, from 0, not at all, to 1, wholly. More helps
             grammar and costs meaning. "auto" follows how well spelling predicts this model's vectors.

@@ -12,7 +12,7 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from gensim_pmivec._adapter.subwords import keeping_words, save_facebook_vectors
 from gensim_pmivec._cli.models import load_model, model_argument
 from gensim_pmivec._cli.outputs import checked_output, force_option
-from gensim_pmivec._cli.terminal import json_option, printable, show, spelled
+from gensim_pmivec._cli.terminal import json_option, printable, quiet_option, show, spelled
 from gensim_pmivec._cli.views import View, view_options
 from gensim_pmivec._paths import is_remote, local_path
 from gensim_pmivec._storage.atomic import replacing
@@ -34,9 +34,17 @@ _SEPARATORS = {
 @click.option("-n", "--top", metavar="N", type=click.IntRange(min=1), help="Only the commonest N words.")
 @view_options
 @force_option
+@quiet_option
 @json_option
 def export(
-    model_path: str, output: str, format: str, top: int | None, view: View, force: bool, as_json: bool
+    model_path: str,
+    output: str,
+    format: str,
+    top: int | None,
+    view: View,
+    force: bool,
+    quiet: bool,
+    as_json: bool,
 ) -> None:
     """Write the vectors as word2vec text or binary, as KeyedVectors, for fastText or for a projector.
 

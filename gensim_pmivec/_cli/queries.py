@@ -3,7 +3,7 @@
 import click
 
 from gensim_pmivec._cli.models import find_word, load_model, model_argument
-from gensim_pmivec._cli.terminal import columns, json_option, show
+from gensim_pmivec._cli.terminal import columns, json_option, quiet_option, show
 from gensim_pmivec._cli.views import View, view_options
 
 top_option = click.option(
@@ -17,9 +17,16 @@ top_option = click.option(
 @click.option("--minus", metavar="WORD", multiple=True, help="A word to subtract. May be repeated.")
 @top_option
 @view_options
+@quiet_option
 @json_option
 def similar(
-    model_path: str, words: tuple[str, ...], minus: tuple[str, ...], top: int, view: View, as_json: bool
+    model_path: str,
+    words: tuple[str, ...],
+    minus: tuple[str, ...],
+    top: int,
+    view: View,
+    quiet: bool,
+    as_json: bool,
 ) -> None:
     """List the words nearest, by cosine, to WORD or to the mean of several.
 

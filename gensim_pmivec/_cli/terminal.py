@@ -12,6 +12,7 @@ import click
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 
 
 def show(data: dict[str, Any], text: str, as_json: bool) -> None:

@@ -12,6 +12,7 @@ from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrase
 from tqdm import tqdm
 
 from gensim_pmivec._adapter.vocabulary import was_tokenized
+from gensim_pmivec._cli.terminal import quiet_option
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._storage.companions import owner_of
 from gensim_pmivec._text.blocks import MadeText
@@ -34,7 +35,7 @@ _OPTIONS = [
         "--format", type=click.Choice(FORMATS), help="The text's format, if its suffix does not tell."
     ),
     click.option("--encoding", metavar="NAME", default="utf-8", help="The text's encoding."),
-    click.option("-q", "--quiet", is_flag=True, help="Show no progress."),
+    quiet_option,
 ]
 
 corpus_option = click.option(

@@ -15,13 +15,16 @@ from gensim_pmivec.model import PMIVec
 
 
 def _weight(typed: str) -> float | str:
-    return typed if typed == "auto" else float(typed)
+    try:
+        return typed if typed == "auto" else float(typed)
+    except ValueError:
+        raise ValueError(f"{typed!r} is neither auto nor a number") from None
 
 
 _SUBWORD_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
     "min_n": (int, "The shortest n-gram of subword vectors.  [default: 3]"),
     "max_n": (int, "The longest.  [default: 6]"),
-    "bucket": (int, "The rows in their table.  [default: five a word]"),
+    "bucket": (int, "The rows in their table.  [default: five a word, from 50,000 to 2 million]"),
     "spelling_weight": (
         _weight,
         "How much a known word leans on its spelling, from 0 to 1.  [default: auto]",
@@ -48,7 +51,7 @@ class View:
 
 
 def view_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command these options, as its one argument `view`."""
+    """Give a command these options, as its one argument `view`. The command must have --quiet."""
 
     @wraps(command)
     def with_view(kind: str | None, **arguments: Any) -> None:
@@ -58,7 +61,7 @@ def view_options(command: Callable[..., None]) -> Callable[..., None]:
             kind, needs_subwords = kind or "subword", ["--format fasttext"]
         if needs_subwords and kind != "subword":
             raise click.UsageError(f"{needs_subwords[0]} needs --vectors subword")
-        command(view=View(kind or "context", settings, arguments.get("quiet", False)), **arguments)
+        command(view=View(kind or "context", settings, arguments["quiet"]), **arguments)
 
     result: Callable[..., None] = with_view
     for name, (kind, text) in reversed(_SUBWORD_OPTIONS.items()):

@@ -42,11 +42,14 @@ def test_the_spelling_weight_is_a_number_or_auto(pmivec):
     line = "similar saved a1 --vectors subword"
     automatic, whole = (pmivec.json(f"{line} --spelling-weight {weight}") for weight in ("auto", 1))
     assert pmivec.json(line) == automatic != whole
-    assert "--spelling-weight" in pmivec.refusal(f"{line} --spelling-weight much")
+    assert "'much' is neither auto nor a number" in pmivec.refusal(f"{line} --spelling-weight much")
 
 
-def test_a_long_fit_shows_progress_unless_quiet(pmivec, monkeypatch):
-    line = "evaluate saved --vectors subword"
+@pytest.mark.parametrize(
+    "command", ["evaluate saved", "similar saved a1", "export saved -o out --force --format fasttext"]
+)
+def test_a_long_fit_shows_progress_unless_quiet(pmivec, monkeypatch, command):
+    line = f"{command} --vectors subword"
     assert pmivec(line).err == ""
     monkeypatch.setattr(subwords, "SECONDS_BEFORE_PROGRESS", 0)
     assert "fitting n-grams" in pmivec(line).err
