@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import FastText
 
 from gensim_pmivec import PMIVec
 
@@ -135,10 +134,10 @@ def test_a_normalised_model_gets_a_report_without_collocates(pmivec, model):
     assert "normalised in place" in Path("page.html").read_text("utf-8")
 
 
-def test_a_report_on_vectors_with_ngrams(pmivec, model, topics, small, monkeypatch):
-    vectors = FastText(topics, bucket=500, **small).wv
-    monkeypatch.setattr("gensim_pmivec._cli.report.vectors_of", lambda model, kind: vectors)
-    pmivec.json("report saved -o page.html --word A1 --corpus topics.txt")
+def test_a_report_on_vectors_with_ngrams(pmivec, model):
+    vectors = model.subword_vectors(spelling_weight=0.5)
+    options = "--vectors subword --spelling-weight 0.5"
+    pmivec.json(f"report saved -o page.html --word A1 --corpus topics.txt {options}")
     lists = lists_in("page.html")
     assert_same_list(lists["neighbours"]["a1"], vectors.most_similar("a1"), 3)
     assert_same_list(lists["collocates"]["a1"], model.most_associated("a1"), 2)
