@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark import Broadcast
+from pyspark import Broadcast, SparkContext
 from pyspark.sql import Column, DataFrame, functions
 from pyspark.sql.types import ArrayType, StringType
 
@@ -15,6 +15,10 @@ from gensim_pmivec.spark import _sharing
 from gensim_pmivec.spark._params import PMIVecParams
 
 ID_BYTES = 4
+# For each word, beside its text: its count, or its rows in the tables for sampling.
+TABLE_BYTES = 20
+# Spark copies a result as it passes it on, and needs the rest of the heap for itself.
+HEAP_COPIES = 4
 
 
 def checked_words(dataset: DataFrame, params: PMIVecParams) -> Column:
@@ -42,18 +46,28 @@ def quoted(name: str) -> str:
 
 def count_words(rows: DataFrame, min_count: int) -> dict[str, int]:
     counted = rows.select(functions.explode("words").alias("word")).dropna().groupBy("word").count()
-    common = counted.where(functions.col("count") >= min_count).toArrow()
-    if not common.num_rows:
-        raise ValueError(f"the vocabulary is empty: no word occurs minCount={min_count} times")
-    # The words, and the tables for sampling them, are broadcast whole.
-    needed = 4 * (common.nbytes + 8 * common.num_rows)
-    if needed > _sharing.driver_heap(rows.sparkSession.sparkContext):
+    common = counted.where(functions.col("count") >= min_count)
+    sizes = common.selectExpr("count(*) as words", f"sum(octet_length(word) + {TABLE_BYTES}) as bytes")
+    room, setting = _room_for_words(rows.sparkSession.sparkContext)
+    # The executors hold back a vocabulary that is too large, since fetching it would fill the driver's heap.
+    fetched = common.crossJoin(functions.broadcast(sizes.where(f"bytes <= {room}").select())).toArrow()
+    if not fetched.num_rows:
+        [(words, size)] = sizes.collect()
+        if not words:
+            raise ValueError(f"the vocabulary is empty: no word occurs minCount={min_count} times")
         raise ValueError(
-            f"a vocabulary of {common.num_rows:,} words needs {needed / 2**20:,.0f} MB of the driver's heap: "
-            "raise spark.driver.memory, or minCount"
+            f"a vocabulary of {words:,} words takes {size / 2**20:,.1f} MiB, and there is room for "
+            f"{room / 2**20:,.1f}: raise {setting}, or minCount"
         )
-    counts = common.sort_by([("count", "descending"), ("word", "ascending")]).to_pydict()
+    counts = fetched.sort_by([("count", "descending"), ("word", "ascending")]).to_pydict()
     return dict(zip(counts["word"], counts["count"], strict=True))
+
+
+def _room_for_words(context: SparkContext) -> tuple[int, str]:
+    """The words and their tables are fetched and broadcast whole. Also names the setting that limits them."""
+    heap, setting = _sharing.smallest_heap(context)
+    results = _sharing.most_result_bytes(context)
+    return min((heap // HEAP_COPIES, setting), (results, "spark.driver.maxResultSize"))
 
 
 @contextmanager

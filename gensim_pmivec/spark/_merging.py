@@ -39,10 +39,11 @@ def changes(
 def apply(changed: DataFrame, weights: Sequence[np.ndarray], tasks: int, mergers: int) -> Tally:
     """Merge what `tasks` tasks have changed, and add the steps to the weights."""
     size = sum(array.nbytes // 2 + 8 * len(array) for array in weights)  # of a change to every row
-    if tasks * size <= room_for_results(changed.sparkSession.sparkContext):
+    room = room_for_results(changed.sparkSession.sparkContext)
+    if tasks * size <= room:
         steps = _merge_shards(sorted(zip(*changed.toArrow().to_pydict().values(), strict=True)))
     else:
-        steps = _merge_on_executors(changed, math.ceil(size / PIECE_BYTES), mergers)
+        steps = _merge_on_executors(changed, math.ceil(size / min(room, PIECE_BYTES)), mergers)
     tally = Tally()
     for array, step in steps:
         if array == TALLY:

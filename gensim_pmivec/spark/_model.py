@@ -2,11 +2,12 @@
 
 import copy
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyspark import Broadcast
+from pyspark import Broadcast, SparkContext
 from pyspark.ml import Model
 from pyspark.ml.functions import array_to_vector
 from pyspark.ml.linalg import Vector
@@ -18,7 +19,10 @@ from gensim_pmivec._analysis.sentences import sentence_means
 from gensim_pmivec._core.settings import check_number
 from gensim_pmivec.spark import _corpus, _saving
 from gensim_pmivec.spark._params import PMIVecParams
-from gensim_pmivec.spark._sharing import SharedRows, context_of
+from gensim_pmivec.spark._sharing import SharedRows, context_of, has_context
+
+# Vectors up to this size make a DataFrame without the executors' help.
+FEW_BYTES = 1 << 23
 
 
 class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
@@ -41,9 +45,16 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
 
     def getVectors(self) -> DataFrame:
         """A DataFrame of each `word` and its `vector`."""
-        wv = self._trained.wv
-        table = pa.table({"word": wv.index_to_key, "vector": _as_lists(wv.vectors)})
-        frame = SparkSession.active().createDataFrame(table)
+        spark, wv = SparkSession.active(), self._trained.wv
+        if wv.vectors.nbytes > FEW_BYTES and has_context(spark):
+            # createDataFrame would keep them all on the driver's heap.
+            keys, shared = self._shared(spark.sparkContext)
+            pieces = spark.range(len(shared), numPartitions=len(shared))
+            frame = pieces.mapInArrow(partial(_piece_rows, keys, shared), "word string, vector array<float>")
+        else:
+            frame = spark.createDataFrame(
+                pa.table({"word": wv.index_to_key, "vector": _as_lists(wv.vectors)})
+            )
         return frame.withColumn("vector", array_to_vector(frame.vector))
 
     def findSynonyms(self, word: str | Vector | Sequence[float], num: int) -> DataFrame:
@@ -65,10 +76,7 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
     def _transform(self, dataset: DataFrame) -> DataFrame:
         context, wv = context_of(dataset.sparkSession), self._trained.wv
         words = _corpus.checked_words(dataset, self)
-        if context.applicationId not in self._broadcasts:
-            keys = context.broadcast(pa.array(wv.index_to_key, pa.large_string()))
-            self._broadcasts[context.applicationId] = keys, SharedRows(context, wv.vectors)
-        keys, shared = self._broadcasts[context.applicationId]
+        keys, shared = self._shared(context)
 
         @functions.pandas_udf("array<float>")  # type: ignore[call-overload, unused-ignore]
         def means(columns: Iterator[pd.Series]) -> Iterator[pd.Series]:
@@ -80,6 +88,13 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
         # Later stages, such as VectorAssembler, read the size from here.
         size = {"ml_attr": {"num_attrs": wv.vector_size}}
         return dataset.select("*", vectors.alias(self.getOutputCol(), metadata=size))
+
+    def _shared(self, context: SparkContext) -> tuple[Broadcast, SharedRows]:
+        if context.applicationId not in self._broadcasts:
+            wv = self._trained.wv
+            keys = context.broadcast(pa.array(wv.index_to_key, pa.large_string()))
+            self._broadcasts[context.applicationId] = keys, SharedRows(context, wv.vectors)
+        return self._broadcasts[context.applicationId]
 
     def write(self) -> MLWriter:
         return _saving.Writer(self, self._trained)
@@ -95,6 +110,17 @@ def _means(words: pa.Array, vectors: np.ndarray, column: pd.Series) -> pd.Series
     ids, bounds = _corpus.known_ids(rows, words)
     known_share = np.diff(bounds) / np.maximum(rows.value_lengths().fill_null(0).to_numpy(), 1)
     return pd.Series(list(sentence_means(vectors, ids, bounds[1:]) * known_share[:, None].astype(np.float32)))
+
+
+def _piece_rows(
+    keys: Broadcast, shared: SharedRows, batches: Iterator[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    """The words and vectors of the pieces whose numbers are in `batches`."""
+    for batch in batches:
+        for number in batch.column(0).to_pylist():
+            start, block = shared.piece(number)
+            words = keys.value.slice(start, len(block)).cast(pa.string())
+            yield pa.record_batch({"word": words, "vector": _as_lists(block)})
 
 
 def _as_lists(matrix: np.ndarray) -> pa.Array:

@@ -1,6 +1,7 @@
 """What passes between the driver and the executors goes in pieces, so a model need not fit on a heap."""
 
 import math
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,17 @@ from pyspark.sql import SparkSession
 
 # About the most that one broadcast, or one job's result, holds. Spark keeps either whole on the heap.
 PIECE_BYTES = 1 << 25
+# A task's result may come as one Arrow column, which holds 2 GiB however large the heap is.
+MOST_ARROW_BYTES = 1 << 29
+
+
+def has_context(spark: SparkSession) -> bool:
+    """A session of Spark Connect has none."""
+    return hasattr(spark, "sparkContext")
 
 
 def context_of(spark: SparkSession) -> SparkContext:
-    if not hasattr(spark, "sparkContext"):
+    if not has_context(spark):
         raise RuntimeError(
             "PMIVec cannot fit or transform through Spark Connect, which has no broadcasts: "
             "use a classic session, as spark-submit gives"
@@ -20,15 +28,23 @@ def context_of(spark: SparkSession) -> SparkContext:
     return spark.sparkContext
 
 
-def driver_heap(context: Any) -> int:
-    return context._jvm.Runtime.getRuntime().maxMemory()  # noqa: SLF001
+def smallest_heap(context: Any) -> tuple[int, str]:
+    """Its bytes, and the setting that raises it. A local master's executor lives in the driver."""
+    heaps = [(context._jvm.Runtime.getRuntime().maxMemory(), "spark.driver.memory")]  # noqa: SLF001
+    if not context._jsc.isLocal():  # noqa: SLF001
+        setting = "spark.executor.memory"
+        heaps.append((context._jsc.sc().conf().getSizeAsMb(setting, "1g") << 20, setting))  # noqa: SLF001
+    return min(heaps)
 
 
-def room_for_results(context: Any) -> int:
+def most_result_bytes(context: Any) -> int:
+    """Spark takes 0 for no limit."""
+    return context._jsc.sc().conf().getSizeAsBytes("spark.driver.maxResultSize", "1g") or 2**63  # noqa: SLF001
+
+
+def room_for_results(context: SparkContext) -> int:
     """The bytes that one job can safely return. Spark makes several copies of them on both heaps."""
-    setting = context._jsc.sc().conf().getSizeAsBytes  # noqa: SLF001
-    heap = min(driver_heap(context), setting("spark.executor.memory", "1g"))
-    return min(heap // 8, setting("spark.driver.maxResultSize", "1g") // 2 or heap)
+    return min(smallest_heap(context)[0] // 8, most_result_bytes(context) // 2, MOST_ARROW_BYTES)
 
 
 class SharedRows:
@@ -37,6 +53,14 @@ class SharedRows:
     def __init__(self, context: SparkContext, matrix: np.ndarray) -> None:
         blocks = np.array_split(matrix, math.ceil(matrix.nbytes / PIECE_BYTES))
         self._pieces = [context.broadcast(block) for block in blocks]
+        self._starts = [0, *accumulate(map(len, blocks))]
+
+    def __len__(self) -> int:
+        return len(self._pieces)
+
+    def piece(self, number: int) -> tuple[int, np.ndarray]:
+        """Its first row's place in the matrix, and its rows."""
+        return self._starts[number], self._pieces[number].value
 
     def blocks(self) -> list[np.ndarray]:
         """Later tasks get these same arrays, so they must not be written."""

@@ -8,7 +8,7 @@ from pyspark.ml import Pipeline, PipelineModel
 from pyspark.ml.feature import Tokenizer, VectorAssembler
 from pyspark.ml.linalg import Vectors
 
-from gensim_pmivec.spark import PMIVecModel, _saving
+from gensim_pmivec.spark import PMIVecModel, _model, _saving, _sharing
 
 
 def test_transform_is_sparks_mean(spark, fitted):
@@ -38,6 +38,15 @@ def test_vectors_and_synonyms(fitted):
         fitted.findSynonyms("zebra", 1)
     with pytest.raises(ValueError, match="12 finite numbers"):
         fitted.findSynonyms([1.0, 2.0], 1)
+
+
+def test_vectors_in_pieces_keep_their_words(fitted, monkeypatch):
+    whole = fitted.getVectors()
+    monkeypatch.setattr(_model, "FEW_BYTES", 0)
+    monkeypatch.setattr(_sharing, "PIECE_BYTES", 700)
+    pieces = PMIVecModel(fitted.to_gensim()).getVectors()
+    assert pieces.rdd.getNumPartitions() == 3
+    assert (pieces.schema, pieces.collect()) == (whole.schema, whole.collect())
 
 
 def test_a_pipeline_saves_and_loads_before_and_after_fitting(spark, estimator, topics, tmp_path):

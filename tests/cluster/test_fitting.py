@@ -15,7 +15,7 @@ from pyspark.ml.feature import Word2Vec
 from pyspark.sql import SparkSession, functions
 
 import gensim_pmivec
-from gensim_pmivec.spark import PMIVec, _merging, _sharing
+from gensim_pmivec.spark import PMIVec, _corpus, _merging, _sharing
 
 SPARKS_NAMES = ["vectorSize", "windowSize", "minCount", "maxIter", "stepSize", "maxSentenceLength"]
 
@@ -68,8 +68,10 @@ def test_an_executor_killed_in_mid_round_changes_nothing(spark, estimator, frame
             assert not fit.done()
             time.sleep(0.01)
 
+    # As after a shuffle, each attempt gets a partition's rows in another order.
+    unordered = frame.rdd.mapPartitions(lambda rows: sorted(rows, key=lambda _: os.urandom(8)))
     with ThreadPoolExecutor() as pool:
-        fit = pool.submit(estimator.fit, frame)
+        fit = pool.submit(estimator.fit, unordered.toDF(frame.schema))
         wait_until(lambda: "done" in caplog.text)
         # Frozen first, so that it surely holds a task of the second round when it dies.
         executors[0].suspend()
@@ -107,16 +109,9 @@ def test_more_partitions_than_were_proven_give_a_warning(estimator, frame):
         estimator.copy().setNumPartitions(5000).setMinCount(9999).fit(frame)
 
 
-def test_the_order_of_rows_does_not_decide_where_they_go(estimator, frame, fitted):
-    """After a shuffle, a retried task gets its rows in another order."""
-    backwards = frame.rdd.mapPartitions(lambda rows: list(rows)[::-1]).toDF(frame.schema)
-    assert_same(estimator.fit(backwards).to_gensim(), fitted.to_gensim())
-
-
 def test_small_pieces_merged_on_the_executors_give_the_same_model(estimator, frame, fitted, monkeypatch):
     monkeypatch.setattr(_sharing, "PIECE_BYTES", 1500)
-    monkeypatch.setattr(_merging, "PIECE_BYTES", 1500)
-    monkeypatch.setattr(_merging, "room_for_results", lambda context: 0)
+    monkeypatch.setattr(_merging, "room_for_results", lambda context: 1500)
     assert_same(estimator.fit(frame).to_gensim(), fitted.to_gensim())
 
 
@@ -131,10 +126,26 @@ def test_weights_may_outgrow_the_drivers_heap_and_its_result_size(spark):
     assert all(np.any(model.wv[word] != start.wv[word]) for word in counts)
 
 
-def test_words_too_many_for_the_drivers_heap_are_refused(estimator, frame, monkeypatch):
-    monkeypatch.setattr(_sharing, "driver_heap", lambda context: 1000)
-    with pytest.raises(ValueError, match=r"raise spark\.driver\.memory, or minCount"):
+def test_too_many_words_are_refused_before_they_are_fetched(spark):
+    """Fetching them would pass spark.driver.maxResultSize, and fail otherwise."""
+    rows = spark.range(800).selectExpr("array(rpad(id, 100000, '_')) as words")
+    with pytest.raises(
+        ValueError, match=r"800 words takes 76\.3 MiB.* 64\.0: raise spark\.driver\.maxResultSize"
+    ):
+        PMIVec(inputCol="words", minCount=1).fit(rows)
+
+
+def test_the_smaller_heap_limits_the_words(estimator, frame, monkeypatch):
+    monkeypatch.setattr(_corpus, "HEAP_COPIES", 10**6)
+    with pytest.raises(ValueError, match=r"40 words .* raise spark\.driver\.memory, or minCount"):
         estimator.fit(frame)
+
+
+def test_counting_reads_the_rows_once(spark, frame):
+    reads = spark.sparkContext.accumulator(0)
+    watched = frame.rdd.map(lambda row: reads.add(1) or row).toDF(frame.schema)
+    assert len(_corpus.count_words(watched, 5)) == 40
+    assert reads.value == frame.count()
 
 
 def test_spark_connect_is_refused(estimator, frame, fitted, monkeypatch):

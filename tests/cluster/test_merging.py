@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gensim_pmivec.spark import _merging, _plan
+from gensim_pmivec.spark import _merging, _plan, _sharing
 
 
 @pytest.mark.parametrize(
@@ -27,6 +27,12 @@ def test_a_change_travels_closely_and_without_bias_at_any_size():
     errors = _merging.widened(_merging.narrowed(values)) / values - 1
     assert abs(errors).max() <= 2**-8
     assert abs(errors.mean()) < 1e-4
+
+
+def test_a_result_fits_an_arrow_column_on_any_heap(monkeypatch):
+    monkeypatch.setattr(_sharing, "smallest_heap", lambda context: (2**40, "spark.driver.memory"))
+    monkeypatch.setattr(_sharing, "most_result_bytes", lambda context: 2**40)
+    assert _sharing.room_for_results(None) < 2**31
 
 
 @pytest.mark.parametrize("partitions", [1, 2, 3, 32, 10_000])
