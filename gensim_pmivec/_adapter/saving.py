@@ -125,7 +125,7 @@ def read_pickle(source: FilePath | IO[bytes]) -> Any:
     try:
         if not isinstance(source, str | os.PathLike):
             return pickle.load(source)
-        with when_free(partial(smart_open.open, os.fspath(source), "rb"), seconds=1) as file:
+        with when_free(lambda: smart_open.open(os.fspath(source), "rb"), seconds=1) as file:
             return pickle.load(file, encoding="latin1")
     except (EOFError, pickle.UnpicklingError) as error:
         raise pickle.UnpicklingError(f"{source} is cut short, or is not a saved model ({error})") from error

@@ -14,6 +14,7 @@ import click
 from tqdm import tqdm
 
 from gensim_pmivec import __version__
+from gensim_pmivec._cli.compare import compare
 from gensim_pmivec._cli.evaluate import evaluate
 from gensim_pmivec._cli.export import export
 from gensim_pmivec._cli.info import info
@@ -54,7 +55,7 @@ def _without_wildcards(names: Sequence[str]) -> Iterator[str]:
 
 @click.group(
     cls=_Commands,
-    commands=[train, similar, pmi, evaluate, info, export, report],
+    commands=[train, similar, pmi, evaluate, info, export, report, compare],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")

@@ -1,4 +1,4 @@
-"""Checking that a file can be written, before the work starts."""
+"""Checking that a file can be written, before the work starts, and writing a page."""
 
 import io
 import secrets
@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import click
+import smart_open
 from smart_open.compression import compression_wrapper
 
 from gensim_pmivec._paths import is_remote, local_path
-from gensim_pmivec._storage.atomic import REFUSALS, check_writable
+from gensim_pmivec._storage.atomic import REFUSALS, check_writable, replacing
 
 force_option = click.option("--force", is_flag=True, help="Replace the output if it exists.")
 
@@ -30,6 +31,11 @@ def checked_output(
             raise ValueError(f"{name} exists: add {hint}")
     _try_writing(name, path)
     return path
+
+
+def write_page(path: Path, html: str) -> None:
+    with replacing(path) as draft, smart_open.open(draft.path, "wb") as file:
+        file.write(html.encode())
 
 
 def _try_writing(name: str, path: Path) -> None:

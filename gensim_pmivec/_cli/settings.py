@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from gensim_pmivec._core.settings import SETTINGS, Setting
+from gensim_pmivec._training.threads import usable_cores
+from gensim_pmivec.model import PMIVec
 
 COMMAND_SETTINGS = {name: setting for name, setting in SETTINGS.items() if not setting.python_only}
 
@@ -19,6 +21,14 @@ def setting_options(command: Callable[..., None]) -> Callable[..., None]:
         option = click.option(flags, default=None, help=text, show_default=False, **_value_of(setting))
         command = option(command)
     return command
+
+
+def checked_options(options: dict[str, Any]) -> dict[str, Any]:
+    """The settings that were given. A bad one is refused here, before any text is read."""
+    settings = {name: value for name, value in options.items() if value is not None}
+    settings.setdefault("workers", usable_cores())
+    PMIVec(**settings)
+    return settings
 
 
 def _value_of(setting: Setting) -> dict[str, Any]:

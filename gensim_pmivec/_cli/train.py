@@ -18,14 +18,13 @@ from gensim_pmivec._adapter.vocabulary import set_tokenized
 from gensim_pmivec._cli.info import describe, overview
 from gensim_pmivec._cli.models import load_model
 from gensim_pmivec._cli.outputs import checked_output
-from gensim_pmivec._cli.settings import setting_options
+from gensim_pmivec._cli.settings import checked_options, setting_options
 from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec._cli.text import Reader, reader_options, text_files
 from gensim_pmivec._core.settings import DEFAULTS
 from gensim_pmivec._text.corpus import Corpus
 from gensim_pmivec._text.replay import replaying
 from gensim_pmivec._text.unspaced import refuse_unsegmented
-from gensim_pmivec._training.threads import usable_cores
 from gensim_pmivec.callbacks import Checkpoint, EarlyStopping, ProgressBar
 from gensim_pmivec.model import PMIVec
 
@@ -84,9 +83,7 @@ def train(
     """
     started = perf_counter()
     _refuse_idle_options(click.get_current_context())
-    settings = {name: value for name, value in options.items() if value is not None}
-    settings.setdefault("workers", usable_cores())
-    PMIVec(**settings)  # a bad setting is refused here, before any text is read
+    settings = checked_options(options)
     model_path, checkpoint_path = _checked_outputs(output, checkpoint, force, resume, [*texts, *held_out])
     outputs = [path for path in (model_path, checkpoint_path) if path]
     held_out_files = text_files(held_out, outputs) if held_out else []

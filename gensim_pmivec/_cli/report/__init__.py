@@ -3,15 +3,13 @@
 from pathlib import Path
 
 import click
-import smart_open
 
 from gensim_pmivec._cli.evaluate import analogies_option, own_scores, word_pairs_option
 from gensim_pmivec._cli.models import find_word, load_model, model_argument
-from gensim_pmivec._cli.outputs import checked_output, force_option
+from gensim_pmivec._cli.outputs import checked_output, force_option, write_page
 from gensim_pmivec._cli.terminal import json_option, printable, show
 from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
 from gensim_pmivec._cli.views import View, view_options
-from gensim_pmivec._storage.atomic import replacing
 from gensim_pmivec.evaluation import corpus_pmi
 from gensim_pmivec.evaluation._evaluate import PMI_WORDS
 
@@ -57,6 +55,5 @@ def report(
     from gensim_pmivec._cli.report.contents import report_page
 
     html = report_page(Path(model_path).name, model, vectors, view.kind, wanted, own, pmi)
-    with replacing(path) as draft, smart_open.open(draft.path, "wb") as file:
-        file.write(html.encode())
+    write_page(path, html)
     show({"files": [output]}, printable(f"wrote {output}"), as_json)

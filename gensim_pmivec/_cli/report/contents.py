@@ -9,8 +9,8 @@ from gensim.models import KeyedVectors
 from gensim_pmivec._adapter.state import state_with_lengths
 from gensim_pmivec._cli.evaluate import NO_SCORES
 from gensim_pmivec._cli.info import describe, overview, setting_rows
+from gensim_pmivec._cli.pages import render
 from gensim_pmivec._cli.report.charts import loss_chart, pmi_chart
-from gensim_pmivec._cli.report.page import render
 from gensim_pmivec._cli.report.word_lists import word_lists
 from gensim_pmivec._cli.report.word_map import AREA, mapped_rows, place_labels
 from gensim_pmivec._cli.terminal import printable

@@ -15,8 +15,7 @@ from gensim_pmivec._cli.terminal import printable
 def render(package: str, **values: Any) -> str:
     """Fill in the page.html of `package`, in which every value is shown as text unless it is marked safe.
 
-    Beside `values`, the template gets the shared `style`, the package's page.js as `script`, the
-    `script_hash` by which its security policy allows that script, and the `version`.
+    It extends `frame`, which holds the style, the JSON of the value `data`, and the package's page.js.
     """
     environment = Environment(
         autoescape=True,
@@ -26,9 +25,10 @@ def render(package: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    script = _read(package, "page.js")
+    script = _read(__name__, "shared.js") + _read(package, "page.js")
     return environment.from_string(_read(package, "page.html")).render(
-        style=Markup(_read("gensim_pmivec._cli.report", "page.css")),
+        frame=environment.from_string(_read(__name__, "shared.html")),
+        style=Markup(_read(__name__, "shared.css")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=__version__,

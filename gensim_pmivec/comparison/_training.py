@@ -1,0 +1,27 @@
+"""Training several models with one user's settings."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gensim_pmivec.callbacks import Checkpoint
+from gensim_pmivec.comparison._text import Sample, Text
+from gensim_pmivec.model import PMIVec
+
+
+class Trainer:
+    """Making one checks the settings, before any text is read."""
+
+    def __init__(self, settings: dict[str, Any]) -> None:
+        blank = PMIVec(None, None, **settings)
+        self._settings: dict[str, Any] = settings | {"callbacks": list(settings.get("callbacks", ()))}
+        if any(isinstance(callback, Checkpoint) for callback in self._settings["callbacks"]):
+            raise ValueError("a Checkpoint keeps one run, and this trains several models: leave it out")
+        self.min_count = max(blank.min_count, 1)
+        self.random = np.random.default_rng(blank.random.randint(2**31))
+
+    def train(self, text: Text, spans: Sequence[Sequence[int]] | np.ndarray) -> PMIVec:
+        """Each model has a seed of its own."""
+        self._settings["seed"] = int(self.random.integers(2**31))
+        return PMIVec(Sample(text, spans, self.random), **self._settings)

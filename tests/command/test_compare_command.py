@@ -1,0 +1,88 @@
+from pathlib import Path
+
+import pytest
+
+from gensim_pmivec.comparison import compare
+
+MARKUP = "</script><img/src=x>$\\frac$"
+OPTIONS = "--tokenized --vector-size 12 --workers 1"
+
+
+@pytest.fixture
+def expected(pmivec, topics):
+    """In later.txt, the word that is markup has spread from topic a to topic b, and "novel" is new."""
+    for name, swaps in (
+        ("early.txt", {"a1": MARKUP}),
+        ("later.txt", {"a1": MARKUP, "b1": MARKUP, "b2": "novel"}),
+    ):
+        lines = (" ".join(swaps.get(word, word) for word in words) + "\n" for words in topics)
+        Path(name).write_text("".join(lines))
+    first, second = (
+        map(str.split, Path(name).read_text().splitlines()) for name in ("early.txt", "later.txt")
+    )
+    return compare(first, second, vector_size=12, workers=1)
+
+
+def test_the_command_lists_what_python_finds(pmivec, expected):
+    table = expected.table()
+    found = pmivec.json(f"compare early.txt later.txt -n 2 {OPTIONS} --word", table[-1].word.upper())
+    assert found["words"] == [row._asdict() for row in (*table[:2], table[-1])]
+    assert found["words"][0]["word"] == MARKUP
+    assert (found["compared"], found["significant"]) == (38, len(expected.most_changed(99, max_q=0.05)))
+    status, out, err = pmivec(f"compare early.txt later.txt {OPTIONS} --word novel")
+    assert status == 0 and out.splitlines()[1].startswith(MARKUP)
+    assert "3 of 3, on later.txt" in err and "epoch 5/5" in err and "the first corpus lacks it" in err
+    assert pmivec(f"compare early.txt later.txt {OPTIONS} -q").err == ""
+
+
+def test_mistakes_get_one_line(pmivec):
+    Path("other.txt").write_text("ganz andere wörter stehen hier\n" * 20, "utf-8")
+    Path("clauses.txt").write_text("今天天气很好我们去公园散步\n" * 20, "utf-8")
+    assert "too little vocabulary" in pmivec.refusal("compare topics.txt other.txt")
+    assert "clauses.txt has whole clauses" in pmivec.refusal("compare topics.txt clauses.txt")
+    assert "absent" in pmivec.refusal("compare topics.txt absent")
+    assert "also an input" in pmivec.refusal("compare topics.txt other.txt -o other.txt --force")
+    assert "window" in pmivec.refusal("compare topics.txt topics.txt --window 0")
+
+
+def test_the_page_needs_nothing_else_and_holds_words_as_text(pmivec, expected):
+    Path("later.txt").rename("<img>.txt")
+    assert pmivec.json(f"compare early.txt <img>.txt -o page.html {OPTIONS}")["files"] == ["page.html"]
+    html = Path("page.html").read_text("utf-8")
+    assert "default-src 'none'" in html and "the band of chance" in html
+    assert "<img" not in html and html.count("</script>") == 2
+
+
+def test_in_a_browser_a_word_shows_its_evidence(browser, pmivec, expected):
+    pmivec.json(f"compare early.txt later.txt -o page.html {OPTIONS}")
+    browser.get(Path("page.html").resolve().as_uri())
+
+    def find(selector):
+        return browser.find_elements("css selector", selector)
+
+    def texts(selector):
+        return [element.text for element in find(selector)]
+
+    def search(keys):
+        find("#search")[0].clear()
+        find("#search")[0].send_keys(keys)
+        return find("#detail")[0].text
+
+    assert texts("#chosen") == texts("#dots text.chosen") == [MARKUP] and not find("img")
+    assert f"{expected.change(MARKUP):.3f}, beyond chance" in texts("#detail")[0]
+    for side in 0, 1:
+        assert texts(f"#neighbours{side} bdi") == [word for word, _ in expected.neighbours(MARKUP, 8)[side]]
+        assert texts(f"#collocates{side} bdi") == [each.word for each in expected.collocates(MARKUP, 8)[side]]
+        assert texts(f"#sentences{side} li") == [" ".join(words) for words in expected.examples(MARKUP)[side]]
+    assert set(texts("mark")) == {MARKUP}
+    gained = texts("#collocates1 bdi")[0]
+    find("#collocates1 button")[0].click()
+    assert texts("#chosen") == [gained]
+    assert "within chance" in search("C3") and texts("#chosen") == ["c3"]
+    assert "seldom or never in the first text" in search("novel") and not find("#sides")[0].is_displayed()
+    assert "Not on this page" in search("zebra\n")
+    assert len(find("#dots a")) == len(find("#ranking li")) == 38
+    [dot] = find('#dots a[*|href="#0"]')
+    dot.click()
+    assert texts("#chosen") == [MARKUP] and len(browser.window_handles) == 1
+    assert browser.get_log("browser") == []

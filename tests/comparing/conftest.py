@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+
+from gensim_pmivec.comparison import compare
+
+
+def _text(seed, sentences=3000):
+    """Sentences from eight topics of 25 words, some common and some rare. A word starts with its topic."""
+    random = np.random.default_rng(seed)
+    chances = 1 / np.arange(1, 26)
+    numbers = random.choice(25, (sentences, 10), p=chances / chances.sum())
+    return [
+        [f"{topic}{n}" for n in row]
+        for topic, row in zip(random.choice([*"abcdefgh"], sentences), numbers, strict=True)
+    ]
+
+
+@pytest.fixture(scope="session")
+def text():
+    return _text
+
+
+@pytest.fixture(scope="session")
+def settings():
+    return {"vector_size": 16, "workers": 1, "epochs": 3}
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """In the second, "a3" has also taken the place of "b2", and "novel" that of "c4"."""
+    swaps = {"b2": "a3", "c4": "novel"}
+    return _text(0), [[swaps.get(word, word) for word in sentence] for sentence in _text(1)]
+
+
+@pytest.fixture(scope="session")
+def result(corpora, settings):
+    return compare(*corpora, **settings)

@@ -1,0 +1,185 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from gensim.models import KeyedVectors
+from hypothesis import given
+from hypothesis import settings as trials
+from hypothesis import strategies as st
+from scipy.stats import spearmanr
+
+from gensim_pmivec import RawText
+from gensim_pmivec.callbacks import Checkpoint
+from gensim_pmivec.comparison import compare
+
+
+def count(word, corpus):
+    return sum(sentence.count(word) for sentence in corpus)
+
+
+def test_the_changed_word_comes_first_and_untouched_topics_are_not_significant(result, corpora):
+    top, runner_up = result.most_changed(2)
+    assert top[:4] == ("a3", count("a3", corpora[0]), count("a3", corpora[1]), result.change("a3"))
+    assert top.q_value < 1e-4 and top.change > 3 * runner_up.change
+    # The contexts of the other words of these three topics changed a little too.
+    assert {row.word[0] for row in result.most_changed(200, max_q=0.05)} <= {*"abc"}
+
+
+def test_the_table_has_every_shared_word_in_order(result, corpora):
+    frame = pd.DataFrame(result.table())
+    assert list(frame) == ["word", "first_count", "second_count", "change", "q_value"]
+    assert set(frame.word) == {word for sentence in corpora[1] for word in sentence} - {"novel"}
+    assert frame.change.is_monotonic_decreasing and frame.q_value.between(0, 1).all()
+    common = frame[frame[["first_count", "second_count"]].min(axis=1) >= 300]
+    assert [row.word for row in result.most_changed(5, min_count=300)] == list(common.word[:5])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_halves_of_real_text_show_no_change(lee, settings, seed):
+    order = np.random.default_rng(seed).permutation(len(lee))
+    frame = pd.DataFrame(
+        compare(*([lee[n] for n in half] for half in np.split(order, 2)), **settings).table()
+    )
+    assert (frame.q_value <= 0.05).mean() <= 0.01
+    assert abs(spearmanr(frame.change, frame.first_count + frame.second_count)[0]) <= 0.15
+
+
+def test_more_of_a_topic_is_no_change(text, settings):
+    later = text(1) + [words for words in text(2, 24_000) if words[0][0] == "a"]
+    result = compare(text(0), np.random.default_rng(0).permutation(later).tolist(), **settings)
+    assert result.most_changed(max_q=0.05) == []
+
+
+def test_more_change_scores_higher(text, settings):
+    random, shares = np.random.default_rng(0), {"a1": 0.1, "b1": 0.3, "c1": 0.9}
+    gifts = {f"{donor}0": word for donor, word in zip("fgh", shares, strict=True)}
+    later = [
+        [gifts[w] if w in gifts and random.random() < shares[gifts[w]] else w for w in s] for s in text(1)
+    ]
+    result = compare(text(0), later, **settings)
+    assert result.change("d1") < result.change("a1") < result.change("b1") < result.change("c1")
+
+
+def test_one_books_use_of_a_word_is_no_change_but_the_same_uses_everywhere_are(text, settings):
+    later = text(1)
+    book = [["a9" if word == "b0" else word for word in words] for words in text(2, 1200) if "b0" in words]
+    burst = compare(text(0), later[:1000] + book + later[1000:], **settings)
+    spread = compare(text(0), np.random.default_rng(0).permutation(later + book).tolist(), **settings)
+    assert [row.word for row in spread.most_changed(max_q=0.01)] == ["a9"]
+    assert burst.most_changed(max_q=0.2) == []
+    assert burst.change("a9") < spread.change("a9") / 5
+
+
+def test_the_evidence_shows_the_new_topic(result, corpora):
+    before, after = result.neighbours("a3", 5)
+    assert before == result.first.most_similar("a3", topn=5) and {word[0] for word, _ in before} == {"a"}
+    assert after == result.second.most_similar("a3", topn=5)
+    lost, gained = result.collocates("a3", 5)
+    assert [(each.word[0], each.shift < 0) for each in lost] == [("a", True)] * 5
+    assert [(each.word[0], each.first_meetings) for each in gained] == [("b", 0)] * 5
+    assert [each.shift for each in gained] == sorted((each.shift for each in gained), reverse=True)
+    places = [(words, n) for words in corpora[1] for n, word in enumerate(words) if word == "a3"]
+    meetings = sum(gained[0].word in words[max(n - 7, 0) : n + 8] for words, n in places)
+    assert gained[0].second_meetings == meetings
+    for sentences, corpus, topic in zip(result.examples("a3", 4), corpora, "ab", strict=True):
+        assert len({tuple(sentence) for sentence in sentences}) == 4
+        for sentence in sentences:
+            assert sentence in corpus and "a3" in sentence
+            assert {word[0] for word in sentence if word != "a3"} == {topic}
+
+
+def test_the_vectors_are_each_corpuss_own_in_one_space(result, corpora):
+    assert type(result.first) is type(result.second) is KeyedVectors
+    assert "novel" in result.second and "novel" not in result.first
+    assert result.second.get_vecattr("a3", "count") == count("a3", corpora[1])
+    for topic in "defgh":
+        assert result.first.similar_by_vector(result.second[f"{topic}0"], 1)[0][0][0] == topic
+
+
+@pytest.mark.parametrize("ask", ["change", "neighbours", "collocates", "examples"])
+def test_a_missing_word_names_the_corpus(result, ask):
+    for word, message in ("novel", "the first corpus lacks it"), ("b2", "the second corpus lacks it"):
+        assert word not in result
+        with pytest.raises(KeyError, match=f"'{word}' is not compared: {message}"):
+            getattr(result, ask)(word)
+
+
+def test_a_rare_word_names_min_count(text, settings):
+    result = compare([*text(0, 300), ["rare"] * 9], [*text(1, 300), ["rare"] * 2], **settings)
+    with pytest.raises(KeyError, match="the second corpus has a count of 2, under min_count=5"):
+        result.change("rare")
+
+
+def test_every_kind_of_corpus_gives_the_same_result(result, corpora, settings, tmp_path):
+    paths = tmp_path / "first.txt", tmp_path / "second.txt"
+    for path, corpus in zip(paths, corpora, strict=True):
+        path.write_text(
+            "\ufeff" + "".join(" ".join(words).upper() + ".\r\n\r\n" for words in corpus), "utf-8"
+        )
+    for pair in (
+        (iter(corpora[0]), (tuple(words) for words in corpora[1])),
+        (str(paths[0]), RawText(paths[1])),
+        paths,
+    ):
+        assert compare(*pair, **settings).table() == result.table()
+    assert pickle.loads(pickle.dumps(result)).examples("a3") == result.examples("a3")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_corpora_of_very_different_sizes(text, settings, order):
+    little = [["a0" if word == "b0" else word for word in sentence] for sentence in text(1, 300)]
+    result = compare(*[text(0, 30_000), little][::order], **settings)
+    assert result.most_changed(1)[0].word == "a0"
+    assert {row.word[0] for row in result.most_changed(200, max_q=0.05)} <= {*"ab"}
+
+
+def test_keys_need_not_be_text_and_a_corpus_may_be_one_long_line(corpora, settings):
+    numbers = {word: 500 - n for n, word in enumerate(sorted({w for c in corpora for s in c for w in s}))}
+    result = compare(
+        *([[numbers[word] for words in corpus for word in words]] for corpus in corpora), **settings
+    )
+    word = result.most_changed(1)[0].word
+    assert word == numbers["a3"]
+    assert result.neighbours(word)[0] == result.first.most_similar(word)
+    assert [len(sentences[0]) for sentences in result.examples(word)] == [25, 25]
+
+
+def test_too_little_shared_vocabulary_is_refused(text, settings):
+    with pytest.raises(ValueError, match=r"too little vocabulary: their words overlap by 0%.*one language"):
+        compare(text(0, 200), [[word.upper() for word in words] for words in text(1, 200)], **settings)
+    with pytest.raises(ValueError, match=r"too little vocabulary: 0 words have min_count=999"):
+        compare(text(0, 200), text(1, 200), min_count=999)
+
+
+def test_mistakes_are_named_before_the_corpus_is_read(text, result, tmp_path):
+    corpus = iter(text(0, 10))
+    for error, message, second, settings in [
+        (ValueError, "window", [["a"]], {"window": 0}),
+        (TypeError, "windw", [["a"]], {"windw": 2}),
+        (TypeError, "corpus_file", [["a"]], {"corpus_file": "x"}),
+        (ValueError, "Checkpoint", [["a"]], {"callbacks": [Checkpoint(tmp_path / "run")]}),
+        (FileNotFoundError, "absent", tmp_path / "absent", {}),
+        (TypeError, "iterable", 5, {}),
+    ]:
+        with pytest.raises(error, match=message):
+            compare(corpus, second, **settings)
+    assert len(list(corpus)) == 10
+    with pytest.raises(ValueError, match="the second corpus has no words"):
+        compare(text(0, 10), [[]])
+    with pytest.raises(TypeError, match="split it"):
+        compare(["some text"], text(0, 10))
+    with pytest.raises(ValueError, match="topn"):
+        result.most_changed(-1)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning", "error::RuntimeWarning")
+@trials(max_examples=40)
+@given(*[st.lists(st.lists(st.sampled_from("uvwxyz"), max_size=30), max_size=20)] * 2)
+def test_any_tiny_corpora_give_finite_answers(first, second):
+    first, second = ([*corpus, [*"uvwxyz"]] for corpus in (first, second))
+    result = compare(first, second, min_count=1, vector_size=8, epochs=1, workers=1)
+    for word, _, _, change, q_value in result.table():
+        assert np.isfinite(change) and 0 <= q_value <= 1
+        assert all(np.isfinite(each.shift) for found in result.collocates(word) for each in found)
+        assert all(found and all(word in sentence for sentence in found) for found in result.examples(word))
