@@ -8,14 +8,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 cp -r "$project"/{tests,pyproject.toml} .
 
-# need PROGRAM DEBIAN_PACKAGE...
-need() {
-    command -v "$1" > /dev/null && return
-    local as_root=()
-    [ "$(id -u)" = 0 ] || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${@:2}"
-}
+need() { "$project/.ci/need" "$@"; }
 
 copy_source() {
     rm -rf source
