@@ -9,7 +9,7 @@ from gensim_pmivec._native.instruction_sets import (
 from gensim_pmivec._text.raw import RawText
 from gensim_pmivec.model import PMIVec
 
-__version__ = "0.1.1"
+__version__ = "0.2.0"
 __all__ = [
     "PMIVec",
     "RawText",
