@@ -4,15 +4,17 @@ import pytest
 from gensim.models.word2vec import LineSentence
 
 from gensim_pmivec import PMIVec, RawText
-from gensim_pmivec.evaluation import _evaluate, corpus_pmi, evaluate
+from gensim_pmivec.evaluation import _evaluate, analogy_accuracy, corpus_pmi, evaluate
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
 @pytest.fixture(autouse=True)
-def no_analogies(monkeypatch):
-    """They take most of the time."""
-    monkeypatch.setattr(_evaluate, "analogy_accuracy", lambda vectors, path: None)
+def one_analogy(monkeypatch, tmp_path):
+    """The whole set would take most of the time."""
+    path = tmp_path / "analogy.txt"
+    path.write_text(": section\na1 a2 b1 b2\n")
+    monkeypatch.setattr(_evaluate, "analogy_accuracy", lambda vectors, _: analogy_accuracy(vectors, path))
 
 
 @pytest.fixture
