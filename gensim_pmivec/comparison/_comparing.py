@@ -13,6 +13,7 @@ from gensim_pmivec.comparison._alignment import align
 from gensim_pmivec.comparison._change import changes
 from gensim_pmivec.comparison._contexts import Contexts
 from gensim_pmivec.comparison._evidence import Collocate
+from gensim_pmivec.comparison._neighbours import nearest
 from gensim_pmivec.comparison._text import Text, read_text
 from gensim_pmivec.comparison._training import Trainer
 from gensim_pmivec.comparison._uses import Places, Uses
@@ -105,10 +106,13 @@ class CorpusComparison:
     def neighbours(
         self, word: Any, topn: int = 10
     ) -> tuple[list[tuple[Any, float]], list[tuple[Any, float]]]:
-        """The words that are used most like `word` in each corpus, with their cosines."""
+        """The words that are used most like `word` in each corpus, with their cosines.
+
+        A list is empty if a setting such as `max_final_vocab` left `word` out of that corpus's vectors.
+        """
         self._number(word)
-        first, second = (each.most_similar([word], topn=_checked(topn)) for each in (self.first, self.second))
-        return first, second
+        topn = _checked(topn)
+        return nearest(self.first, word, topn), nearest(self.second, word, topn)
 
     def collocates(self, word: Any, topn: int = 10) -> tuple[list[Collocate], list[Collocate]]:
         """The collocates that `word` lost, and those that it gained, by how far their PMI shifted."""

@@ -10,6 +10,7 @@ from scipy import stats
 from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.corpus import Sentences
+from gensim_pmivec.comparison._neighbours import nearest
 from gensim_pmivec.comparison._text import read_text
 from gensim_pmivec.comparison._training import Trainer
 
@@ -54,7 +55,9 @@ class Stability:
     def similarity(self, a: Any, b: Any, *, confidence: float = 0.95) -> Interval:
         """The mean cosine of two words, and the interval in which one more run would put it."""
         check_number("confidence", confidence, 0.5, 0.9999)
-        cosines = np.array([run.similarity(a, b) for run in self._knowing(a, b)], np.float64)
+        # gensim's `similarity` would take bytes or a tuple for a list of keys.
+        pairs = ([run.get_vector(word, norm=True) for word in (a, b)] for run in self._knowing(a, b))
+        cosines = np.array([first @ second for first, second in pairs], np.float64)
         spread = cosines.std(ddof=1) * np.sqrt(1 + 1 / len(cosines))
         reach = spread * stats.t.ppf((1 + confidence) / 2, len(cosines) - 1)
         return Interval(*np.clip(cosines.mean() + np.array([0, -reach, reach]), -1, 1).tolist())
@@ -63,7 +66,7 @@ class Stability:
         """Each word that is among the `topn` nearest in some run, with the share of runs in which it is."""
         check_number("topn", topn, 0, whole=True)
         runs = self._knowing(word)
-        found = Counter(other for run in runs for other, _ in run.most_similar([word], topn=int(topn)))
+        found = Counter(other for run in runs for other, _ in nearest(run, word, int(topn)))
         return [(other, times / len(runs)) for other, times in found.most_common()]
 
     def _knowing(self, *words: Any) -> list[KeyedVectors]:

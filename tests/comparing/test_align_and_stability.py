@@ -78,6 +78,13 @@ def test_true_neighbours_recur_and_accidental_ones_do_not(runs):
     assert sum(shares) == pytest.approx(3) and len(shares) > 3 and shares == sorted(shares, reverse=True)
 
 
+@pytest.mark.parametrize("key", [str.encode, lambda word: (word, "NOUN")])
+def test_bytes_and_tuples_are_as_stable_as_strings(runs, text, settings, key):
+    other = stability([list(map(key, words)) for words in text(0)], runs=8, **settings)
+    assert other.similarity(key("a0"), key("b1")) == runs.similarity("a0", "b1")
+    assert other.neighbours(key("a0")) == [(key(word), share) for word, share in runs.neighbours("a0")]
+
+
 def test_the_runs_see_different_samples(runs):
     assert len({run.get_vecattr("a0", "count") for run in runs.runs}) > 4
 

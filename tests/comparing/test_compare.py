@@ -145,6 +145,20 @@ def test_keys_need_not_be_text_and_a_corpus_may_be_one_long_line(corpora, settin
     assert [len(sentences[0]) for sentences in result.examples(word)] == [25, 25]
 
 
+@pytest.mark.parametrize("key", [str.encode, lambda word: (word, "NOUN")])
+def test_bytes_and_tuples_have_the_neighbours_that_strings_have(result, corpora, settings, key):
+    other = compare(*([list(map(key, words)) for words in corpus] for corpus in corpora), **settings)
+    expected = [[(key(word), cosine) for word, cosine in side] for side in result.neighbours("a3")]
+    assert list(other.neighbours(key("a3"))) == expected
+
+
+def test_a_word_that_one_corpuss_vectors_leave_out_has_no_neighbours_there(corpora, settings):
+    result = compare(*corpora, max_final_vocab=50, **settings)
+    found = {row.word: tuple(map(bool, result.neighbours(row.word))) for row in result.table()}
+    assert found == {word: (word in result.first, word in result.second) for word in found}
+    assert not all(map(all, found.values()))
+
+
 def test_too_little_shared_vocabulary_is_refused(text, settings):
     with pytest.raises(ValueError, match=r"too little vocabulary: their words overlap by 0%.*one language"):
         compare(text(0, 200), [[word.upper() for word in words] for words in text(1, 200)], **settings)
