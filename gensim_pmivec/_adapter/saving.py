@@ -4,6 +4,7 @@ import copy
 import math
 import os
 import pickle
+import zlib
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import cache, partial
@@ -20,7 +21,7 @@ from smart_open.compression import compression_wrapper
 from gensim_pmivec._core.settings import DEFAULTS
 from gensim_pmivec._core.weights import MET
 from gensim_pmivec._paths import FilePath, is_remote, local_path
-from gensim_pmivec._storage.atomic import naming, replacing, when_free
+from gensim_pmivec._storage.atomic import is_replaceable, naming, replacing, when_free
 from gensim_pmivec._storage.companions import writes_to
 from gensim_pmivec._training.run import Run
 
@@ -82,7 +83,7 @@ def save(
         set_arrays_aside(None)
         with naming(getattr(target, "name", target)):
             pickle.dump(saved, target, protocol)
-    elif not _is_replaceable(target):
+    elif not is_replaceable(target):
         set_arrays_aside(None)
         with naming(os.fspath(target)), smart_open.open(os.fspath(target), "wb") as file:
             pickle.dump(saved, file, protocol)
@@ -128,7 +129,14 @@ def read_pickle(source: FilePath | IO[bytes]) -> Any:
         with when_free(lambda: smart_open.open(os.fspath(source), "rb"), seconds=1) as file:
             return pickle.load(file, encoding="latin1")
     except (EOFError, pickle.UnpicklingError) as error:
-        raise pickle.UnpicklingError(f"{source} is cut short, or is not a saved model ({error})") from error
+        reason = " ".join(str(error).split())
+        raise pickle.UnpicklingError(f"{source} is cut short, or is not a saved model ({reason})") from error
+    except (ValueError, ImportError, AttributeError, MemoryError):  # as for a newer format or a missing class
+        raise
+    except Exception as error:  # each decompressor and each transport has errors of its own
+        if isinstance(error, OSError) and error.filename:
+            raise
+        raise OSError(f"cannot read {source}: {error}") from error
 
 
 def finish_loading(model: Word2Vec, path: str, read_side_files: Callable[[str], None]) -> None:
@@ -148,7 +156,7 @@ def finish_loading(model: Word2Vec, path: str, read_side_files: Callable[[str], 
                 raise FileNotFoundError(message) from error
             else:
                 raise
-        except (ValueError, EOFError, BadZipFile) as error:
+        except (ValueError, EOFError, BadZipFile, zlib.error) as error:
             message = f"a side file of {path} is cut short or damaged ({error})"
             raise pickle.UnpicklingError(message) from error
     _start_ignored_afresh(model)
@@ -176,11 +184,3 @@ def _start_ignored_afresh(model: Word2Vec) -> None:
         setattr(model, name, getattr(model, name) or 0)
     if getattr(model.wv, "vectors_lockf", ()) is None:
         model.wv.vectors_lockf = np.ones(len(model.wv), np.float32)
-
-
-def _is_replaceable(target: FilePath) -> bool:
-    """A URL, a pipe or a device cannot be renamed over."""
-    if is_remote(target):
-        return False
-    path = Path(local_path(target))
-    return path.is_file() or not path.exists()

@@ -17,8 +17,8 @@ from scipy import sparse
 from gensim_pmivec._adapter.vocabulary import counts
 from gensim_pmivec._analysis.spelling import fit_spelling
 from gensim_pmivec._core.settings import check_number
-from gensim_pmivec._paths import FilePath, is_remote, local_path
-from gensim_pmivec._storage.atomic import replacing
+from gensim_pmivec._paths import FilePath, local_path
+from gensim_pmivec._storage.atomic import is_replaceable, naming, replacing
 
 logger = logging.getLogger(__name__)
 
@@ -108,8 +108,8 @@ def save_facebook_vectors(vectors: FastTextKeyedVectors, path: FilePath) -> None
     for word in vectors.index_to_key:
         if "\0" in word:
             raise ValueError(f"Facebook's format cannot hold the word {word!r:.60}, since a NUL ends a word")
-    if is_remote(path):
-        with smart_open.open(str(path), "wb") as file:
+    if not is_replaceable(path):
+        with naming(path), smart_open.open(str(path), "wb") as file:
             save_facebook_model(_as_model(vectors), file)
         return
     with replacing(Path(local_path(path))) as draft, smart_open.open(draft.path, "wb") as file:

@@ -15,6 +15,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from gensim_pmivec._paths import FilePath, is_remote, local_path
 from gensim_pmivec._storage import companions
 
 # How a system says that it will not do something, as against having tried and failed.
@@ -57,8 +58,18 @@ def replacing(path: Path) -> Iterator[Draft]:
         _commit(draft, token, real, link=path.parent.resolve() / path.name)
 
 
+def is_replaceable(target: FilePath) -> bool:
+    """A URL, a pipe or a device must be written to, not renamed over."""
+    if is_remote(target):
+        return False
+    path = Path(local_path(target))
+    return path.is_file() or not path.exists()
+
+
 def check_writable(path: Path) -> None:
-    """A rename would not ask. Even root must not replace a file that was made read-only."""
+    """A rename would not ask. Even root must not replace a device, or a file that was made read-only."""
+    if path.exists() and not path.is_file():
+        raise OSError(f"cannot save {path}: it is a folder or a device, not a file")
     if not path.parent.is_dir():
         raise FileNotFoundError(f"cannot save {path}: there is no folder {path.parent}")
     as_writer = os.access in os.supports_effective_ids

@@ -141,6 +141,18 @@ def test_a_truncated_file_is_an_error(model, tmp_path, name, share):
         file.write_bytes(whole)
 
 
+@pytest.mark.parametrize("name", ["m.gz", "m.bz2", "m.xz"])
+def test_a_damaged_compressed_file_is_named(model, tmp_path, name):
+    model.save(tmp_path / name, separately=["syn1neg"])
+    for file in list(tmp_path.iterdir()):
+        if file.suffix != ".npy":
+            whole = file.read_bytes()
+            file.write_bytes(whole[:70] + b"\xff" * 40 + whole[110:])
+            with pytest.raises((OSError, pickle.UnpicklingError), match=name):
+                PMIVec.load(tmp_path / name)
+            file.write_bytes(whole)
+
+
 def test_a_missing_side_file_is_named(model, tmp_path):
     model.save(tmp_path / "m", sep_limit=0)
     next(tmp_path.glob("*.syn1neg.npy")).unlink()

@@ -1,4 +1,5 @@
 import copy
+import os
 import subprocess
 import sys
 
@@ -60,6 +61,17 @@ def test_gensim_reads_facebooks_format(inflected, tmp_path):
     assert (read.index_to_key, read.min_n, read.max_n, read.bucket) == (vectors.index_to_key, 2, 4, 999)
     np.testing.assert_allclose(read[KNOWN + UNKNOWN], vectors[KNOWN + UNKNOWN], atol=1e-5)
     assert load_facebook_model(str(tmp_path / "x.bin")).vector_size == 30
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe")
+def test_a_pipe_is_written_to_and_not_replaced(inflected, tmp_path):
+    vectors, pipe = inflected.subword_vectors(bucket=2), tmp_path / "pipe"
+    save_facebook_vectors(vectors, tmp_path / "x.bin")
+    os.mkfifo(pipe)
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        save_facebook_vectors(vectors, pipe)  # which is small enough for the pipe's buffer
+        assert reader.read() == (tmp_path / "x.bin").read_bytes()
+    assert pipe.is_fifo()
 
 
 @pytest.mark.parametrize("min_n", [1, 3])
