@@ -9,6 +9,7 @@ from gensim_pmivec._text.raw_files import is_clutter
 from gensim_pmivec._text.table import Row
 from gensim_pmivec.evaluation._set_rows import (
     Columns,
+    below_header,
     find_columns,
     parts_of,
     pick,
@@ -30,7 +31,7 @@ def read_analogies(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[str
     rows = read_rows(path, encoding, lambda cells: len(cells) >= 4, words=True)
     rows = [row for row in rows if not row.cells[0].startswith(":")]
     named = _analogy_columns(rows[0].cells) if rows else []
-    width = len(rows.pop(0).cells) if named else 4
+    width, rows = (len(rows[0].cells), below_header(rows)) if named else (4, rows)
     questions = []
     for row in rows:
         a, b, c, d = question = pick(row, named or range(4))
@@ -87,7 +88,7 @@ def _labelled_rows(path: FilePath, columns: Columns | None, encoding: str) -> li
     rows = read_rows(path, encoding, lambda cells: len(cells) >= 2, words=False)
     top = rows[0].cells
     has_header = _labelled_columns(top) or any(isinstance(column, str) for column in columns or ())
-    header, rows = (top, rows[1:]) if has_header else ([], rows)
+    header, rows = (top, below_header(rows)) if has_header else ([], rows)
     if columns is not None:
         places = find_columns(columns, 2, header, path)
     else:

@@ -7,7 +7,14 @@ from collections import Counter
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.table import Row
 from gensim_pmivec._warning import in_python
-from gensim_pmivec.evaluation._set_rows import Columns, find_columns, pick, places_matching, read_rows
+from gensim_pmivec.evaluation._set_rows import (
+    Columns,
+    below_header,
+    find_columns,
+    pick,
+    places_matching,
+    read_rows,
+)
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -104,7 +111,7 @@ def _take_header(rows: list[Row]) -> tuple[Row | None, list[Row]]:
     """Find the header above the first rating, and drop the title above it."""
     for place, row in enumerate(rows):
         if _is_surely_header(row.cells):
-            return row, rows[place + 1 :]
+            return row, below_header(rows[place:])
         if any(_NUMBER.match(cell) or _NO_VALUE.fullmatch(cell) for cell in row.cells):
             break
     else:
@@ -114,7 +121,7 @@ def _take_header(rows: list[Row]) -> tuple[Row | None, list[Row]]:
         return None, rows
     # A later row of the same width is a pair with a bad rating, and must be reported as one.
     place = next(above for above in full if len(rows[above].cells) == len(rows[full[-1]].cells))
-    return rows[place], rows[place + 1 :]
+    return rows[place], below_header(rows[place:])
 
 
 def _guess_columns(header: list[str], rows: list[Row]) -> list[int]:

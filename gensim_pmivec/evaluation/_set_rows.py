@@ -46,6 +46,11 @@ def read_rows(path: FilePath, encoding: str, fits: Callable[[list[str]], bool], 
     return rows
 
 
+def below_header(rows: list[Row]) -> list[Row]:
+    """Files joined end to end repeat the header."""
+    return [row for row in rows if row.cells != rows[0].cells]
+
+
 def _file_rows(name: str, encoding: str, fits: Callable[[list[str]], bool], words: bool) -> list[Row]:
     def is_item(row: Row) -> bool:
         return not row.bad_quotes and fits(row.cells)

@@ -211,3 +211,17 @@ def test_a_table_that_spark_wrote_as_a_folder(tmp_path, read, parts, items):
     for number, part in enumerate(parts):
         (tmp_path / f"part-0000{number}-1f-c000.csv").write_text(part)
     assert read(tmp_path) == items
+
+
+@pytest.mark.parametrize(
+    ("read", "text"),
+    [
+        (read_labelled_sentences, "text,label\na fine film,pos\n"),
+        (read_word_pairs, "word1,word2,score\ncat,dog,7\n"),
+        (read_sentence_pairs, "left,right,grade\na cat,a dog,7\n"),
+        (read_analogies, "word1,word2,word3,word4\nOslo,Norway,Rome,Italy\n"),
+    ],
+)
+def test_files_joined_end_to_end_may_repeat_their_header(saved, read, text):
+    [item] = read(saved(text))
+    assert read(saved(f"\ufeff{text}" * 2)) == [item, item]
