@@ -19,7 +19,7 @@ from gensim_pmivec.comparison._training import Trainer
 from gensim_pmivec.comparison._uses import Places, Uses
 
 NAMES = "the first corpus", "the second corpus"
-# The corpora must share this many words, and this much of their text. Two languages share about a tenth.
+# The corpora must share this many words, and this much of their text. German and English share 3%.
 LEAST_SHARED_WORDS, LEAST_OVERLAP = 5, 0.15
 
 
@@ -126,15 +126,17 @@ class CorpusComparison:
         number = self._number(word)
         return self._uses.of(number, number + 1)
 
+    def _counts_of(self, word: Any) -> list[int]:
+        return self._counts[:, self._ids[word]].tolist() if word in self._ids else [0, 0]
+
     def _number(self, word: Any) -> int:
         if word in self._numbers:
             return self._numbers[word]
-        counts = self._counts[:, self._ids[word]] if word in self._ids else (0, 0)
         lacks = [
             f"{name} has a count of {count}, under min_count={self._min_count}"
             if count
             else f"{name} lacks it"
-            for name, count in zip(NAMES, counts, strict=True)
+            for name, count in zip(NAMES, self._counts_of(word), strict=True)
             if count < self._min_count
         ]
         reason = " and ".join(lacks) or "the vocabulary leaves it out"

@@ -1,3 +1,5 @@
+import json
+import re
 from pathlib import Path
 
 import pytest
@@ -53,6 +55,14 @@ def test_the_page_needs_nothing_else_and_holds_words_as_text(pmivec, expected):
     assert "<img" not in html and html.count("</script>") == 2
 
 
+def test_with_a_limited_vocabulary_the_page_has_true_counts(pmivec, expected):
+    pmivec.json(f"compare early.txt later.txt -o page.html --max-final-vocab 20 {OPTIONS}")
+    data = json.loads(re.search('"application/json">(.*?)</script>', Path("page.html").read_text("utf-8"))[1])
+    texts = [Path(name).read_text().split() for name in ("early.txt", "later.txt")]
+    for word, figures in zip(data["words"], data["figures"], strict=True):
+        assert figures[:2] == [text.count(word) for text in texts]
+
+
 def test_in_a_browser_a_word_shows_its_evidence(browser, pmivec, expected):
     pmivec.json(f"compare early.txt later.txt -o page.html {OPTIONS}")
     browser.get(Path("page.html").resolve().as_uri())
@@ -79,7 +89,7 @@ def test_in_a_browser_a_word_shows_its_evidence(browser, pmivec, expected):
     find("#collocates1 button")[0].click()
     assert texts("#chosen") == [gained]
     assert "within chance" in search("C3") and texts("#chosen") == ["c3"]
-    assert "seldom or never in the first text" in search("novel") and not find("#sides")[0].is_displayed()
+    assert "never in the first text" in search("novel") and not find("#sides")[0].is_displayed()
     assert "Not on this page" in search("zebra\n")
     assert len(find("#dots a")) == len(find("#ranking li")) == 38
     [dot] = find('#dots a[*|href="#0"]')

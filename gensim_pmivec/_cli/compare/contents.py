@@ -6,7 +6,6 @@ from itertools import chain, islice
 from typing import Any
 
 import numpy as np
-from gensim.models import KeyedVectors
 from matplotlib.axes import Axes
 from tqdm import tqdm
 
@@ -67,12 +66,8 @@ def _frequency(row: WordChange) -> float:
 
 def _figures(row: WordChange | None, word: Any, result: CorpusComparison) -> list[float]:
     if row is None:
-        return [_count(result.first, word), _count(result.second, word)]
+        return [*result._counts_of(word)]  # noqa: SLF001
     return [row.first_count, row.second_count, round(row.change, 3), float(f"{row.q_value:.3g}")]
-
-
-def _count(vectors: KeyedVectors, word: Any) -> int:
-    return int(vectors.get_vecattr(word, "count")) if word in vectors.key_to_index else 0
 
 
 def _evidence(result: CorpusComparison, word: Any, number_of: Callable[[Any], int]) -> list[dict[str, Any]]:

@@ -42,7 +42,7 @@ function sentence(text, word) {
 
 function summary(number) {
   const [first, second, change, q] = figures[number];
-  const times = (count) => (count ? `${count.toLocaleString("en")} times` : "seldom or never");
+  const times = (count) => ["never", "once"][count] ?? `${count.toLocaleString("en")} times`;
   const uses = `Used ${times(first)} in the first text, and ${times(second)} in the second.`;
   if (change === undefined) return `${uses} That is too little for a comparison.`;
   const verdict = `Change ${change.toFixed(3)}, ${q <= significant ? "beyond" : "within"} chance (q-value ${q}).`;
