@@ -18,7 +18,7 @@ def _weight(typed: str) -> float | str:
     try:
         return typed if typed == "auto" else float(typed)
     except ValueError:
-        raise ValueError(f"{typed!r} is neither auto nor a number") from None
+        raise click.BadParameter(f"{typed!r} is neither auto nor a number") from None
 
 
 _SUBWORD_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
