@@ -66,7 +66,7 @@ def _frequency(row: WordChange) -> float:
 
 def _figures(row: WordChange | None, word: Any, result: CorpusComparison) -> list[float]:
     if row is None:
-        return [*result._counts_of(word)]  # noqa: SLF001
+        return [*result._counts_of(word)]
     return [row.first_count, row.second_count, round(row.change, 3), float(f"{row.q_value:.3g}")]
 
 
