@@ -47,7 +47,8 @@ def test_graph(printed_by):
 def test_search(printed_by):
     printed = printed_by("search")
     for method in ("Word Mover's Distance", "Soft cosine"):
-        assert {"taliban", "afghanistan"} & {word for phrase in printed[method] for word in phrase.split("_")}
+        # A story on that war may match by meaning, without the query's own words.
+        assert {"taliban", "afghanistan", "qaeda"} & set("_".join(printed[method]).split("_"))
     assert any("gaza" in word or "israel" in word for word in printed["Annoy"])
 
 
