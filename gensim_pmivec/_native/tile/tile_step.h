@@ -7,11 +7,19 @@ enum { MOVES_AHEAD = 4 };
 
 typedef struct {
     StepScratch memory;
-    int count, part, parts;
+    Held *held;
+    int busy_words, count, part, parts;
 } Moves;
 
-/* List a gradient, or add it to the one that its word has already. */
-INLINE void add_move(Moves *list, int32_t word, float *gradient, int floats, int in_text) {
+/* List a gradient, or add it to the one that its word has already. A busy word's is held back. */
+INLINE void add_move(Moves *list, int side, int32_t word, float *gradient, int floats, int in_text) {
+    if (word < list->busy_words) {
+        float *sum = list->held->sums[side] + word * floats;
+        uint8_t *seen = &list->held->seen[side][word];
+        combine(sum, (float)(*seen & 1), sum, 1, gradient, floats);
+        *seen |= (uint8_t)(1 | in_text << 1);
+        return;
+    }
     /* Neighbouring words share cache lines, so they go to the same part. */
     const uint32_t group = (uint32_t)(word >> 4) * 2654435761u;
     if ((int)((uint64_t)group * (uint32_t)list->parts >> 32) != list->part) return;
@@ -30,31 +38,18 @@ INLINE void add_move(Moves *list, int32_t word, float *gradient, int floats, int
     }
 }
 
-/* Take the busy words' moves out of the list and into their sums, and list those if they are released. */
-INLINE int hold_back(Move *moves, int count, int busy_words, Held *held, int side, int floats) {
-    uint8_t *seen = held->seen[side];
-    int left = 0;
-    for (int i = 0; i < count; i++) {
-        const Move move = moves[left] = moves[i];
-        left += move.word >= busy_words;
-        if (move.word >= busy_words) continue;
-        float *sum = held->sums[side] + move.word * floats;
-        combine(sum, seen[move.word] ? 1 : 0, sum, 1, move.gradient, floats);
-        seen[move.word] |= (uint8_t)(1 | move.in_text << 1);
-    }
-    for (int word = 0; held->release && word < busy_words; word++) {
-        if (seen[word]) moves[left++] = (Move){held->sums[side] + word * floats, word, seen[word] >> 1, 0};
-        seen[word] = 0;
-    }
-    return left;
-}
-
-/* Empty the table, and repeat the last move until the list is a whole number of vectors long. */
-INLINE int finish_moves(Moves *list, int busy_words, Held *held, int side, int floats) {
+/* Empty the table, and list the held sums if they are released. Then repeat the last move until the list
+ * is a whole number of vectors long. */
+INLINE int finish_moves(Moves *list, int side, int floats) {
     int count = list->count;
     Move *moves = list->memory.moves;
+    Held *held = list->held;
     for (int i = 0; i < count; i++) list->memory.slots[moves[i].slot] = 0;
-    if (held) count = hold_back(moves, count, busy_words, held, side, floats);
+    for (int word = 0; word < list->busy_words && held->release; word++) {
+        const int seen = held->seen[side][word];
+        if (seen) moves[count++] = (Move){held->sums[side] + word * floats, word, seen >> 1, 0};
+        held->seen[side][word] = 0;
+    }
     for (int i = count; i % WIDTH; i++) moves[i] = moves[count - 1];
     list->count = 0;
     return count;
@@ -148,20 +143,20 @@ INLINE void take_sized_steps(const Model *model, const Tile *tiles, float *gradi
                              int parts, Held *held, void *memory, Outcome *outcome, const int dims) {
     const int stride = padded(dims, WIDTH), per_lane = lane_floats(dims, WIDTH);
     const size_t per_tile = gradient_floats(model->noise_rows, dims);
-    Moves list = {lay_out_steps(model->noise_rows, count, memory), 0, part, parts};
+    Moves list = {lay_out_steps(model->noise_rows, count, memory), held, held ? model->busy_words : 0, 0, part, parts};
     float alpha = 0;
     for (int t = 0; t < count; t++) {
         if (tiles[t].lanes) alpha = tiles[t].alpha;
         for (int lane = 0; lane < tiles[t].lanes; lane++)
-            add_move(&list, tiles[t].centre[lane], gradients + t * per_tile + lane * per_lane, per_lane, 1);
+            add_move(&list, 0, tiles[t].centre[lane], gradients + t * per_tile + lane * per_lane, per_lane, 1);
     }
-    const int centres = finish_moves(&list, model->busy_words, held, 0, per_lane);
+    const int centres = finish_moves(&list, 0, per_lane);
     move_lanes(model, list.memory.moves, centres, alpha, count > 1, dims);
     for (int t = 0; t < count; t++) {
         float *of_rows = gradients + t * per_tile + LANES * per_lane;
         for (int row = 0; row < tiles[t].rows; row++)
-            add_move(&list, tiles[t].word[row], of_rows + row * stride, stride, row >= model->noise_rows);
+            add_move(&list, 1, tiles[t].word[row], of_rows + row * stride, stride, row >= model->noise_rows);
     }
-    const int contexts = finish_moves(&list, model->busy_words, held, 1, stride);
+    const int contexts = finish_moves(&list, 1, stride);
     move_rows(model, list.memory.moves, contexts, alpha, count > 1, outcome, dims);
 }
