@@ -2,6 +2,8 @@
 
 import argparse
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -42,16 +44,24 @@ def report(title: str, first: np.ndarray, second: np.ndarray) -> None:
 
 def time_training(path: Path, lists: list[list[str]], many: int, rounds: int) -> None:
     """Two epochs of `train`. Building the vocabulary, which gensim does on one thread, is left out."""
-    model = PMIVec()
+    model = PMIVec(workers=1)
     model.build_vocab(lists)
+    words, separate = model.corpus_total_words, [deepcopy(model) for _ in range(many)]
 
     def train(feed: str, workers: int) -> None:
         model.workers, model.deterministic = workers, feed == "lockstep"
         corpus = (lists, None) if feed == "list" else (None, path)
-        model.train(*corpus, total_words=model.corpus_total_words, epochs=2)
+        model.train(*corpus, total_words=words, epochs=2)
+
+    def train_apart() -> None:
+        """Models that share nothing show how much the machine itself gains from more cores."""
+        with ThreadPoolExecutor(many) as pool:
+            list(pool.map(lambda own: own.train(None, path, total_words=words, epochs=2), separate))
 
     feeds = "file", "list", "lockstep"
-    seconds = compare({key: partial(train, *key) for key in product(feeds, (1, many))}, rounds)
+    calls = {key: partial(train, *key) for key in product(feeds, (1, many))}
+    seconds = compare(calls | {"apart": train_apart}, rounds)
+    report(f"{many} models in turn against all at once", many * seconds["file", 1], seconds["apart"])
     for feed in feeds:
         report(f"One worker against {many}, {feed}", seconds[feed, 1], seconds[feed, many])
     for workers in 1, many:
