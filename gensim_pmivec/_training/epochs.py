@@ -69,4 +69,5 @@ def _train_epoch(epoch: Epoch, owner: Owner, run_pass: RunPass) -> Tally:
     if run.epochs_done == 0:
         warn_if_idle(tally, epoch.state.settings, epoch.locks)
     run.epochs_done += 1
+    run.words_done += tally.words
     return tally

@@ -48,6 +48,7 @@ class LocalPass:
                 seed=int(epoch.random.randint(2**63, dtype="int64")),
                 workers=state.settings.workers,
                 deterministic=state.settings.deterministic,
+                words_done=epoch.run.words_done,
                 queue_factor=self.queue_factor,
                 measure_all=epoch.measure_all,
                 report=report,

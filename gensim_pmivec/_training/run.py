@@ -14,6 +14,7 @@ class Run:
     total_examples: int | None
     total_words: int | None
     epochs_done: int = 0
+    words_done: int = 0  # in those epochs
     is_counted: bool = False  # in the model's train_count
     corpus: Fingerprint | None = None  # only a checkpointed run has one
     early_stopping: dict[str, list[float]] = field(default_factory=dict)  # each rule's held-out losses

@@ -10,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import count
 from threading import local
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from gensim_pmivec._training.run import Schedule, Tally
 
 # Unless all of it is asked for, the loss is measured on one tile in this many.
 LOSS_SAMPLING = 16
-# In lockstep, a pass gains a stream for this many words, since many streams would overshoot at its start.
+# In lockstep, a run gains a stream for this many words, since many streams would overshoot at its start.
 WORDS_FOR_A_STREAM = 30_000
 
 Job = Callable[["_kernel.Worker"], Tally]
@@ -38,16 +38,18 @@ def run_threads(
     seed: int,
     workers: int = 1,
     deterministic: bool = False,
+    words_done: int = 0,
     queue_factor: int = 2,
     measure_all: bool = False,
     report: Callable[[Tally], None] = lambda so_far: None,
 ) -> Tally:
     """However this ends, no thread is left running."""
+    # In lockstep the result is the same, and threads without a core would only hold the others up.
+    workers = min(workers, usable_cores(), _kernel.MOST_STREAMS) if deterministic else workers
+    pool = ThreadPoolExecutor(workers)
     jobs: Iterator[Job] = (partial(_train_alone, pending, schedule) for pending in batches)
     if deterministic:
-        # The result is the same, and threads without a core would only hold the others up.
-        workers = min(workers, usable_cores(), _kernel.MOST_STREAMS)
-        jobs = _lockstep_jobs(_kernel.Dealer(kernel, seed), batches, schedule, workers)
+        jobs = _lockstep_jobs(pool, workers, _kernel.Dealer(kernel, seed), batches, schedule, words_done)
     own, seeds, total = local(), count(seed), Tally()
     unfinished: deque[Future[Tally]] = deque()
 
@@ -65,7 +67,6 @@ def run_threads(
             total.add(unfinished.popleft().result())
             report(total)
 
-    pool = ThreadPoolExecutor(workers)
     try:
         for job in jobs:
             unfinished.append(pool.submit(work, job))
@@ -84,22 +85,45 @@ def _train_alone(pending: PendingBatch, schedule: Schedule, worker: _kernel.Work
     )
 
 
+class _Dealt(NamedTuple):
+    batch: Batch
+    shared: _kernel.SharedBatch
+    words_done: int  # by its end
+
+
 def _lockstep_jobs(
-    dealer: _kernel.Dealer, batches: Iterable[PendingBatch], schedule: Schedule, workers: int
+    pool: ThreadPoolExecutor,
+    workers: int,
+    dealer: _kernel.Dealer,
+    batches: Iterable[PendingBatch],
+    schedule: Schedule,
+    words_done: int,
 ) -> Iterator[Job]:
-    """A job for each worker to join each batch. None returns before its batch ends, which keeps the order."""
+    """A job for each worker to join each batch. None returns before its batch ends, which keeps the order.
 
-    def join(shared: _kernel.SharedBatch, to_report: Batch | None, worker: _kernel.Worker) -> Tally:
-        worker.join(shared)
-        return _tally(to_report, shared.outcome()) if to_report else Tally()
+    The workers also deal the batches, one ahead. Another thread would take a core from one, and so stall all.
+    """
 
-    words = 0
-    for batch in (pending() for pending in batches):
+    def deal(pending: PendingBatch, before: Future[_Dealt] | None) -> _Dealt:
+        batch, words = pending(), before.result().words_done if before else words_done
         streams = min(1 + words // WORDS_FOR_A_STREAM, _kernel.MOST_STREAMS)
         rates = schedule.claim(len(batch.ids), batch.sentences)
         shared = _kernel.SharedBatch(dealer, batch.ids, batch.ends, *rates, streams, min(workers, streams))
-        yield from (partial(join, shared, None if number else batch) for number in range(workers))
-        words += len(batch.ids)
+        return _Dealt(batch, shared, words + len(batch.ids))
+
+    def join(dealt: Future[_Dealt], reports: bool, worker: _kernel.Worker) -> Tally:
+        batch, shared, _ = dealt.result()
+        worker.join(shared)
+        return _tally(batch, shared.outcome()) if reports else Tally()
+
+    def jobs_of(dealt: Future[_Dealt] | None) -> list[Job]:
+        return [partial(join, dealt, number == 0) for number in range(workers)] if dealt else []
+
+    ahead = None
+    for pending in batches:
+        current, ahead = ahead, pool.submit(deal, pending, ahead)
+        yield from jobs_of(current)
+    yield from jobs_of(ahead)
 
 
 def _tally(batch: Batch, outcome: dict[str, Any]) -> Tally:

@@ -56,6 +56,14 @@ def test_a_run_may_be_resumed_with_other_workers(topics, topics_file, small, tmp
     assert purity(resumed.wv) == 1
 
 
+def test_bad_bytes_that_a_worker_meets_are_named(model, topics_file):
+    topics_file.write_bytes(topics_file.read_bytes() * 99 + b"\xff\n" + topics_file.read_bytes() * 99)
+    model.deterministic, model.workers, before = True, 4, threading.active_count()
+    with pytest.raises(ValueError, match=topics_file.name):
+        model.train(corpus_file=topics_file, total_words=10**6, epochs=1)
+    assert threading.active_count() == before
+
+
 def test_a_corpus_error_and_ctrl_c_stop_every_thread(model, topics):
     def broken():
         yield from topics * 9
