@@ -1,7 +1,7 @@
 """Corpora as word ids, cut into blocks that can be dealt out and trained on again."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -58,7 +58,7 @@ class Text:
 
 def read_text(corpora: dict[str, Sentences | FilePath]) -> Text:
     """Each corpus is read once. Its key names it in errors."""
-    opened = {name: _opened(corpus) for name, corpus in corpora.items()}
+    opened = {name: _opened(name, corpus) for name, corpus in corpora.items()}
     numbers: Rows = {}
     parts, lengths, edges = [], [], [0]
     for name, corpus in opened.items():
@@ -76,7 +76,9 @@ def read_text(corpora: dict[str, Sentences | FilePath]) -> Text:
     return Text(list(numbers), np.concatenate(parts), bounds, list(pairwise(edges)))
 
 
-def _opened(corpus: Sentences | FilePath) -> Corpus:
+def _opened(name: str, corpus: Sentences | FilePath) -> Corpus:
+    if isinstance(corpus, bytes) or not isinstance(corpus, Iterable | os.PathLike):
+        raise TypeError(f"{name} must be a path or an iterable of lists of words, not {corpus!r:.60}")
     result = as_corpus(RawText(corpus) if isinstance(corpus, str | os.PathLike) else corpus, None)
     return IterableCorpus(lists_of_words(result.sentences)) if isinstance(result, IterableCorpus) else result
 
