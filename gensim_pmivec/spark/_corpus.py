@@ -45,7 +45,8 @@ def quoted(name: str) -> str:
 
 
 def count_words(rows: DataFrame, min_count: int) -> dict[str, int]:
-    counted = rows.select(functions.explode("words").alias("word")).dropna().groupBy("word").count()
+    # For a plain explode, Spark adds a filter that works out the user's column twice more.
+    counted = rows.select(functions.explode_outer("words").alias("word")).dropna().groupBy("word").count()
     common = counted.where(functions.col("count") >= min_count)
     sizes = common.selectExpr("count(*) as words", f"sum(octet_length(word) + {TABLE_BYTES}) as bytes")
     room, setting = _room_for_words(rows.sparkSession.sparkContext)
