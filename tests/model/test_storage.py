@@ -291,7 +291,7 @@ def test_a_saved_model_names_no_private_random_generator(model, tmp_path):
     assert b"numpy.random" not in (tmp_path / "saved").read_bytes()
 
 
-@pytest.mark.parametrize("name", ["format-1.checkpoint", "format-1-file.checkpoint"])
+@pytest.mark.parametrize("name", ["format-1.checkpoint", "format-1-file.checkpoint", "format-2.checkpoint"])
 def test_each_released_checkpoint_resumes(name, topics, topics_file, tmp_path):
     corpus = {"corpus_file": topics_file} if "file" in name else {"sentences": topics}
     stopping = EarlyStopping(topics[:50], patience=9)
