@@ -103,6 +103,14 @@ def rows_of(wv: KeyedVectors, words: Any) -> np.ndarray:
         raise KeyError(f"the word {error.args[0]!r} is not in the vocabulary") from None
 
 
+def nearest(wv: KeyedVectors, added: list[Any], subtracted: list[Any], topn: int) -> list[tuple[Any, float]]:
+    """`most_similar`, whatever the type of the keys."""
+    # gensim takes a key that is neither a string nor an int only with its weight, and then lists it too.
+    asked = [(key, 1.0) for key in added] + [(key, -1.0) for key in subtracted]
+    found = wv.most_similar(asked, topn=topn + len(asked))
+    return [(word, cosine) for word, cosine in found if word not in added + subtracted][:topn]
+
+
 def text_size(model: Word2Vec) -> tuple[int, int]:
     """The words and sentences of all the text that was counted. gensim keeps only the last update's."""
     words, sentences = getattr(model, "_earlier_text", (0, 0))

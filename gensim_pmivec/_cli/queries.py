@@ -2,6 +2,7 @@
 
 import click
 
+from gensim_pmivec._adapter.vocabulary import nearest
 from gensim_pmivec._cli.models import find_word, load_model, model_argument
 from gensim_pmivec._cli.terminal import columns, json_option, quiet_option, show
 from gensim_pmivec._cli.views import View, view_options
@@ -38,12 +39,9 @@ def similar(
     added, subtracted = ([find_word(vectors, word, remedy) for word in group] for group in (words, minus))
     if sorted(map(str, added)) == sorted(map(str, subtracted)):
         raise ValueError("the words cancel out")
-    # gensim takes a key that is neither a string nor an int only with its weight, and then lists it too.
-    asked = [(key, 1.0) for key in added] + [(key, -1.0) for key in subtracted]
-    found = vectors.most_similar(asked, topn=top + len(asked))
-    nearest = [(word, cosine) for word, cosine in found if word not in added + subtracted][:top]
-    results = [{"word": word, "cosine": cosine} for word, cosine in nearest]
-    text = columns((word, f"{cosine: .3f}") for word, cosine in nearest)
+    found = nearest(vectors, added, subtracted, top)
+    results = [{"word": word, "cosine": cosine} for word, cosine in found]
+    text = columns((word, f"{cosine: .3f}") for word, cosine in found)
     show({"words": added, "minus": subtracted, "similar": results}, text, as_json)
 
 

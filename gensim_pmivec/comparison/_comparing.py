@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gensim.models import KeyedVectors
 
+from gensim_pmivec._adapter.vocabulary import nearest
 from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.corpus import Sentences
@@ -13,7 +14,6 @@ from gensim_pmivec.comparison._alignment import align
 from gensim_pmivec.comparison._change import changes
 from gensim_pmivec.comparison._contexts import Contexts
 from gensim_pmivec.comparison._evidence import Collocate
-from gensim_pmivec.comparison._neighbours import nearest
 from gensim_pmivec.comparison._text import Text, read_text
 from gensim_pmivec.comparison._training import Trainer
 from gensim_pmivec.comparison._uses import Places, Uses
@@ -112,7 +112,11 @@ class CorpusComparison:
         """
         self._number(word)
         topn = _checked(topn)
-        return nearest(self.first, word, topn), nearest(self.second, word, topn)
+        first, second = (
+            nearest(each, [word], [], topn) if word in each.key_to_index else []
+            for each in (self.first, self.second)
+        )
+        return first, second
 
     def collocates(self, word: Any, topn: int = 10) -> tuple[list[Collocate], list[Collocate]]:
         """The collocates that `word` lost, and those that it gained, by how far their PMI shifted."""

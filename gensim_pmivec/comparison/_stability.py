@@ -7,10 +7,10 @@ import numpy as np
 from gensim.models import KeyedVectors
 from scipy import stats
 
+from gensim_pmivec._adapter.vocabulary import nearest
 from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.corpus import Sentences
-from gensim_pmivec.comparison._neighbours import nearest
 from gensim_pmivec.comparison._text import read_text
 from gensim_pmivec.comparison._training import Trainer
 
@@ -66,7 +66,7 @@ class Stability:
         """Each word that is among the `topn` nearest in some run, with the share of runs in which it is."""
         check_number("topn", topn, 0, whole=True)
         runs = self._knowing(word)
-        found = Counter(other for run in runs for other, _ in nearest(run, word, int(topn)))
+        found = Counter(other for run in runs for other, _ in nearest(run, [word], [], int(topn)))
         return [(other, times / len(runs)) for other, times in found.most_common()]
 
     def _knowing(self, *words: Any) -> list[KeyedVectors]:
