@@ -55,9 +55,7 @@ void run_batch(const Trainer *trainer, Planner *planner, float *gradients, Outco
         trainer->build->find_gradients(model, tile, coming, trainer->tile_scratch, gradients,
                                        count % trainer->measure_every ? NULL : outcome);
         held.release = !more || (count + 1) % tiles_held == 0;
-        if (gradients)
-            trainer->build->take_steps(model, tile, gradients, 1, 0, 1, model->busy_words ? &held : NULL,
-                                       trainer->step_scratch, outcome);
+        if (gradients) trainer->build->take_steps(model, tile, gradients, 1, 0, 1, &held, trainer->step_scratch, outcome);
     }
     restore_float_mode(callers_mode);
 }
