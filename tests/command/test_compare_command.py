@@ -89,7 +89,7 @@ def test_in_a_browser_a_word_shows_its_evidence(browser, pmivec, expected):
     find("#collocates1 button")[0].click()
     assert texts("#chosen") == [gained]
     assert "within chance" in search("C3") and texts("#chosen") == ["c3"]
-    assert "never in the first text" in search("novel") and not find("#sides")[0].is_displayed()
+    assert "Used never in the first text" in search("novel") and not find("#sides")[0].is_displayed()
     assert "Not on this page" in search("zebra\n")
     assert len(find("#dots a")) == len(find("#ranking li")) == 38
     [dot] = find('#dots a[*|href="#0"]')

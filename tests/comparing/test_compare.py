@@ -174,6 +174,7 @@ def test_mistakes_are_named_before_the_corpus_is_read(text, result, tmp_path):
         (TypeError, "corpus_file", [["a"]], {"corpus_file": "x"}),
         (ValueError, "Checkpoint", [["a"]], {"callbacks": [Checkpoint(tmp_path / "run")]}),
         (FileNotFoundError, "absent", tmp_path / "absent", {}),
+        (TypeError, "iterable", 5, {}),
         (TypeError, "the second corpus must be a path or an iterable", None, {}),
     ]:
         with pytest.raises(error, match=message):
