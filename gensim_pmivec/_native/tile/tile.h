@@ -12,13 +12,14 @@
 #include <immintrin.h>
 #endif
 
+/* Prefetching stops at the second-level cache, since the tile at hand fills the first. */
 #if defined(__GNUC__)
 #define INLINE static inline __attribute__((always_inline))
-#define PREFETCH(address) __builtin_prefetch(address, 0, 3)
+#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
 #else
 #define INLINE static __forceinline
 #ifdef PMIVEC_X86
-#define PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#define PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T1)
 #else
 #define PREFETCH(address) ((void)(address))
 #endif
