@@ -1,4 +1,5 @@
 import copy
+import signal
 
 import numpy as np
 import pytest
@@ -11,6 +12,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# A shell's background job starts with Ctrl-C ignored, and the tests that send it would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
