@@ -1,6 +1,6 @@
 """PMIVec word vectors: a faster drop-in for gensim's Word2Vec."""
 
-from gensim_pmivec._adapter.subwords import save_facebook_vectors
+from gensim_pmivec._adapter.facebook import save_facebook_vectors
 from gensim_pmivec._native.instruction_sets import (
     available_instruction_sets,
     get_instruction_set,

@@ -8,11 +8,11 @@ from gensim.models import Word2Vec
 
 from gensim_pmivec._adapter.runs import checked_callbacks, for_many_passes, latest_run, train_here
 from gensim_pmivec._adapter.settings import checked_settings, has_automatic_sample
+from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.settings import SETTINGS
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._paths import FilePath, located
 from gensim_pmivec._text.corpus import Corpus
 from gensim_pmivec._text.fingerprint import difference
-from gensim_pmivec._training.run import Run
 from gensim_pmivec.callbacks import Checkpoint, EarlyStopping
 
 
@@ -20,6 +20,7 @@ def resume(
     model: Word2Vec, path: FilePath, corpus: Corpus, callbacks: Iterable[Any], settings: dict[str, Any]
 ) -> None:
     """Finish the run of `model`, which was loaded from `path`."""
+    path = located(path)
     callbacks, run, rows = checked_callbacks(callbacks), latest_run(model), model.wv.key_to_index
     for name in settings.keys() & SETTINGS.keys():
         if SETTINGS[name].may_change_on_resume:

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -11,7 +10,7 @@ from gensim.models import Word2Vec
 
 from gensim_pmivec._adapter.runs import RunCallback, latest_run
 from gensim_pmivec._core.settings import check_number
-from gensim_pmivec._paths import FilePath, is_remote, local_path
+from gensim_pmivec._paths import FilePath, is_remote, local_path, located, opened
 from gensim_pmivec._text.corpus import Corpus, Sentences, as_corpus, require_rereading
 from gensim_pmivec._training.run import Tally
 
@@ -142,7 +141,7 @@ class Checkpoint(RunCallback):
     """
 
     def __init__(self, path: FilePath, *, overwrite: bool = False) -> None:
-        self._path, self._overwrite = os.fspath(path), overwrite
+        self._path, self._overwrite = located(path), overwrite
         self._file = None if is_remote(path) else Path(local_path(path))
         if self._file and not self._file.parent.is_dir():
             raise FileNotFoundError(f"cannot save {path}: there is no folder {self._file.parent}")
@@ -151,10 +150,19 @@ class Checkpoint(RunCallback):
     def on_train_begin(self, model: Word2Vec) -> None:
         super().on_train_begin(model)
         may_replace = self._overwrite or self._holds_finished_run or latest_run(model).corpus
-        if self._file and self._file.exists() and not may_replace:
+        if not may_replace and self._exists():
             raise FileExistsError(
                 f"{self._path} exists: go on from it with PMIVec.resume, or give Checkpoint overwrite=True"
             )
+
+    def _exists(self) -> bool:
+        if self._file:
+            return self._file.exists()
+        try:
+            with opened(self._path, compressed=False) as file:
+                return bool(file.read(1))
+        except Exception:  # each transport has its own error for a missing file; any other stops the save too
+            return False
 
     def _on_exit(self, finished: bool) -> None:
         self._holds_finished_run = finished
@@ -166,6 +174,6 @@ class Checkpoint(RunCallback):
         model.save(self._path)
 
     def _refuse_own_corpus(self, corpus: Corpus) -> None:
-        paths = [path for path in corpus.paths if isinstance(path, str | os.PathLike)]
+        paths = [path for path in corpus.paths if isinstance(path, str | Path)]
         if self._file and self._file.resolve() in (Path(local_path(path)).resolve() for path in paths):
             raise ValueError(f"the checkpoint {self._path} would overwrite the corpus")

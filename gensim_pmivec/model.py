@@ -4,21 +4,20 @@ Every saved model names this module, so the class must stay importable from it.
 """
 
 import logging
-import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import closing, nullcontext
 from typing import IO, Any, Literal
 
 import numpy as np
-from gensim import matutils, utils
+from gensim import matutils
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.models.fasttext import FastTextKeyedVectors
 from gensim.models.phrases import FrozenPhrases
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_pmivec import _resuming, _storage
-from gensim_pmivec._adapter import runs, saving, vocabulary
+from gensim_pmivec._adapter import runs, vocabulary
 from gensim_pmivec._adapter import state as states
 from gensim_pmivec._adapter.sentences import mean_vectors
 from gensim_pmivec._adapter.settings import GENSIMS_ARGUMENTS, as_skip_gram, checked_settings, taken_over
@@ -28,10 +27,12 @@ from gensim_pmivec._analysis import pmi as probabilities
 from gensim_pmivec._analysis.refining import refine
 from gensim_pmivec._analysis.sentences import check_weighting
 from gensim_pmivec._core.from_skip_gram import take_weights
+from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.settings import check_number, check_seed
 from gensim_pmivec._core.weights import row_lengths, unscaled
 from gensim_pmivec._core.words import GENSIMS_SAMPLE, noise_shares
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._paths import FilePath, shown
+from gensim_pmivec._storage import migrations, model_file
 from gensim_pmivec._text.corpus import (
     IterableCorpus,
     Sentences,
@@ -40,7 +41,6 @@ from gensim_pmivec._text.corpus import (
 )
 from gensim_pmivec._text.unspaced import warn_if_unsegmented
 from gensim_pmivec._training.local import measure_loss
-from gensim_pmivec._training.run import Run
 from gensim_pmivec._training.threads import usable_cores
 from gensim_pmivec.callbacks import Checkpoint
 
@@ -88,6 +88,7 @@ class PMIVec(Word2Vec):
     """
 
     phrases: FrozenPhrases | None = None
+    sample: float | str | None
 
     def __init__(
         self,
@@ -138,7 +139,8 @@ class PMIVec(Word2Vec):
         self._start_axis: np.ndarray | None = None
         self._normalisers: np.ndarray | None = None
         self._history: np.ndarray | None = None
-        self._scaled = False
+        self._scaled = self._lengths_lost = False
+        self._built_with: dict[str, Any] = {}  # the settings that the weights and the thinning were made for
         self._row_keys: list[Any] = []
         self._run: Run | None = None
         has_corpus = sentences is not None or corpus_file is not None
@@ -170,7 +172,10 @@ class PMIVec(Word2Vec):
         **kwargs: Any,
     ) -> None:
         """Count a corpus and make the vocabulary of it, or with `update` add to it, as `Word2Vec` does."""
+        self._follow_settings()
         earlier = vocabulary.text_size(self) if update else (0, 0)
+        if update and self._row_keys:
+            states.current_state(self)  # so that a refusal comes before the vocabulary has grown
         super().build_vocab(
             corpus_iterable, corpus_file, update, progress_per, keep_raw_vocab, trim_rule, **kwargs
         )
@@ -207,6 +212,7 @@ class PMIVec(Word2Vec):
     ) -> dict[str, int]:
         """Turn `raw_vocab` into the vocabulary, as `Word2Vec` does. One with no words is an error."""
         check_number("sample", sample or 0, 0)
+        self._follow_settings()
         arguments = (update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
         if dry_run:
             # gensim would sort the vocabulary even now.
@@ -218,13 +224,21 @@ class PMIVec(Word2Vec):
         warn_if_unsegmented(self.raw_vocab or {})
         if update:
             states.follow_vocabulary(self)
-        with vocabulary.extending(self.wv) if update else vocabulary.rebuilding(self.wv):
+        with vocabulary.extending(self.wv) if update else vocabulary.rebuilding(self.wv, self.vector_size):
             counted = self.raw_vocab
             report = super().prepare_vocab(*arguments)
             vocabulary.require_words(self, counted, trim_rule)
         if len(self.wv):
             vocabulary.set_subsampling(self, sample)
         return report
+
+    def _follow_settings(self) -> None:
+        """Treat settings that were assigned as attributes as the constructor treats its arguments."""
+        self.__dict__.update(as_skip_gram(self.__dict__))
+        checked_settings(vars(self))
+        if self.sample == "auto":
+            self.sample = self._chosen_sample = GENSIMS_SAMPLE
+            self._built_with = self._built_with | {"sample": "auto"}
 
     def add_null_word(self) -> None:
         """Add the word "\\0", unless it is there already."""
@@ -306,7 +320,8 @@ class PMIVec(Word2Vec):
             raise ValueError("train needs total_examples, usually model.corpus_count, or else total_words")
         if epochs is None:
             raise ValueError("train needs a number of epochs: usually epochs=model.epochs")
-        states.require_weights(self)
+        self._follow_settings()
+        states.current_state(self)
         settings = checked_settings(vars(self) | changes)
         check_number("total_examples", total_examples or 0, 0)
         check_number("total_words", total_words or 0, 0)
@@ -376,8 +391,12 @@ class PMIVec(Word2Vec):
         self, context_words_list: Iterable[Any], topn: int = 10
     ) -> list[tuple[Any, float]] | None:
         """The likeliest centre words for these context words, with their probabilities."""
-        state = states.state_with_lengths(self)
-        rows = [self.wv.get_index(word) for word in context_words_list if word in self.wv]
+        if isinstance(context_words_list, str | bytes):
+            raise TypeError(
+                f"predict_output_word takes a list of words, such as [{context_words_list!r:.60}]"
+            )
+        state, known = states.state_with_lengths(self), self.wv.key_to_index
+        rows = [known[word] for word in context_words_list if word in known]
         if not rows:
             logger.warning("All the input context words are out-of-vocabulary for the current model.")
             return None
@@ -477,36 +496,46 @@ class PMIVec(Word2Vec):
         separately: list[str] | None = None,
         sep_limit: int = 10 * 1024**2,
         ignore: Iterable[str] = frozenset(),
-        pickle_protocol: int = utils.PICKLE_PROTOCOL,
+        pickle_protocol: int = 5,
     ) -> None:
-        """Save to a path, a URL or an open file. A path in a writable folder is replaced atomically."""
-        self.add_lifecycle_event("saving", fname_or_handle=str(fname_or_handle))
-        saving.save(self, fname_or_handle, separately, sep_limit, ignore, pickle_protocol)
+        """Save to a path, a URL or an open file, as one file. A path is replaced whole or not at all.
+
+        `load` can map the arrays that `separately` names, or else those of `sep_limit` numbers or more.
+        """
+        self.add_lifecycle_event("saving", fname_or_handle=model_file.name_of(fname_or_handle))
+        model_file.save(self, fname_or_handle, separately, sep_limit, ignore, pickle_protocol)
 
     @classmethod
     def load(cls, fname: FilePath | IO[bytes], mmap: str | None = None, *, rethrow: bool = False) -> "PMIVec":
         """Open a saved model. This unpickles, so use it only on files that you trust."""
-        model = saving.read_pickle(fname)
+        model, name = model_file.read(fname, mmap), model_file.name_of(fname)
         if not isinstance(model, PMIVec):
             # An AttributeError is what gensim raises.
             raise AttributeError(
-                f"{fname} holds a {type(model).__name__}, not a PMIVec: open it with that class's load"
+                f"{shown(name)} holds a {type(model).__name__}, not a PMIVec: open it with that class's load"
                 + (", and then see PMIVec.from_word2vec" if type(model) is Word2Vec else "")
             )
-        name = os.fspath(fname) if isinstance(fname, str | os.PathLike) else str(getattr(fname, "name", ""))
         model._load_specials(name, mmap, *cls._adapt_by_suffix(name))
         model.add_lifecycle_event("loaded", fname=name)
         return model
 
+    def add_lifecycle_event(self, event_name: str, log_level: int = logging.INFO, **event: Any) -> None:
+        """As in gensim, but a URL is recorded without its login and query."""
+        super().add_lifecycle_event(event_name, log_level, **migrations.redacted_event(event))
+
     def _load_specials(self, fname: str, mmap: str | None, compress: bool, subname: Any) -> None:
         read = super()._load_specials
-        saving.finish_loading(self, fname, lambda prefix: read(prefix, mmap, compress, subname))
+        model_file.finish_loading(self, fname, mmap, lambda prefix: read(prefix, mmap, compress, subname))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _storage.blank_model, (type(self), _storage.FORMAT_VERSION), saving.plain_attributes(self)
+        return (
+            _storage.blank_model,
+            (type(self), _storage.FORMAT_VERSION),
+            migrations.pickled_state(self.__dict__),
+        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        saving.restore(self, state)
+        migrations.restore(self.__dict__, state)
 
 
 def _is_word(value: Any, wv: KeyedVectors) -> bool:

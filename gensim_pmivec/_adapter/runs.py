@@ -10,13 +10,15 @@ from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_pmivec._adapter.norms import outdate_norms
-from gensim_pmivec._adapter.state import locks, trainable_state
+from gensim_pmivec._adapter.settings import checked_settings
+from gensim_pmivec._adapter.state import locks, prepare_epoch
+from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.settings import Settings
 from gensim_pmivec._text.corpus import Corpus, as_corpus, require_rereading
 from gensim_pmivec._text.replay import replaying
 from gensim_pmivec._training.epochs import Epoch, RunPass, train_epochs
 from gensim_pmivec._training.local import LocalPass
-from gensim_pmivec._training.run import Run, Schedule, Tally
+from gensim_pmivec._training.run import Schedule, Tally
 
 
 class RunCallback(CallbackAny2Vec):
@@ -104,9 +106,11 @@ class ModelInTraining:
     callbacks: Sequence[Any] = ()
     corpus: Corpus | None = None
     seconds: float = 0  # of the last pass
+    planned_epochs: int = 0  # a callback may change `model.epochs`
 
     def finish_run(self, run_pass: RunPass) -> Tally:
         model, run, started, finished = self.model, self.model._run, perf_counter(), False
+        self.planned_epochs = model.epochs
         try:
             for callback in self.callbacks:
                 callback.on_train_begin(model)
@@ -125,7 +129,7 @@ class ModelInTraining:
         model = self.model
         for callback in self.callbacks:
             callback.on_epoch_begin(model)
-        state = trainable_state(model)
+        state = prepare_epoch(model)
         schedule = Schedule.for_epoch(model._run, state)
         return Epoch(model._run, state, locks(model), schedule, model.random, bool(model.compute_loss))
 
@@ -149,6 +153,8 @@ class ModelInTraining:
             model.running_training_loss += tally.loss
         for callback in self.callbacks:
             callback.on_epoch_end(model)
+        if not run.is_over or run.epochs == self.planned_epochs:  # or else it has stopped early
+            self.planned_epochs = run.epochs = checked_settings(vars(model)).epochs
 
     def settle(self) -> None:
         if self.corpus is not None:

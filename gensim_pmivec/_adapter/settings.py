@@ -34,7 +34,9 @@ def checked_settings(values: Mapping[str, Any]) -> Settings:
 
 def has_automatic_sample(model: Word2Vec) -> bool:
     """A model's `sample` is automatic for as long as it is the one that was chosen for it."""
-    return model._chosen_sample is not None and model.sample == model._chosen_sample
+    return model.sample == "auto" or (
+        model._chosen_sample is not None and model.sample == model._chosen_sample
+    )
 
 
 def taken_over(source: Word2Vec, changes: dict[str, Any]) -> dict[str, Any]:

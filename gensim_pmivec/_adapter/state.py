@@ -11,15 +11,27 @@ from gensim.models import Word2Vec
 
 from gensim_pmivec._adapter.settings import checked_settings
 from gensim_pmivec._adapter.vocabulary import set_subsampling, word_statistics
+from gensim_pmivec._core.settings import STRUCTURAL, Settings, check_seed
 from gensim_pmivec._core.start import Start, random_axis
 from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._core.weights import Weights, row_lengths
+from gensim_pmivec._core.weights import WORD_SQUARES, Weights
 
 
 def current_state(model: Word2Vec) -> ModelState:
     """Everything is checked afresh, since users and their callbacks may change any attribute."""
     follow_vocabulary(model)
-    return ModelState(checked_settings(vars(model)), word_statistics(model), _weights(model))
+    return ModelState(_settings(model), word_statistics(model), _weights(model))
+
+
+def _settings(model: Word2Vec) -> Settings:
+    settings = checked_settings(vars(model))
+    for name in STRUCTURAL:
+        if (now := getattr(settings, name)) != (then := model._built_with[name]):
+            raise ValueError(
+                f"the weights were made for {name}={then!r}, and cannot follow a change to {now!r}: "
+                "set it back, or start afresh with model.init_weights()"
+            )
+    return settings
 
 
 def trainable_state(model: Word2Vec) -> ModelState:
@@ -30,10 +42,26 @@ def trainable_state(model: Word2Vec) -> ModelState:
     return replace(state, weights=weights)
 
 
+def prepare_epoch(model: Word2Vec) -> ModelState:
+    """Follow the settings that act only in training, and note what training would hide."""
+    current_state(model)
+    if model.sample != model._built_with["sample"]:
+        set_subsampling(model)
+    if not np.array_equal(model.seed, model._built_with["seed"]):
+        check_seed("seed", model.seed)
+        model.random = np.random.RandomState(model.seed)
+        model._built_with = model._built_with | {"seed": model.seed}
+    state = trainable_state(model)
+    model._lengths_lost |= (
+        bool(state.weights.history[:, WORD_SQUARES].any()) and state.weights.is_normalised()
+    )
+    return state
+
+
 def state_with_lengths(model: Word2Vec) -> ModelState:
     """The energies depend on the lengths of O, which gensim pipelines often discard."""
     state = current_state(model)
-    if np.allclose(row_lengths(state.weights.context[:100]), 1, atol=1e-5):
+    if model._lengths_lost or state.weights.is_normalised():
         raise RuntimeError(
             "this needs the lengths of model.wv's vectors, but they were normalised in place, as by "
             "unit_normalize_all or init_sims(replace=True): normalise a copy, or use get_normed_vectors"
@@ -59,8 +87,12 @@ def locks(model: Word2Vec) -> np.ndarray:
 
 
 def initialise(model: Word2Vec) -> None:
-    model.random = np.random.RandomState(model.seed)
-    model._start_axis = random_axis(model.random, model.vector_size)
+    check_seed("seed", model.seed)
+    settings = checked_settings(vars(model))
+    model._built_with = model._built_with | {name: getattr(settings, name) for name in (*STRUCTURAL, "seed")}
+    model.wv.vector_size = model.layer1_size = settings.vector_size
+    model._lengths_lost, model.random = False, np.random.RandomState(model.seed)
+    model._start_axis = random_axis(model.random, settings.vector_size)
     _store(model, _start(model).weights(list(model.wv.index_to_key)))
     model.wv.vectors_lockf, model.wv.norms = np.ones(len(model.wv), np.float32), None
 
@@ -81,6 +113,8 @@ def follow_vocabulary(model: Word2Vec, *, move_locks: bool = False) -> None:
     wv, old = model.wv, _weights(model)
     if len(old.word) != len(old.keys):
         raise ValueError(f"syn1neg has {len(old.word)} rows for {len(old.keys)} words")
+    if "sample_int" not in wv.expandos:  # `wv` was replaced
+        set_subsampling(model)
     if wv.index_to_key == old.keys:
         return
     rows = old.rows_of(wv.index_to_key)
@@ -105,7 +139,7 @@ def _moved_locks(values: np.ndarray, old_words: int, rows: np.ndarray, may_reord
 
 
 def _start(model: Word2Vec) -> Start:
-    return Start(model._start_axis, checked_settings(vars(model)), model.random)
+    return Start(model._start_axis, _settings(model), model.random)
 
 
 def _weights(model: Word2Vec) -> Weights:

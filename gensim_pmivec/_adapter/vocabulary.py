@@ -22,12 +22,22 @@ def counts(wv: KeyedVectors) -> np.ndarray:
     return np.where(stored > 0, stored, 1).astype(np.float64)
 
 
+def commonest_first(wv: KeyedVectors) -> np.ndarray:
+    """The rows by falling count. An update puts new words last, so their own order will not do."""
+    known = np.zeros(len(wv))
+    stored = wv.expandos.get("count", known)[: len(wv)]
+    known[: len(stored)] = stored
+    return np.argsort(-known, kind="stable")
+
+
+def commonest_words(wv: KeyedVectors, limit: int | None = None) -> list[Any]:
+    return [wv.index_to_key[row] for row in commonest_first(wv)[:limit]]
+
+
 def word_statistics(model: Word2Vec) -> WordStatistics:
     count = counts(model.wv)
-    thresholds = model.wv.expandos["sample_int"] if model.sample else keep_thresholds(count, None)
-    return WordStatistics(
-        count, np.ascontiguousarray(thresholds, np.uint32), model.ns_exponent, _corpus_size(model, count)
-    )
+    thresholds = np.ascontiguousarray(model.wv.expandos["sample_int"], np.uint32)
+    return WordStatistics(count, thresholds, model.ns_exponent, _corpus_size(model, count))
 
 
 def _corpus_size(model: Word2Vec, count: np.ndarray) -> float | None:
@@ -41,13 +51,14 @@ def set_subsampling(model: Word2Vec, sample: float | None = None) -> None:
     if not sample and has_automatic_sample(model):
         model.sample = model._chosen_sample = automatic_sample(len(count), _corpus_size(model, count))
     model.wv.expandos["sample_int"] = keep_thresholds(count, sample or model.sample)
+    model._built_with = model._built_with | {"sample": model.sample}
 
 
 @contextmanager
-def rebuilding(wv: KeyedVectors) -> Iterator[None]:
+def rebuilding(wv: KeyedVectors, vector_size: int) -> Iterator[None]:
     """Empty `wv` for a new vocabulary, and put the old one back if that fails."""
     before = dict(vars(wv))
-    vars(wv).update(vars(KeyedVectors(wv.vector_size)))
+    vars(wv).update(vars(KeyedVectors(vector_size)))
     try:
         yield
     except BaseException:
@@ -72,6 +83,17 @@ def with_vectors(wv: KeyedVectors, vectors: np.ndarray) -> KeyedVectors:
     result.expandos = {name: np.array(values) for name, values in wv.expandos.items()}
     result.allocate_vecattrs()
     result.vectors, result.next_index = vectors, len(wv)
+    return result
+
+
+def with_rows(wv: KeyedVectors, rows: np.ndarray) -> KeyedVectors:
+    """A copy of these rows of `wv`, in this order."""
+    result = KeyedVectors(wv.vector_size)
+    result.index_to_key = [wv.index_to_key[row] for row in rows]
+    result.key_to_index = {key: row for row, key in enumerate(result.index_to_key)}
+    # Words that were added may lack their attributes.
+    result.expandos = {name: np.pad(each, (0, len(wv)))[rows] for name, each in wv.expandos.items()}
+    result.vectors, result.next_index = wv.vectors[rows], len(rows)
     return result
 
 

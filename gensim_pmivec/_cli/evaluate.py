@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import click
 from gensim.models import KeyedVectors
 
-from gensim_pmivec import evaluation
+from gensim_pmivec import _paths, evaluation
 from gensim_pmivec._cli.models import load_model, model_argument
 from gensim_pmivec._cli.terminal import json_option, show
 from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
@@ -53,7 +53,7 @@ def evaluate(
     standard = evaluation.evaluate(vectors, corpus=words, window=int(model.window))
     report = evaluation.Report(standard.scores | own, standard.left_out)
     data = {
-        "model": model_path,
+        "model": _paths.shown(model_path),
         "vectors": view.kind,
         "scores": report.to_dict(),
         "left_out": report.left_out,
@@ -64,5 +64,9 @@ def evaluate(
 def own_scores(
     vectors: KeyedVectors, word_pairs: Sequence[str], analogies: Sequence[str]
 ) -> dict[str, evaluation.Score]:
-    scores = {f"{path}, Spearman": evaluation.word_similarity(vectors, path) for path in word_pairs}
-    return scores | {f"{path}, accuracy": evaluation.analogy_accuracy(vectors, path) for path in analogies}
+    scores = {
+        f"{_paths.shown(path)}, Spearman": evaluation.word_similarity(vectors, path) for path in word_pairs
+    }
+    return scores | {
+        f"{_paths.shown(path)}, accuracy": evaluation.analogy_accuracy(vectors, path) for path in analogies
+    }

@@ -2,20 +2,24 @@
 
 import re
 from collections import Counter
+from functools import partial
 from pathlib import Path
+from typing import IO
 
 import click
 import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
-from gensim_pmivec._adapter.subwords import keeping_words, save_facebook_vectors
+from gensim_pmivec._adapter.facebook import refuse_compression, save_facebook_vectors
+from gensim_pmivec._adapter.subwords import keeping_words
+from gensim_pmivec._adapter.vocabulary import commonest_first, with_rows
 from gensim_pmivec._cli.models import load_model, model_argument
 from gensim_pmivec._cli.outputs import checked_output, force_option
 from gensim_pmivec._cli.terminal import json_option, printable, quiet_option, show, spelled
 from gensim_pmivec._cli.views import View, view_options
 from gensim_pmivec._paths import is_remote, local_path
-from gensim_pmivec._storage.atomic import replacing
+from gensim_pmivec._storage.writing import write_file
 
 # The characters at which each format's readers would end a word.
 _SEPARATORS = {
@@ -51,38 +55,48 @@ def export(
     Of subword vectors, only keyedvectors and fasttext keep the n-grams. The projector is TensorFlow's.
     """
     model = load_model(model_path)
+    if format == "fasttext":
+        refuse_compression(output)
     names = _projector_files(output) if format == "projector" else [output]
     paths = [checked_output(name, force, [model_path]) for name in names]
     vectors = _commonest(view.of(model), top, format)
-    if format == "projector":
-        _write_for_projector(vectors, *paths)
-    elif format == "fasttext":
+    if format == "fasttext":
         save_facebook_vectors(vectors, paths[0])
+    elif format == "keyedvectors":
+        write_file(paths[0], vectors.save)
+    elif format == "projector":
+        # The projector takes the first line for a header exactly if there are several columns.
+        rows = [("word", "count"), *zip(vectors.index_to_key, vectors.expandos["count"], strict=True)]
+        metadata = "".join(f"{word}\t{count}\n" for word, count in rows).encode()
+        write_file(paths[0], lambda file: np.savetxt(file, vectors.vectors, fmt="%.9g", delimiter="\t"))
+        write_file(paths[1], lambda file: file.write(metadata))
     else:
-        with replacing(paths[0]) as draft:
-            if format == "keyedvectors":
-                vectors.save(str(draft.path), separately=[])
-            else:
-                vectors.save_word2vec_format(str(draft.path), binary=format == "binary")
+        write_file(paths[0], partial(_write_word2vec, vectors, binary=format == "binary"))
     text = printable(f"wrote {len(vectors):,} vectors to {' and '.join(names)}")
     show({"files": names, "vocabulary": len(vectors), "dimensions": vectors.vector_size}, text, as_json)
 
 
 def _commonest(vectors: KeyedVectors, top: int | None, format: str) -> KeyedVectors:
-    counts = vectors.expandos["count"]
-    rows = np.argsort(-counts, kind="stable")[:top]
+    rows = commonest_first(vectors)[:top]
     if isinstance(vectors, FastTextKeyedVectors) and not _SEPARATORS[format]:
         return keeping_words(vectors, rows)
-    keys = [vectors.index_to_key[row] for row in rows]
+    result = with_rows(vectors, rows)
+    result.vectors, result.expandos = result.vectors.astype(np.float32), {"count": result.expandos["count"]}
     if separators := _SEPARATORS[format]:
-        keys = list(map(spelled, keys))  # gensim would take a whole number for the number of a row
-        for word, times in Counter(keys).items():
+        result.index_to_key = list(map(spelled, result.index_to_key))
+        for word, times in Counter(result.index_to_key).items():
             if not word or times > 1 or re.search(separators, word):
                 raise ValueError(f"the {format} format cannot hold the word {word!r}; keyedvectors can")
-    result = KeyedVectors(vectors.vector_size)
-    result.add_vectors(keys, vectors.vectors[rows])
-    result.expandos, result.next_index = {"count": counts[rows]}, len(rows)
     return result
+
+
+def _write_word2vec(vectors: KeyedVectors, file: IO[bytes], *, binary: bool) -> None:
+    """gensim's writer takes only a name, and so cannot write a draft."""
+    file.write(f"{len(vectors)} {vectors.vector_size}\n".encode())
+    for word, vector in zip(vectors.index_to_key, vectors.vectors, strict=True):
+        file.write(
+            f"{word} ".encode() + (vector.tobytes() if binary else f"{' '.join(map(str, vector))}\n".encode())
+        )
 
 
 def _projector_files(name: str) -> list[str]:
@@ -93,12 +107,3 @@ def _projector_files(name: str) -> list[str]:
         raise ValueError(f"{name} is a file, but the projector's two files need a folder")
     folder.mkdir(exist_ok=True)
     return [str(folder / "vectors.tsv"), str(folder / "metadata.tsv")]
-
-
-def _write_for_projector(vectors: KeyedVectors, vectors_path: Path, metadata_path: Path) -> None:
-    # The projector takes the first line for a header exactly if there are several columns.
-    rows = [("word", "count"), *zip(vectors.index_to_key, vectors.expandos["count"], strict=True)]
-    with replacing(vectors_path) as vectors_draft:
-        np.savetxt(vectors_draft.path, vectors.vectors, fmt="%.9g", delimiter="\t")
-        with replacing(metadata_path) as metadata_draft:
-            metadata_draft.path.write_bytes("".join(f"{word}\t{count}\n" for word, count in rows).encode())

@@ -3,6 +3,7 @@
 import glob
 import logging
 import os
+import re
 import signal
 import sys
 import warnings
@@ -22,6 +23,7 @@ from gensim_pmivec._cli.queries import pmi, similar
 from gensim_pmivec._cli.report import report
 from gensim_pmivec._cli.terminal import printable
 from gensim_pmivec._cli.train import train
+from gensim_pmivec._paths import shown
 from gensim_pmivec._warning import for_the_shell
 
 # What bad input raises in this package, gensim and smart_open. Any other error is a bug, and shows as one.
@@ -120,8 +122,13 @@ def _warnings_as_lines() -> Iterator[None]:
 
 def _say(message: str) -> None:
     tqdm.write(
-        f"pmivec: {printable(for_the_shell(message).strip())}", sys.stderr
+        f"pmivec: {printable(_without_secrets(for_the_shell(message).strip()))}", sys.stderr
     )  # clear of any progress bar
+
+
+def _without_secrets(message: str) -> str:
+    """click, for one, quotes arguments as they were typed."""
+    return re.sub(r"\S+://\S+", lambda url: shown(url[0]), message)
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -7,7 +7,9 @@ import click
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
+from gensim_pmivec._adapter.vocabulary import commonest_words
 from gensim_pmivec._cli.terminal import printable, spelled
+from gensim_pmivec._paths import shown
 from gensim_pmivec._text.raw_words import lower_case
 from gensim_pmivec.model import PMIVec
 
@@ -22,9 +24,9 @@ def load_model(path: str) -> PMIVec:
     except (FileNotFoundError, PermissionError, IsADirectoryError, MemoryError):
         raise
     except Exception as error:  # unpickling some other kind of file can raise anything
-        raise ValueError(f"cannot open {path} as a PMIVec model: {error}") from error
+        raise ValueError(f"cannot open {shown(path)} as a PMIVec model: {error}") from error
     if not len(model.wv.vectors):
-        raise ValueError(f"the model {path} has no vectors: it was saved before it had a vocabulary")
+        raise ValueError(f"the model {shown(path)} has no vectors: it was saved before it had a vocabulary")
     return model
 
 
@@ -39,7 +41,7 @@ def find_word(vectors: KeyedVectors, typed: str, remedy: str = "") -> Any:
     if wanted in vectors.key_to_index:
         return wanted
     keys: dict[str, Any] = {}
-    for key in vectors.index_to_key:
+    for key in commonest_words(vectors):
         keys.setdefault(_folded(spelled(key)), key)
     if wanted in keys:
         return keys[wanted]

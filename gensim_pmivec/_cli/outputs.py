@@ -1,16 +1,14 @@
 """Checking that a file can be written, before the work starts, and writing a page."""
 
 import io
-import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
 import click
-import smart_open
 from smart_open.compression import compression_wrapper
 
 from gensim_pmivec._paths import is_remote, local_path
-from gensim_pmivec._storage.atomic import REFUSALS, check_writable, replacing
+from gensim_pmivec._storage.writing import REFUSALS, check_writable, draft_beside, remove, write_file
 
 force_option = click.option("--force", is_flag=True, help="Replace the output if it exists.")
 
@@ -34,21 +32,18 @@ def checked_output(
 
 
 def write_page(path: Path, html: str) -> None:
-    with replacing(path) as draft, smart_open.open(draft.path, "wb") as file:
-        file.write(html.encode())
+    write_file(path, lambda file: file.write(html.encode()))
 
 
 def _try_writing(name: str, path: Path) -> None:
-    real = path.resolve()
-    # As long as the names of a model's side files, so that a name too long for those fails early.
-    trial = real.with_name(f".{real.name}.{secrets.token_hex(16)}{path.suffix}")
+    trial = draft_beside(path.resolve())
     try:
         trial.touch()
-        trial.unlink()
     except FileNotFoundError:
         raise ValueError(f"cannot write {name}: there is no folder {trial.parent}") from None
     except OSError as error:
         if error.errno not in REFUSALS or not path.exists():  # a file can be written where it is
             raise ValueError(f"cannot write {name}: {error.strerror}") from error
+    remove([trial])
     check_writable(path)
     compression_wrapper(io.BytesIO(), "wb", filename=path.name).close()  # its library may be missing

@@ -13,11 +13,10 @@ from tqdm import tqdm
 
 from gensim_pmivec._adapter.vocabulary import was_tokenized
 from gensim_pmivec._cli.terminal import quiet_option
-from gensim_pmivec._paths import FilePath
-from gensim_pmivec._storage.companions import owner_of
+from gensim_pmivec._paths import FilePath, is_remote, local_path, suffixes
+from gensim_pmivec._storage.side_files import side_files_of
 from gensim_pmivec._text.blocks import MadeText
 from gensim_pmivec._text.corpus import Corpus, FileCorpus
-from gensim_pmivec._text.opening import suffixes
 from gensim_pmivec._text.raw import RawText
 from gensim_pmivec._text.raw_files import FORMATS, can_be_read_again, find_files, is_named_as_prose
 from gensim_pmivec._text.splitting import needs_raw_splitting
@@ -55,7 +54,7 @@ class Reader:
     encoding: str
     quiet: bool
 
-    def open(self, paths: Sequence[str]) -> RawText:
+    def open(self, paths: Sequence[FilePath]) -> RawText:
         """Check the paths and options, reading nothing."""
         return RawText(
             paths, field=self.field, format=self.format, encoding=self.encoding, paragraphs=self.paragraphs
@@ -77,7 +76,7 @@ class Reader:
             return words
         return self._made(lambda: (" ".join(phrases[sentence]) for sentence in words), "joining phrases")
 
-    def for_other(self, files: Sequence[str]) -> "Reader":
+    def for_other(self, files: Sequence[FilePath]) -> "Reader":
         """For text beside the main one, which may be prose where that has fields."""
         return replace(self, field=None) if not self.format and all(map(is_named_as_prose, files)) else self
 
@@ -95,7 +94,7 @@ class Reader:
     def _is_ready(self, text: RawText) -> bool:
         (path, format), *others = text._files
         plain = format == "text" and codecs.lookup(self.encoding).name == "utf-8" and not self.paragraphs
-        local = Path(path).is_file() and not suffixes(path)[1]
+        local = not is_remote(path) and Path(path).is_file() and not suffixes(path)[1]
         return self.tokenized and plain and local and not others
 
     def _made(self, make_lines: Callable[[], Iterable[str]], title: str) -> FileCorpus:
@@ -109,10 +108,11 @@ class Reader:
         return FileCorpus([MadeText(lines)])
 
 
-def text_files(paths: Sequence[str], others: Sequence[FilePath]) -> list[str]:
+def text_files(paths: Sequence[str], others: Sequence[FilePath]) -> list[FilePath]:
     """A folder of text may also hold `others`: models with their side files, outputs, and held-out text."""
-    left_out = {Path(path).resolve() for path in others}
-    files = [file for file in find_files(paths) if Path(owner_of(file)).resolve() not in left_out]
+    local = [Path(local_path(path)).resolve() for path in others if not is_remote(path)]
+    left_out = {file for path in local for file in (path, *side_files_of(path))}
+    files = [file for file in find_files(paths) if is_remote(file) or Path(file).resolve() not in left_out]
     if not files:
         raise ValueError(f"{', '.join(paths)} has nothing but held-out text and this run's own files")
     return files

@@ -22,6 +22,7 @@ from gensim_pmivec._cli.settings import checked_options, setting_options
 from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec._cli.text import Reader, reader_options, text_files
 from gensim_pmivec._core.settings import DEFAULTS
+from gensim_pmivec._paths import shown
 from gensim_pmivec._text.corpus import Corpus
 from gensim_pmivec._text.replay import replaying
 from gensim_pmivec._text.unspaced import refuse_unsegmented
@@ -101,7 +102,7 @@ def train(
             held_out_words.count(DEFAULTS["batch_words"])  # a bad file shows before the long work
         words, joiner, stopper = read_once(reader.words(text)), None, None
         if not reader.tokenized:
-            refuse_unsegmented(words.count(DEFAULTS["batch_words"]).by_word, ", ".join(texts))
+            refuse_unsegmented(words.count(DEFAULTS["batch_words"]).by_word, ", ".join(map(shown, texts)))
         if phrases:
             joiner = reader.learn_phrases(words, (DEFAULTS | settings)["min_count"], phrase_threshold)
         if held_out_words:

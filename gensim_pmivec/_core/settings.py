@@ -125,3 +125,5 @@ class Settings:
 
 SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Settings)}
 DEFAULTS = vars(Settings())
+# The start values follow from these, so weights that exist cannot follow a change to them.
+STRUCTURAL = ("objective", "vector_size", "init_angle")

@@ -36,6 +36,13 @@ class Weights:
         vectors = self.context[rows]
         return vectors if self.scaled else vectors * row_lengths(vectors)[:, None]
 
+    def is_normalised(self) -> bool:
+        """Whether the trained context vectors were scaled to length 1, judging by a sample."""
+        trained = np.flatnonzero(self.history[:, CONTEXT_SQUARES])
+        rows = trained if len(trained) else np.arange(len(self.context))
+        lengths = row_lengths(np.asarray(self.context[rows[:: len(rows) // 100 + 1]], np.float32))
+        return bool(2 * np.count_nonzero(abs(lengths - 1) < 1e-5) > np.count_nonzero(lengths > 0))
+
     def begin_run(self) -> None:
         """However long a vector has been trained, new text can still move it."""
         np.minimum(self.history, SETTLED_SQUARES, out=self.history)

@@ -1,4 +1,4 @@
-"""The saved format: a pickle of a model's attributes, with large arrays in side files."""
+"""The saved format, its migrations, and writing a file whole. docs/architecture.md describes the format."""
 
 import sys
 from importlib import import_module
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 # NumPy 1.26 knows the names in NumPy 2's pickles, except for this one, which protocol 5 uses.
 if np.__version__.startswith("1."):
@@ -16,8 +16,14 @@ if np.__version__.startswith("1."):
 def blank_model(cls: type, format_version: int) -> Any:
     """Every pickle calls this first, by this name and from this module: it must never move."""
     if format_version > FORMAT_VERSION:
-        raise ValueError(
+        raise NewerFormatError(
             f"this model was saved in format version {format_version}, but this release of gensim_pmivec "
             f"reads versions up to {FORMAT_VERSION}: upgrade gensim_pmivec"
         )
-    return object.__new__(cls)
+    model: Any = object.__new__(cls)
+    vars(model)["_format_version"] = format_version  # for `migrations.restore`, which pickle calls next
+    return model
+
+
+class NewerFormatError(ValueError):
+    pass

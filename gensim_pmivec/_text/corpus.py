@@ -3,6 +3,7 @@
 import logging
 import os
 from abc import ABC, abstractmethod
+from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH, LineSentence, PathLineSentences
 
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._paths import FilePath, located, shown
 from gensim_pmivec._text import _words
 from gensim_pmivec._text.blocks import Source, naming_bad_bytes, read_blocks
 from gensim_pmivec._text.fingerprint import Digest, Fingerprint
@@ -77,6 +78,12 @@ class FileCorpus(Corpus):
         for path in self.paths:
             for block in read_blocks(path, self.cr_ends_line):
                 self.on_block(block)
+                # Files that were joined end to end each bring their BOM.
+                block = (
+                    block.removeprefix(BOM_UTF8).replace(b"\n" + BOM_UTF8, b"\n")
+                    if BOM_UTF8[0] in block
+                    else block
+                )
                 yield path, block if self.cr_ends_line else block.replace(b"\r", b" ")
 
     def __iter__(self) -> Iterator[list[str]]:
@@ -195,14 +202,15 @@ def as_corpus(sentences: Sentences | None, path: FilePath | None) -> Corpus:
         if not isinstance(path, str | os.PathLike) or not can_be_read_again(path):
             # A TypeError is what gensim raises.
             raise TypeError(
-                f"corpus_file must be the path or URL of a file, and {path!r} is not; RawText reads folders"
+                f"corpus_file must be the path or URL of a file, and {shown(repr(path))} is not; "
+                "RawText reads folders"
             )
-        return FileCorpus([path])
+        return FileCorpus([located(path)])
     if isinstance(sentences, Corpus):
         return sentences
     if isinstance(sentences, str | bytes) or not isinstance(sentences, Iterable):
         raise TypeError(
-            f"the corpus must be an iterable of lists of words, not {sentences!r:.60}; "
+            f"the corpus must be an iterable of lists of words, not {shown(repr(sentences)):.60}; "
             "a file's name goes in corpus_file="
         )
     paths = _plain_files(sentences)
@@ -254,4 +262,4 @@ def _plain_files(corpus: Any) -> list[FilePath]:
         return []
     if type(corpus) is PathLineSentences:
         return list(corpus.input_files)
-    return [corpus.source] if isinstance(corpus.source, str | os.PathLike) else []
+    return [located(corpus.source)] if isinstance(corpus.source, str | os.PathLike) else []

@@ -1,13 +1,9 @@
 """Knowing a corpus again by its content. Checkpoints hold these values, so the recipe must not change."""
 
 import hashlib
-from typing import Any, TypedDict
+from typing import Any
 
-
-class Fingerprint(TypedDict):
-    unit: str  # "bytes" for files, "words" for sentences
-    size: int
-    sha256: str
+from gensim_pmivec._core.run import Fingerprint
 
 
 class Digest:

@@ -1,18 +1,12 @@
 """Opening a file that should hold text. Every reader does it here, so each says the same of a bad one."""
 
 import io
-import os
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import PurePosixPath
 from typing import Any
-from urllib.parse import urlsplit
 
-import smart_open
-from smart_open.compression import NO_COMPRESSION, get_supported_extensions
-
-from gensim_pmivec._paths import FilePath, is_remote
+from gensim_pmivec._paths import FilePath, naming_failure, opened, shown, suffixes
 
 _UNPACK, _EXPORT = "unpack it first", "export its text first"
 _RENAME = "decompress it, or end its name in {}"
@@ -38,28 +32,16 @@ _NOT_TEXT = [
 _UNMARKED = (".snappy", ".deflate", ".br")
 
 
-def suffixes(path: FilePath) -> tuple[str, str]:
-    """The suffix of the file's format and that of its compression, in lower case. Either may be empty."""
-    text = os.fspath(path).lower()
-    # In other URLs than the web's, ? and # may be part of the name.
-    name = PurePosixPath(urlsplit(text).path if re.match("https?://", text) else text.split("?versionid=")[0])
-    if name.suffix in get_supported_extensions():
-        return name.with_suffix("").suffix, name.suffix
-    return name.suffix, ""
-
-
 @contextmanager
 def open_bytes(path: FilePath) -> Iterator[io.BufferedReader]:
     """The file, decompressed. An error in opening or reading it names it."""
-    name, (format, compression) = os.fspath(path), suffixes(path)
+    name, (format, compression) = shown(path), suffixes(path)
     with ExitStack() as stack:
-        with _naming_damage(name):
-            opened: Any = stack.enter_context(
-                smart_open.open(name, "rb", compression=compression or NO_COMPRESSION)
-            )
-            file = stack.enter_context(io.BufferedReader(opened))
+        with naming_failure("read", path):
+            source: Any = stack.enter_context(opened(path))
+            file = stack.enter_context(io.BufferedReader(source))
             start = file.peek()
-            if compression and not start and _is_empty(name):  # gzip alone would take that for empty text
+            if compression and not start and _is_empty(path):  # gzip alone would take that for empty text
                 raise EOFError("it has no bytes, so it was cut short")
         for mark, kind, cure in _NOT_TEXT:
             if re.match(mark, start, re.DOTALL):
@@ -67,26 +49,11 @@ def open_bytes(path: FilePath) -> Iterator[io.BufferedReader]:
                 raise ValueError(f"{name} is {kind}{twice}, not text: {_UNPACK if twice else cure}")
         if format in _UNMARKED and re.search(rb"[\0-\x08]", start):
             raise ValueError(f"{name} is compressed, not text: {_UNPACK}")
-        with _naming_damage(name):
+        # Some transports tell of a failure only as the file is closed.
+        with naming_failure("read", path, UnicodeError), stack.pop_all():
             yield file
 
 
-def _is_empty(name: str) -> bool:
-    with smart_open.open(name, "rb", compression=NO_COMPRESSION) as file:
+def _is_empty(path: FilePath) -> bool:
+    with opened(path, compressed=False) as file:
         return not file.read(1)
-
-
-@contextmanager
-def _naming_damage(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (UnicodeError, MemoryError):
-        raise
-    except ImportError as error:
-        extra = suffixes(name)[1].removeprefix(".")
-        cure = f": pip install 'smart_open[{extra}]'" if extra in ("zst", "lz4") else ""
-        raise ImportError(f"cannot read {name} without another package ({error}){cure}") from error
-    except Exception as error:  # each decompressor and each transport has errors of its own
-        if isinstance(error, OSError) and (error.filename or (is_remote(name) and name in str(error))):
-            raise
-        raise OSError(f"cannot read {name}: {error}") from error

@@ -86,7 +86,7 @@ class RawText:
         for block in _joined_into_blocks(text for file in self._files for text in self._texts(*file)):
             yield lower_case(separate_words(block)) if tokenize else block
 
-    def _texts(self, path: str, format: str) -> Iterator[str]:
+    def _texts(self, path: FilePath, format: str) -> Iterator[str]:
         advice = "give its encoding, such as cp1252 or utf-16, or leave the file out"
         pieces = read_text(path, self._encoding, advice, by_line=format != "text")
         if format == "text":
@@ -101,7 +101,7 @@ class RawText:
             starts = range(0, len(text), BLOCK_CHARACTERS)
             yield from self._whole_sentences((text[at : at + BLOCK_CHARACTERS] for at in starts), path)
 
-    def _whole_sentences(self, pieces: Iterable[str], path: str) -> Iterator[str]:
+    def _whole_sentences(self, pieces: Iterable[str], path: FilePath) -> Iterator[str]:
         """Turn pieces that end anywhere into pieces that end with a sentence, and have one a line."""
         held = ""
         for piece in pieces:

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from gensim_pmivec._paths import FilePath, is_remote, local_path
-from gensim_pmivec._text.opening import open_bytes, suffixes
+from gensim_pmivec._paths import FilePath, Url, is_remote, local_path, shown, suffixes
+from gensim_pmivec._text.opening import open_bytes
 
 BLOCK_CHARACTERS = 1 << 16
 FORMATS = ("text", "jsonl", "csv", "tsv")
@@ -22,15 +22,15 @@ _JOB_FILES = re.compile(
 )
 
 
-def find_files(paths: Iterable[FilePath]) -> list[str]:
+def find_files(paths: Iterable[FilePath]) -> list[FilePath]:
     """The given files and URLs, with each folder replaced by the files under it."""
-    files, given = [], list(paths)
+    files, given = list[FilePath](), list(paths)
     # A shell's `output/*` names a job's own files too.
     for path in [path for path in given if not _JOB_FILES.fullmatch(Path(str(path)).name)] or given:
         if not isinstance(path, str | os.PathLike):
-            raise TypeError(f"expected the path or URL of a file or folder, not {path!r:.60}")
+            raise TypeError(f"expected the path or URL of a file or folder, not {shown(repr(path)):.60}")
         if is_remote(path):
-            files.append(os.fspath(path))
+            files.append(Url(os.fspath(path)))
             continue
         name = local_path(path)
         if not name or not Path(name).exists():
@@ -63,9 +63,11 @@ def _under(folder: Path, visited: set[Path]) -> Iterator[str]:
             yield str(entry)
         elif entry.is_dir() and entry.resolve() not in visited:
             yield from _under(entry, visited)
+        elif not entry.exists():
+            raise FileNotFoundError(errno.ENOENT, "This link leads to no file", str(entry))
 
 
-def with_formats(paths: list[str], given: str | None, field: str | None) -> list[tuple[str, str]]:
+def with_formats(paths: list[FilePath], given: str | None, field: str | None) -> list[tuple[FilePath, str]]:
     """Each file with the format that is `given`, or else that of its suffix. Only records have a `field`."""
     files = [(path, given or _SUFFIX_FORMATS.get(suffixes(path)[0], "text")) for path in paths]
     has_records = any(format != "text" for _, format in files)
@@ -82,11 +84,11 @@ def with_formats(paths: list[str], given: str | None, field: str | None) -> list
     return files
 
 
-def is_named_as_prose(path: str) -> bool:
+def is_named_as_prose(path: FilePath) -> bool:
     return suffixes(path)[0] in (".txt", ".md")
 
 
-def read_text(path: str, encoding: str, advice: str, *, by_line: bool) -> Iterator[str]:
+def read_text(path: FilePath, encoding: str, advice: str, *, by_line: bool) -> Iterator[str]:
     """Yield a file's text, by lines or in blocks, with no BOM and with line feeds for line ends.
 
     `advice` is for a file in another encoding.

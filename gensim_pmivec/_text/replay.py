@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gensim_pmivec._paths import is_remote
+from gensim_pmivec._paths import is_remote, suffixes
 from gensim_pmivec._text.batch_store import BatchStore
 from gensim_pmivec._text.blocks import MadeText, Source
 from gensim_pmivec._text.corpus import (
@@ -26,7 +26,6 @@ from gensim_pmivec._text.corpus import (
     in_pieces,
 )
 from gensim_pmivec._text.fingerprint import Digest, Fingerprint
-from gensim_pmivec._text.opening import suffixes
 from gensim_pmivec._warning import warn
 
 # A pass is taken to be the one that was kept if it starts with the same sentences, of this many words.

@@ -8,13 +8,15 @@ from contextlib import suppress
 from itertools import chain, islice, tee
 from typing import Any, NamedTuple
 
+from gensim_pmivec._paths import FilePath
+
 logger = logging.getLogger(__name__)
 _MAX_CELL_CHARACTERS = 1 << 27
 _SPACED_CELL = re.compile(r'"(?!\s)(?:[^"]|"")*"(?!\S)|\S+')
 
 
 class Row(NamedTuple):
-    path: str
+    path: FilePath
     number: int  # of its first line
     text: str
     separator: str
@@ -30,7 +32,7 @@ class Row(NamedTuple):
 
 
 def read_table(
-    lines: Iterable[str], path: str, separators: str, quoted: str, merit: Callable[[Iterator[Row]], Any]
+    lines: Iterable[str], path: FilePath, separators: str, quoted: str, merit: Callable[[Iterator[Row]], Any]
 ) -> Iterator[Row]:
     """Try each of `separators`, and split at the one whose rows get the highest `merit`, or the first such.
 
@@ -57,7 +59,7 @@ def unquoted(cell: str) -> str:
     return cells[0].strip() if cells else cell
 
 
-def _rows(lines: Iterator[str], path: str, separator: str, quoted: bool) -> Iterator[Row]:
+def _rows(lines: Iterator[str], path: FilePath, separator: str, quoted: bool) -> Iterator[Row]:
     """`lines` must come from `tee`, so that a record can look ahead without using lines up."""
     number = 1
     dialect = csv.reader((), delimiter=separator, skipinitialspace=True, strict=True).dialect

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from gensim_pmivec._core.objective import chance_loss
+from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.settings import Settings
 from gensim_pmivec._core.state import ModelState
 from gensim_pmivec._core.weights import row_lengths
-from gensim_pmivec._training.run import Run, Tally
+from gensim_pmivec._training.run import Tally
 from gensim_pmivec._warning import in_python, warn
 
 # A run is idle if it trains on less than this share of its words,

@@ -7,10 +7,11 @@ from typing import Protocol
 
 import numpy as np
 
+from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.state import ModelState
 from gensim_pmivec._core.weights import return_to_sphere
 from gensim_pmivec._training.diagnosis import judge_last_epoch, refuse_non_finite, warn_if_idle
-from gensim_pmivec._training.run import Run, Schedule, Tally
+from gensim_pmivec._training.run import Schedule, Tally
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,11 @@
-"""Where a training run stands. A checkpoint saves this, so the fields' names belong to the saved format."""
+"""What a pass has done, and its learning rates."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from threading import Lock
 
+from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._text.fingerprint import Fingerprint
-
-
-@dataclass
-class Run:
-    epochs: int  # early stopping lowers this
-    total_examples: int | None
-    total_words: int | None
-    epochs_done: int = 0
-    words_done: int = 0  # in those epochs
-    is_counted: bool = False  # in the model's train_count
-    corpus: Fingerprint | None = None  # only a checkpointed run has one
-    early_stopping: dict[str, list[float]] = field(default_factory=dict)  # each rule's held-out losses
-
-    @property
-    def is_over(self) -> bool:
-        return self.epochs_done >= self.epochs
 
 
 @dataclass

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gensim_pmivec._adapter.runs import checked_callbacks
 from gensim_pmivec.callbacks import Checkpoint
 from gensim_pmivec.comparison._text import Sample, Text
 from gensim_pmivec.model import PMIVec
@@ -14,8 +15,10 @@ class Trainer:
     """Making one checks the settings, before any text is read."""
 
     def __init__(self, settings: dict[str, Any]) -> None:
-        blank = PMIVec(None, None, **settings)
-        self._settings: dict[str, Any] = settings | {"callbacks": list(settings.get("callbacks", ()))}
+        self._settings: dict[str, Any] = settings | {
+            "callbacks": checked_callbacks(settings.get("callbacks"))
+        }
+        blank = PMIVec(None, None, **self._settings)
         if any(isinstance(callback, Checkpoint) for callback in self._settings["callbacks"]):
             raise ValueError("a Checkpoint keeps one run, and this trains several models: leave it out")
         self.min_count = max(blank.min_count, 1)

@@ -40,7 +40,7 @@ def analogy_accuracy(
         check_count("restrict_vocab", restrict_vocab)
     items = load_items(questions, read_analogies, ("a", "b", "c", "d"))
     vocabulary = Vocabulary(vectors, case_sensitive, restrict_vocab)
-    candidates = np.fromiter(vocabulary.rows.values(), dtype=np.intp)
+    candidates = np.sort(np.fromiter(vocabulary.rows.values(), dtype=np.intp))
     unit = unit_rows(gather(vectors, candidates))
     candidates, unit = candidates[has_vector(unit)], unit[has_vector(unit)]
     spellings, places = vocabulary.distinct(word for item in items for word in item)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from scipy import sparse
 
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._paths import FilePath, located
 from gensim_pmivec._text import _words
 from gensim_pmivec._text.blocks import naming_bad_bytes
 from gensim_pmivec._text.corpus import FileCorpus, IterableCorpus, lists_of_words
@@ -39,7 +39,7 @@ def count_pairs(corpus: Corpus, words: Sequence[str], window: int) -> sparse.csr
 
 
 def _batches(corpus: Corpus, words: Sequence[str]) -> Iterator[Batch]:
-    files = FileCorpus([corpus]) if isinstance(corpus, str | os.PathLike) else corpus
+    files = FileCorpus([located(corpus)]) if isinstance(corpus, str | os.PathLike) else corpus
     if isinstance(files, FileCorpus):
         # Its batches do not tell where a long line was cut, and a window must cross the cut.
         index = _words.WordIndex(words)

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 from gensim.models import KeyedVectors
 
+from gensim_pmivec._adapter.vocabulary import commonest_words
 from gensim_pmivec.evaluation._analogies import analogy_accuracy
 from gensim_pmivec.evaluation._checks import check_vectors
 from gensim_pmivec.evaluation._cooccurrence import Corpus
@@ -31,7 +32,7 @@ def evaluate(vectors: KeyedVectors, *, corpus: Corpus | None = None, window: int
     ----------
     vectors : KeyedVectors
     corpus : path, or iterable of lists of words, optional
-        Adds the correlation of the dot product with PMI among the first 10,000 words. A file is split at
+        Adds the correlation of the dot product with PMI among the 10,000 commonest words. A file is split at
         white space or as `RawText` splits it, whichever the vectors' words show their own text was.
     window : int
         The window for PMI.
@@ -58,7 +59,7 @@ def evaluate(vectors: KeyedVectors, *, corpus: Corpus | None = None, window: int
             if reason := scant_coverage(score):
                 left_out[f"{name}, {measure}"] = f"The English set {name} is left out: {reason}."
     if corpus is not None:
-        scores |= pmi_scores(vectors, pmi_for(vectors, corpus, vectors.index_to_key[:PMI_WORDS], window))
+        scores |= pmi_scores(vectors, pmi_for(vectors, corpus, commonest_words(vectors, PMI_WORDS), window))
     return Report(scores, left_out)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
+from gensim_pmivec._adapter.vocabulary import commonest_first
 from gensim_pmivec._analysis.sentences import sentence_means
 from gensim_pmivec._text.raw_words import lower_case, separate_words
 from gensim_pmivec.evaluation._checks import check_vectors
@@ -36,15 +37,15 @@ class Encoded(NamedTuple):
 
 
 class Vocabulary:
-    """The rows of words. Without regard to case, a word's first (commonest) spelling stands for all."""
+    """The rows of words. Without regard to case, a word's commonest spelling stands for all."""
 
     def __init__(self, vectors: KeyedVectors, case_sensitive: bool, limit: int | None = None) -> None:
         check_vectors(vectors)
         self._vectors = vectors
         self._spelling = str if case_sensitive else lower_case
         self.rows: dict[str, int] = {}
-        for row, key in enumerate(vectors.index_to_key[:limit]):
-            if isinstance(key, str):
+        for row in commonest_first(vectors)[:limit].tolist():
+            if isinstance(key := vectors.index_to_key[row], str):
                 self.rows.setdefault(self._spelling(key), row)
 
     def distinct(self, words: Iterable[str]) -> tuple[list[str], np.ndarray]:

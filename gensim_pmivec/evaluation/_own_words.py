@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._adapter.vocabulary import rows_of
+from gensim_pmivec._paths import FilePath, located
 from gensim_pmivec._text.blocks import MadeText, read_blocks
 from gensim_pmivec._text.corpus import FileCorpus
 from gensim_pmivec._text.raw import RawText
@@ -25,17 +26,17 @@ _MOST_MISSED_SHARE = 0.02
 
 
 def pmi_for(vectors: KeyedVectors, corpus: Corpus, words: Sequence[str], window: int) -> CorpusPMI:
-    """PMI among `words`, which are the first in `vectors`. A file or folder is split as their text was."""
+    """PMI among some `words` of `vectors`. A file or folder is split as their text was."""
     if isinstance(corpus, str | os.PathLike):
-        corpus = _split_for(vectors, corpus)
+        corpus = _split_for(vectors, located(corpus))
     pmi = corpus_pmi(corpus, words, window=window)
     if "count" in vectors.expandos:
-        _warn_of_missed_words(pmi, vectors.expandos["count"][: len(words)])
+        _warn_of_missed_words(pmi, vectors.expandos["count"][rows_of(vectors, words)])
     return pmi
 
 
 def _split_for(vectors: KeyedVectors, path: FilePath) -> Corpus:
-    is_folder = Path(path).is_dir()
+    is_folder = isinstance(path, str) and Path(path).is_dir()
     if not (is_folder or can_be_read_again(path)):
         return path
     blocks = _raw_text(path)._blocks(tokenize=False) if is_folder else _decoded_blocks(path)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._paths import FilePath, is_folder, located, shown
 from gensim_pmivec._text.raw_files import is_clutter
 from gensim_pmivec._text.table import Row
 from gensim_pmivec.evaluation._set_rows import (
@@ -39,7 +39,7 @@ def read_analogies(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[str
             raise row.error(f"expected 4 words, not {sum(map(bool, row.cells))}")
         questions.append((a, b, c, d))
     if not questions:
-        raise ValueError(f"{path} has no analogies")
+        raise ValueError(f"{shown(path)} has no analogies")
     return questions
 
 
@@ -67,14 +67,14 @@ def read_labelled_sentences(
         The table's columns of the sentence and the label, for a file that leaves them in doubt.
     encoding : str
     """
-    if Path(path).is_dir() and not parts_of(path):
-        files = sorted(f for f in Path(path).iterdir() if f.is_file() and not is_clutter(f.name))
+    if is_folder(path) and not parts_of(path):
+        files = sorted(f for f in Path(located(path)).iterdir() if f.is_file() and not is_clutter(f.name))
         files = [file for file in files if not _NOT_A_CLASS.match(file.name)]
         examples = [(line, file.name) for file in files for line in read_lines(file, encoding)]
     else:
         examples = _labelled_rows(path, columns, encoding)
     if not examples:
-        raise ValueError(f"{path} has no labelled sentences")
+        raise ValueError(f"{shown(path)} has no labelled sentences")
     return examples
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._paths import FilePath, shown
 from gensim_pmivec._text.table import Row
 from gensim_pmivec._warning import in_python
 from gensim_pmivec.evaluation._set_rows import (
@@ -83,7 +83,7 @@ def _read(
         if rating:
             pairs.append((first, second, _parse_rating(rating, row, decimal_comma or row.separator == ";")))
     if not pairs:
-        raise ValueError(f"{path} has no rated pairs")
+        raise ValueError(f"{shown(path)} has no rated pairs")
     return pairs
 
 

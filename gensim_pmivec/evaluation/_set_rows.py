@@ -1,12 +1,11 @@
 """Which rows and columns of a test set's file hold its items."""
 
-import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._paths import FilePath, is_folder, located, shown
 from gensim_pmivec._text.raw_files import find_files, read_text
 from gensim_pmivec._text.table import Row, places_named, read_table, unquoted
 from gensim_pmivec._warning import in_python
@@ -20,13 +19,13 @@ _OTHER_ENCODING = "save it as UTF-8" + in_python("the reader also takes encoding
 
 def read_lines(path: FilePath, encoding: str) -> list[str]:
     """Return the lines that are not blank, stripped."""
-    lines = read_text(os.fspath(path), encoding, _OTHER_ENCODING, by_line=True)
+    lines = read_text(located(path), encoding, _OTHER_ENCODING, by_line=True)
     return [line.strip() for line in lines if line.strip()]
 
 
-def parts_of(path: FilePath) -> list[str]:
+def parts_of(path: FilePath) -> list[FilePath]:
     """The files of a table that Spark wrote as a folder. Anything else has none."""
-    files = find_files([path]) if Path(path).is_dir() else []
+    files = find_files([path]) if is_folder(path) else []
     return files if all(re.match(r"part-(\w-)?\d{5}", Path(file).name) for file in files) else []
 
 
@@ -37,12 +36,12 @@ def read_rows(path: FilePath, encoding: str, fits: Callable[[list[str]], bool], 
     Spaces can separate `words`, but not sentences.
     """
     rows: list[Row] = []
-    for name in parts_of(path) or [os.fspath(path)]:
+    for name in parts_of(path) or [located(path)]:
         part = _file_rows(name, encoding, fits, words)
         rows += part[1:] if rows and part and part[0].cells == rows[0].cells else part  # each has the header
     if not rows:
         expected = "tabs, semicolons, commas or spaces" if words else "tabs, semicolons or commas"
-        raise ValueError(f"{path} has no lines with {expected} between their cells")
+        raise ValueError(f"{shown(path)} has no lines with {expected} between their cells")
     return rows
 
 
@@ -51,7 +50,7 @@ def below_header(rows: list[Row]) -> list[Row]:
     return [row for row in rows if row.cells != rows[0].cells]
 
 
-def _file_rows(name: str, encoding: str, fits: Callable[[list[str]], bool], words: bool) -> list[Row]:
+def _file_rows(name: FilePath, encoding: str, fits: Callable[[list[str]], bool], words: bool) -> list[Row]:
     def is_item(row: Row) -> bool:
         return not row.bad_quotes and fits(row.cells)
 
@@ -113,5 +112,7 @@ def find_columns(columns: Columns, count: int, header: Sequence[str], path: File
         raise ValueError(f"columns must be {count} different names or places, not {columns!r}")
     for column in columns:
         if not places_named(column, header) if isinstance(column, str) else column < 0:
-            raise ValueError(f"{path} has no column {column!r}; its header is {list(header) or 'missing'}")
+            raise ValueError(
+                f"{shown(path)} has no column {column!r}; its header is {list(header) or 'missing'}"
+            )
     return [places_named(column, header)[0] if isinstance(column, str) else column for column in columns]

@@ -36,7 +36,8 @@ def checked_words(dataset: DataFrame, params: PMIVecParams) -> Column:
         )
     if output in dataset.columns:
         raise ValueError(f"the output column {output!r} exists already")
-    return dataset[quoted(name)]
+    # Words are looked up by their bytes, so they must not be counted under a collation.
+    return dataset[quoted(name)].cast(ArrayType(StringType()))
 
 
 def quoted(name: str) -> str:

@@ -11,6 +11,7 @@ from pyspark.ml.param import Params
 from pyspark.ml.util import DefaultParamsReader, DefaultParamsWriter, MLReader, MLWriter
 
 from gensim_pmivec import model as local
+from gensim_pmivec._paths import shown
 
 PART_BYTES = 1 << 24
 
@@ -40,7 +41,7 @@ class Reader(MLReader):
     def load(self, path: str) -> Any:
         metadata = DefaultParamsReader.loadMetadata(path, self.sparkSession)
         if metadata["class"] != "gensim_pmivec.spark.PMIVecModel":
-            raise ValueError(f"{path} holds a {metadata['class']}, not a PMIVecModel")
+            raise ValueError(f"{shown(path)} holds a {metadata['class']}, not a PMIVecModel")
         rows = self.sparkSession.read.parquet(f"{path}/data")
         parts = sorted(rows.repartitionByRange(len(rows.inputFiles()), "part").toLocalIterator())
         model = self._kind(local.PMIVec.load(io.BytesIO(b"".join(part.bytes for part in parts))))

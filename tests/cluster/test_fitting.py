@@ -162,3 +162,16 @@ def test_the_spark_submit_example(topics_file, tmp_path):
     environment = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
     subprocess.run(command, check=True, cwd=tmp_path, env=environment, capture_output=True)
     assert purity(gensim_pmivec.PMIVec.load(tmp_path / "model").wv) > 0.95
+
+
+def test_words_are_counted_by_their_bytes_under_any_collation(spark, estimator):
+    rows = spark.createDataFrame([(["Rome", "rome", "Oslo"],)] * 50, "words array<string>")
+    case_blind = rows.selectExpr("cast(words as array<string collate UTF8_LCASE>) as words")
+    model = estimator.copy({estimator.numPartitions: 1, estimator.roundsPerIter: 1}).fit(case_blind)
+    wv = model.to_gensim().wv
+    assert {word: wv.get_vecattr(word, "count") for word in wv.index_to_key} == {
+        "Oslo": 50,
+        "Rome": 50,
+        "rome": 50,
+    }
+    assert model.transform(case_blind).first().vector == model.transform(rows).first().vector

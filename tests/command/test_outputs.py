@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -42,21 +43,23 @@ def test_a_read_only_output_is_kept_even_with_force(pmivec, line):
     assert output.read_text() == "old"
 
 
+@needs_fork
 @pytest.mark.parametrize("line", WRITERS)
-def test_a_writable_output_is_replaced_where_no_file_can_be_made_beside_it(pmivec, line, monkeypatch):
+def test_a_writable_output_is_replaced_where_no_file_can_be_made_beside_it(pmivec, line):
     output, here = Path(line.split()[-1]), Path.cwd()
     for existing in output, Path("new"):
         existing.write_text("old")
 
-    def refusing_new_files(call):
-        def guarded(path, *arguments, **options):
-            if path.parent == here and not path.exists():
+    def refuse_new_files(event, arguments):
+        if event == "open" and isinstance(arguments[0], str | Path) and arguments[2] & os.O_WRONLY:
+            path = Path(arguments[0]).absolute()
+            if here in (path, path.parent) and not path.is_file():
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
-            return call(path, *arguments, **options)
 
-        return guarded
+    def write():
+        sys.addaudithook(refuse_new_files)
+        assert pmivec(line, "--force").status == 0
 
-    for name in "open", "touch":
-        monkeypatch.setattr(Path, name, refusing_new_files(getattr(Path, name)))
-    assert pmivec(line, "--force").status == 0
-    assert output.stat().st_size > 1000
+    before = output.stat().st_ino
+    assert in_child(write)
+    assert (output.stat().st_ino, output.stat().st_size > 1000) == (before, True)

@@ -118,9 +118,9 @@ def test_test_sets_from_pandas_and_with_decimal_commas(pmivec):
 def test_control_characters_are_spelled_out_in_errors_and_warnings(pmivec):
     name = "a\x1b[2J\n  b.csv"
     assert r"a\x1b[2J\n  b.csv" in pmivec.refusal("train -o new", name)
-    Path(name).write_text("id,text,note\n1,a b\n")
-    [warning] = pmivec(f"train -o new --field text {SMALL}", name).err.splitlines()
-    assert warning.startswith(r"pmivec: warning: a\x1b[2J\n  b.csv, line 2")
+    Path(name).write_text("left,right,grade\na1,a2,3\n")
+    [warning] = pmivec("evaluate saved --word-pairs", name).err.splitlines()
+    assert warning.startswith(r"pmivec: warning: a\x1b[2J\n  b.csv, line 1")
 
 
 def test_info_counts_the_text_of_every_update(pmivec, model):

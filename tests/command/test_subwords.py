@@ -51,7 +51,7 @@ def test_the_spelling_weight_is_a_number_or_auto(pmivec):
 def test_a_long_fit_shows_progress_unless_quiet(pmivec, monkeypatch, command):
     line = f"{command} --vectors subword"
     assert pmivec(line).err == ""
-    monkeypatch.setattr(subwords, "SECONDS_BEFORE_PROGRESS", 0)
+    monkeypatch.setitem(subwords._BAR, "delay", 0)
     assert "fitting n-grams" in pmivec(line).err
     assert pmivec(line, "-q").err == ""
 

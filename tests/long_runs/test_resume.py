@@ -228,7 +228,7 @@ class Announce(EarlyStopping):
 
 path, text = sys.argv[1:]
 save = PMIVec.save
-PMIVec.save = lambda model, path: save(model, path, sep_limit=0)  # side files, as a large model has
+PMIVec.save = lambda model, path: save(model, path, sep_limit=0)  # as a large model is saved
 stopping = Announce(corpus_file=text, patience=59, min_delta=99)
 if os.path.exists(path):
     PMIVec.resume(path, corpus_file=text, callbacks=[stopping])

@@ -98,7 +98,7 @@ def test_every_inherited_method_has_been_considered():
     """A gensim that gains a method fails here, until that method is tested on PMIVec."""
     inherited = {name for name in dir(Word2Vec) if not name.startswith("_")} - set(vars(PMIVec))
     assert inherited == {
-        "add_lifecycle_event", "build_vocab_from_freq", "get_latest_training_loss",
+        "build_vocab_from_freq", "get_latest_training_loss",
         "init_sims", "prepare_weights", "seeded_vector",
     }  # fmt: skip
 

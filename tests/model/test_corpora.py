@@ -163,6 +163,7 @@ def test_any_tokens_train_save_and_load(tokens, small, tmp_path):
     "spoil",
     [
         lambda text: "\ufeff" + text,
+        lambda text: "\ufeff" + text.replace("\n", "\n\ufeff", 300),
         lambda text: text.replace("\n", "\r\n"),
         lambda text: text.replace("\n", "\r"),
         lambda text: text.replace(" ", "\t \u00a0").rstrip(),

@@ -31,7 +31,7 @@ def newer(model, topics):
 
 @pytest.fixture
 def path(model):
-    """A saved model with side files. Other users cannot reach pytest's own folders."""
+    """A saved model. Other users cannot reach pytest's own folders."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         Path(folder).chmod(0o777)
         model.save(Path(folder, "m"), sep_limit=0)
@@ -57,13 +57,12 @@ def refusing(code):
 
 
 def assert_no_litter(path):
-    assert len({file.name.split(".")[1] for file in path.parent.glob("m.*")}) == 1
-    assert {file.suffix for file in path.parent.glob("m.*")} == {".npy"}
+    assert list(path.parent.iterdir()) == [path]
 
 
 @needs_posix
 @pytest.mark.parametrize(
-    "call", ["os.chmod", "os.chown", "os.utime", "os.fsync", "fcntl.flock", "pathlib.Path.replace"]
+    "call", ["os.chmod", "os.chown", "os.utime", "os.fsync", "os.link", "pathlib.Path.replace"]
 )
 @pytest.mark.parametrize("code", [errno.EPERM, errno.ENOTSUP])
 def test_a_file_system_may_refuse_all_but_writing(newer, path, monkeypatch, call, code):
@@ -110,18 +109,39 @@ def test_a_failed_save_in_an_unwritable_folder_keeps_the_old_model(model, newer,
 
 
 @needs_posix
-def test_a_disk_that_fills_while_a_file_is_overwritten_keeps_the_old_model(model, newer, path, monkeypatch):
-    def fill_up(source, target):
-        target.write(source.read(100))
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+def test_a_disk_that_fills_while_a_file_is_overwritten_keeps_the_old_model(newer, path):
+    import resource
 
-    monkeypatch.setattr("pathlib.Path.replace", refusing(errno.EBUSY))
-    monkeypatch.setattr("shutil.copyfileobj", fill_up)
-    before = path.read_bytes()
-    with pytest.raises(OSError, match=f"No space left on device: '{path}'"):
-        newer.save(path)
+    def save():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + 100,) * 2)
+        with pytest.raises(OSError, match=f"File too large: '{path}'"):
+            newer.save(path)
+
+    before, newer.comment = path.read_bytes(), "x" * 20_000
+    path.chmod(0o666)
+    path.parent.chmod(0o555)
+    as_user(save)
     assert path.read_bytes() == before
-    assert_same(PMIVec.load(path), model)
+
+
+@needs_posix
+@pytest.mark.parametrize("name", ["m", "new", "new.gz"])
+def test_a_mount_that_can_neither_rename_nor_reopen_nor_delete(newer, path, name):
+    def as_an_object_store(event, arguments):
+        if event in ("os.rename", "os.link", "os.remove", "os.chmod", "os.truncate"):
+            raise OSError(errno.ENOSYS, "Function not implemented")
+        if event == "open" and isinstance(arguments[0], str | Path) and Path(arguments[0]).exists():
+            flags = arguments[2]
+            if flags & (os.O_WRONLY | os.O_RDWR) and not flags & os.O_TRUNC:
+                raise OSError(errno.EPERM, "Operation not permitted")
+
+    def save():
+        sys.addaudithook(as_an_object_store)
+        newer.save(path.with_name(name), sep_limit=0)
+
+    assert in_child(save)
+    assert_same(PMIVec.load(path.with_name(name)), newer)
+    assert not any(file.stat().st_size for file in path.parent.glob(".*"))
 
 
 @needs_posix
@@ -152,16 +172,19 @@ def test_owner_group_and_mode_are_kept(newer, path):
     assert path.stat().st_mtime > 0
     as_user(lambda: newer.save(path, sep_limit=0))  # who may not give a file away
     assert access() == {(USER, TEAM, 0o660)}
+    os.chown(path, USER, TEAM + 1)
+    as_user(lambda: newer.save(path))  # who may not give it that group, and must not open it to their own
+    assert access() == {(USER, USER, 0o600)}
 
 
 @needs_fork
-def test_the_last_bytes_of_a_side_file_are_not_lost_in_silence(topics, small, tmp_path):
+def test_the_last_bytes_are_not_lost_in_silence(topics, small, tmp_path):
     import resource
 
     model = PMIVec(topics, **small | {"vector_size": 200})
 
     def save():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (model.syn1neg.nbytes,) * 2)  # no room for the header too
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2 * model.syn1neg.nbytes,) * 2)  # no room for the rest
         with pytest.raises(OSError, match="File too large"):
             model.save(tmp_path / "m", sep_limit=0)
 
@@ -169,29 +192,19 @@ def test_the_last_bytes_of_a_side_file_are_not_lost_in_silence(topics, small, tm
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs a full device")
-def test_a_full_device_is_named(model):
-    with pytest.raises(OSError, match="No space left on device: '/dev/full'"):
-        model.save("/dev/full")
-
-
 @pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
 @pytest.mark.parametrize("mmap", [None, "r"])
-@pytest.mark.parametrize("arrays_read", [0, 3])
-def test_a_load_that_a_save_overtakes_gives_the_new_model(
-    newer, path, monkeypatch, loader, mmap, arrays_read
-):
-    load, calls = np.load, iter(range(100))
+def test_a_load_that_a_save_overtakes_gives_one_whole_model(model, newer, path, monkeypatch, loader, mmap):
+    restore = PMIVec.__setstate__
 
-    def load_late(*arguments, **options):
-        if next(calls) == arrays_read:
-            newer.save(path, sep_limit=0)
-        return load(*arguments, **options)
+    def overtaken(blank, state):
+        monkeypatch.undo()
+        newer.save(path, sep_limit=0)
+        restore(blank, state)
 
-    monkeypatch.setattr("numpy.load", load_late)
+    monkeypatch.setattr(PMIVec, "__setstate__", overtaken)
     loaded = loader.load(str(path), mmap=mmap)
-    assert_same(loaded, newer)
-    assert loaded.loss_history == newer.loss_history
+    assert_same(loaded, newer if loaded.loss_history == newer.loss_history else model)
 
 
 @pytest.mark.parametrize("call", ["pickle.dump", "pathlib.Path.replace", "os.fsync"])

@@ -4,8 +4,11 @@ import io
 import os
 import pickle
 import pickletools
+import shutil
 import subprocess
 import sys
+import tempfile
+import tracemalloc
 from itertools import count
 from pathlib import Path
 
@@ -51,7 +54,7 @@ def test_a_url_gets_one_file(model, monkeypatch):
         def close(self):
             bucket[self.url] = self.getvalue()
 
-    def open_remote(url, mode):
+    def open_remote(url, mode, compression):
         file = Remote(bucket.get(url, b""))
         file.url = url
         return file
@@ -64,36 +67,118 @@ def test_a_url_gets_one_file(model, monkeypatch):
 
 def test_a_mapped_model_trains_on_a_copy_and_saves_over_itself(model, topics, tmp_path):
     model.save(tmp_path / "m", sep_limit=0)
-    files = len(list(tmp_path.iterdir()))
     mapped = PMIVec.load(tmp_path / "m", mmap="r")
     assert isinstance(mapped.wv.vectors, np.memmap)
     mapped.save(tmp_path / "m", sep_limit=0)
     train(mapped, topics)
     assert_same(PMIVec.load(tmp_path / "m"), model)
-    if sys.platform != "win32":  # which keeps mapped files until a later save
-        assert len(list(tmp_path.iterdir())) == files
+    assert os.listdir(tmp_path) == ["m"]  # noqa: PTH208
     train(model, topics)
     assert_same(mapped, model)
 
 
-def test_files_moved_together_still_open(model, tmp_path):
-    (tmp_path / "old").mkdir()
-    model.save(tmp_path / "old/m", sep_limit=0)
-    assert_same(PMIVec.load((tmp_path / "old").rename(tmp_path / "new") / "m"), model)
+@pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
+@pytest.mark.parametrize("mmap", ["r", "r+", "c"])
+def test_a_model_is_one_file_that_can_be_renamed_and_mapped(model, tmp_path, loader, mmap):
+    model.save(tmp_path / "old", sep_limit=100)
+    [file] = tmp_path.iterdir()
+    loaded = loader.load(str(file.rename(tmp_path / "new")), mmap=mmap)
+    assert_same(loaded, model)
+    for array in loaded.wv.vectors, loaded.syn1neg:
+        assert (type(array), array.ctypes.data % 64) == (np.memmap, 0)
+
+
+@pytest.mark.parametrize("name", ["m", "m.gz"])
+def test_what_was_mapped_is_writable_when_loaded_from_a_copy(model, tmp_path, name):
+    model.save(tmp_path / "first", sep_limit=0)
+    PMIVec.load(tmp_path / "first", mmap="r").save(tmp_path / name)
+    PMIVec.load(tmp_path / name).wv.unit_normalize_all()
+
+
+@pytest.mark.parametrize(("name", "sep_limit"), [("m", 0), ("m", 10**9), ("m.gz", 0)])
+def test_a_save_takes_no_second_copy_of_the_weights(tmp_path, name, sep_limit):
+    model = PMIVec(vector_size=4000, min_count=1)
+    model.build_vocab([range(1000)])
+    model.syn1neg[:], model.wv.vectors[:] = 1, 1  # which compress quickly
+    tracemalloc.start()
+    model.save(tmp_path / name, sep_limit=sep_limit)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < model.syn1neg.nbytes / 4
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open temporary file cannot be opened again")
+def test_a_temporary_file_that_is_still_open_gets_each_save(model, topics, tmp_path):
+    with tempfile.NamedTemporaryFile(dir=tmp_path) as file:
+        for comment in "x" * 9999, None, "y" * 99:
+            model.comment = comment
+            model.save(file.name, sep_limit=0)
+            file.seek(0)
+            assert_same(PMIVec.load(file), model)
+            before, model = model, PMIVec.load(file.name, mmap="r")
+            assert model.comment == comment
+        model.comment = None
+        model.save(file.name, sep_limit=0)  # which moves the bytes that it was mapped from
+        assert_same(model, before)
+
+
+@pytest.fixture
+def old_model(tmp_path):
+    """A copy of a model of format 2, with its side files."""
+    for file in SAVED.glob("format-2-side-files.model*"):
+        shutil.copy(file, tmp_path / file.name.replace("format-2-side-files.model", "m"))
+    return tmp_path / "m"
+
+
+def test_a_save_removes_only_the_side_files_that_the_old_model_names(model, old_model):
+    [side_file] = old_model.parent.glob("*.syn1neg.npy")
+    others = {old_model.with_name("m.1798541209429039.syn1neg.npy"), side_file.with_suffix(".copy.npy")}
+    for file in others:
+        file.write_text("not the old model's")
+    for _ in range(2):
+        model.save(old_model, sep_limit=0)
+        assert set(old_model.parent.iterdir()) == {old_model, *others}
+
+
+def test_a_save_runs_nothing_of_the_file_that_it_replaces(model, tmp_path):
+    class Marker:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    for content in Marker(), [model, Marker()]:
+        (tmp_path / "m").write_bytes(pickle.dumps(content))
+        model.save(tmp_path / "m")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
+@pytest.mark.parametrize("arrays_read", [0, 3])
+def test_a_load_of_side_files_that_a_save_overtakes(model, old_model, monkeypatch, loader, arrays_read):
+    load, calls = np.load, count()
+
+    def load_late(*arguments, **options):
+        if next(calls) == arrays_read:
+            model.save(old_model, sep_limit=0)
+        return load(*arguments, **options)
+
+    monkeypatch.setattr("numpy.load", load_late)
+    assert_same(loader.load(str(old_model)), model)
 
 
 @needs_fork
-def test_a_kill_at_any_point_of_a_save_leaves_the_old_model_or_the_new(model, topics, tmp_path):
+@pytest.mark.parametrize("system", [sys.platform, "darwin"])  # only Linux has drafts without a name
+def test_a_kill_at_any_point_leaves_the_old_model_or_the_new(model, topics, tmp_path, monkeypatch, system):
+    monkeypatch.setattr("sys.platform", system)
     path, new, found = tmp_path / "m", copy.deepcopy(model), []
     train(new, topics)
     model.save(path, sep_limit=0)
-    files = len(list(tmp_path.iterdir()))
+    path.chmod(0o600)
 
     def save_until(limit):
         calls = count()
 
         def die(frame, event, function):
-            watched = ("open", "write", "tofile", "dump", "fsync", "replace", "unlink")
+            watched = ("open", "write", "tofile", "dump", "fsync", "link", "chmod", "replace", "unlink")
             if event == "c_return" and function.__name__ in watched and next(calls) == limit:
                 os._exit(9)
 
@@ -103,10 +188,11 @@ def test_a_kill_at_any_point_of_a_save_leaves_the_old_model_or_the_new(model, to
     while not in_child(lambda: save_until(len(found))):
         loaded = PMIVec.load(path)
         found.append(loaded.train_count)
+        assert {file.stat().st_mode & 0o777 for file in tmp_path.iterdir()} == {0o600}
         assert_same(loaded, new if loaded.train_count == 2 else model)
         model.save(path, sep_limit=0)
     assert set(found) == {1, 2}
-    assert len(list(tmp_path.iterdir())) == files
+    assert list(tmp_path.glob("[!.]*")) == [path]
 
 
 @needs_fork
@@ -129,35 +215,33 @@ def test_a_full_disk_leaves_the_old_model_and_no_litter(model, topics, tmp_path,
     assert_same(PMIVec.load(tmp_path / "m"), model)
 
 
-@pytest.mark.parametrize("name", ["m", "m.gz"])
-@pytest.mark.parametrize("share", [0, 0.5, 0.9])
-def test_a_truncated_file_is_an_error(model, tmp_path, name, share):
-    model.save(tmp_path / name, sep_limit=0)
-    for file in list(tmp_path.iterdir()):
-        whole = file.read_bytes()
-        file.write_bytes(whole[: int(share * len(whole))])
-        with pytest.raises(pickle.UnpicklingError, match="cut short"):
-            PMIVec.load(tmp_path / name)
-        file.write_bytes(whole)
+@pytest.mark.parametrize(("name", "mmap"), [("m", None), ("m", "r"), ("m.gz", None)])
+@pytest.mark.parametrize("share", [0, 0.5, 0.9, 0.99])
+def test_a_truncated_file_is_an_error(model, tmp_path, name, mmap, share):
+    model.save(file := tmp_path / name, sep_limit=0)
+    os.truncate(file, int(share * file.stat().st_size))
+    with pytest.raises(pickle.UnpicklingError, match="cut short"):
+        PMIVec.load(file, mmap=mmap)
 
 
 @pytest.mark.parametrize("name", ["m.gz", "m.bz2", "m.xz"])
 def test_a_damaged_compressed_file_is_named(model, tmp_path, name):
-    model.save(tmp_path / name, separately=["syn1neg"])
-    for file in list(tmp_path.iterdir()):
-        if file.suffix != ".npy":
-            whole = file.read_bytes()
-            file.write_bytes(whole[:70] + b"\xff" * 40 + whole[110:])
-            with pytest.raises((OSError, pickle.UnpicklingError), match=name):
-                PMIVec.load(tmp_path / name)
-            file.write_bytes(whole)
+    model.save(file := tmp_path / name)
+    whole = file.read_bytes()
+    for place in 70, len(whole) - 200:
+        file.write_bytes(whole[:place] + b"\xff" * 40 + whole[place + 40 :])
+        with pytest.raises((OSError, pickle.UnpicklingError), match=name):
+            PMIVec.load(file)
 
 
-def test_a_missing_side_file_is_named(model, tmp_path):
-    model.save(tmp_path / "m", sep_limit=0)
-    next(tmp_path.glob("*.syn1neg.npy")).unlink()
+def test_a_cut_or_missing_side_file_is_named(old_model):
+    [side_file] = old_model.parent.glob("*.syn1neg.npy")
+    os.truncate(side_file, 200)
+    with pytest.raises(pickle.UnpicklingError, match=r"a side file of .* is cut short"):
+        PMIVec.load(old_model)
+    side_file.unlink()
     with pytest.raises(FileNotFoundError, match=r"needs its side file .*syn1neg"):
-        PMIVec.load(tmp_path / "m")
+        PMIVec.load(old_model)
 
 
 @pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
@@ -191,7 +275,13 @@ def test_the_vectors_open_where_this_package_is_absent(model, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "pmi"),
-    [("format-1.model", 0.5171), ("format-1-side-files.model", 0.5171), ("format-2.model", 1.3837)],
+    [
+        ("format-1.model", 0.5171),
+        ("format-1-side-files.model", 0.5171),
+        ("format-2.model", 1.3837),
+        ("format-2-side-files.model", 1.3837),
+        ("format-3.model", 1.3837),
+    ],
 )
 @pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
 def test_each_released_format_opens_whole(name, pmi, loader, topics):
@@ -220,7 +310,7 @@ def test_a_model_trains_on_without_what_it_was_told_not_to_save(model, topics, t
     for name in [
         "random", "_run", "loss_history", "cum_table", "train_count", "total_train_time", "vectors_lockf",
         "norms", "phrases", "word_vectors", "hashfxn", "seed", "lifecycle_events", "running_training_loss",
-        "_scaled", "_row_keys", "_start_axis", "_side_file_token", "unheard_of",
+        "_scaled", "_row_keys", "_start_axis", "_built_with", "unheard_of",
     ]:  # fmt: skip
         model.save(tmp_path / "m", ignore=[name], sep_limit=100)
         loaded = loader.load(str(tmp_path / "m"))
@@ -269,21 +359,16 @@ def test_arrays_that_numpy_2_pickled_with_protocol_5_open_under_any_numpy(model)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="making a link takes a privilege")
-def test_side_files_follow_links(model, topics, tmp_path):
-    (tmp_path / "real").mkdir()
-    real, link = tmp_path / "real" / "v1", tmp_path / "latest"
-    model.save(real, sep_limit=10)
-    files = len(list(real.parent.iterdir()))
-    link.symlink_to(real)
-    assert_same(PMIVec.load(link), model)
-    train(model, topics)
-    model.save(link, sep_limit=10)
-    assert_same(PMIVec.load(real), model)
-    assert len(list(real.parent.iterdir())) == files
+def test_links_are_followed(model, old_model, tmp_path_factory):
+    expected, elsewhere = PMIVec.load(old_model), tmp_path_factory.mktemp("links")
+    (elsewhere / "latest").symlink_to(old_model)
+    assert_same(PMIVec.load(elsewhere / "latest"), expected)
     # As in a content store, where every file is a link to a blob.
-    for number, file in enumerate(list(real.parent.iterdir())):
-        file.symlink_to(file.rename(tmp_path / str(number)))
-    assert_same(PMIVec.load(real), model)
+    for number, file in enumerate(list(old_model.parent.iterdir())):
+        file.symlink_to(file.rename(elsewhere / str(number)))
+    assert_same(PMIVec.load(old_model), expected)
+    model.save(elsewhere / "latest")
+    assert_same(PMIVec.load(old_model), model)
 
 
 def test_a_saved_model_names_no_private_random_generator(model, tmp_path):
@@ -291,7 +376,9 @@ def test_a_saved_model_names_no_private_random_generator(model, tmp_path):
     assert b"numpy.random" not in (tmp_path / "saved").read_bytes()
 
 
-@pytest.mark.parametrize("name", ["format-1.checkpoint", "format-1-file.checkpoint", "format-2.checkpoint"])
+@pytest.mark.parametrize(
+    "name", ["format-1.checkpoint", "format-1-file.checkpoint", "format-2.checkpoint", "format-3.checkpoint"]
+)
 def test_each_released_checkpoint_resumes(name, topics, topics_file, tmp_path):
     corpus = {"corpus_file": topics_file} if "file" in name else {"sentences": topics}
     stopping = EarlyStopping(topics[:50], patience=9)

@@ -63,6 +63,36 @@ def test_gensim_reads_facebooks_format(inflected, tmp_path):
     assert load_facebook_model(str(tmp_path / "x.bin")).vector_size == 30
 
 
+def in_float64(vectors):
+    for name in "vectors", "vectors_vocab", "vectors_ngrams":
+        setattr(vectors, name, getattr(vectors, name).astype(np.float64))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        in_float64,
+        FastTextKeyedVectors.sort_by_descending_frequency,
+        FastTextKeyedVectors.unit_normalize_all,
+        lambda vectors: vectors.add_vectors(["added"], np.ones((1, 30))),
+        lambda vectors: vectors.set_vecattr(vectors.index_to_key[-1], "count", 10**6),
+    ],
+)
+def test_facebooks_format_holds_the_vectors_as_they_are_now(inflected, tmp_path, change):
+    change(vectors := inflected.subword_vectors(bucket=999))
+    save_facebook_vectors(vectors, tmp_path / "x.bin")
+    read, words = load_facebook_vectors(str(tmp_path / "x.bin")), vectors.index_to_key + UNKNOWN
+    np.testing.assert_allclose(read[words], vectors[words], atol=1e-5)
+    assert (np.diff(read.expandos["count"]) <= 0).all()
+
+
+@pytest.mark.parametrize("name", ["x.bin.gz", "x.bin.BZ2", "x.xz"])
+def test_facebooks_format_is_never_compressed_since_nothing_reads_that(subwords, tmp_path, name):
+    with pytest.raises(ValueError, match="neither gensim nor fastText"):
+        save_facebook_vectors(subwords, tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe")
 def test_a_pipe_is_written_to_and_not_replaced(inflected, tmp_path):
     vectors, pipe = inflected.subword_vectors(bucket=2), tmp_path / "pipe"
@@ -82,6 +112,9 @@ def test_facebooks_own_package_gives_the_same_vectors(topics, small, tmp_path, m
     save_facebook_vectors(vectors, tmp_path / "x.bin")
     theirs = fasttext.load_model(str(tmp_path / "x.bin"))
     assert theirs.words == vectors.index_to_key
+    np.testing.assert_allclose(
+        load_facebook_vectors(str(tmp_path / "x.bin"))[known], vectors[known], atol=1e-5
+    )
     for word in known + UNKNOWN:
         np.testing.assert_allclose(theirs.get_word_vector(word), vectors[word], atol=1e-5)
 

@@ -214,10 +214,27 @@ def test_tables_as_programs_write_them(read, content, texts):
     assert read(content, "a.csv", field="text", tokenizer=lambda line: [line]) == [[text] for text in texts]
 
 
-def test_short_rows_are_reported_once(read, caplog):
-    assert read("id,text,note\n1,a\n2,b", "a.csv", field="text") == [["a"], ["b"]]
-    [message] = caplog.messages
-    assert "line 2: taking the cells that short rows lack as empty" in message
+@pytest.mark.parametrize("content", ["id,text\n1,one\ntwo\n", "id,text,note\n1,one\nand two,x\n"])
+def test_the_rest_of_an_unquoted_cell_is_not_dropped(read, content):
+    with pytest.raises(ValueError, match=r"line 3.*rest of a cell above"):
+        read(content, "a.csv", field="text")
+
+
+@pytest.mark.parametrize("name", ["b.csv", "b.tsv", "b.jsonl", "b.txt"])
+@pytest.mark.parametrize("rows_before", [0, 3, 5000])
+def test_a_file_in_another_encoding_never_counts_as_empty(tmp_path, name, rows_before):
+    (tmp_path / "a.csv").write_text("id,text\n1,fine\n")
+    line = '{"text": "%s"}\n' if "json" in name else "%s\n"
+    (tmp_path / name).write_bytes((line % "text" + line % "a" * rows_before + line % "café").encode("cp1252"))
+    with pytest.raises(ValueError, match=f"{name} is not utf-8"):
+        list(RawText(tmp_path, field="text"))
+
+
+def test_a_link_to_nowhere_in_a_folder_is_named(tmp_path):
+    (tmp_path / "a.txt").write_text("fine")
+    (tmp_path / "b.txt").symlink_to(tmp_path / "unmounted.txt")
+    with pytest.raises(FileNotFoundError, match=r"b\.txt"):
+        RawText(tmp_path)
 
 
 @pytest.mark.parametrize(

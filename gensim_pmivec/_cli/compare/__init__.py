@@ -13,6 +13,7 @@ from gensim_pmivec._cli.outputs import checked_output, force_option, write_page
 from gensim_pmivec._cli.settings import checked_options, setting_options
 from gensim_pmivec._cli.terminal import columns, json_option, printable, show
 from gensim_pmivec._cli.text import Reader, reader_options, text_files
+from gensim_pmivec._paths import shown
 from gensim_pmivec._text.corpus import Batch, Counts, FileCorpus, ignore
 from gensim_pmivec._text.raw_words import lower_case
 from gensim_pmivec._text.unspaced import refuse_unsegmented
@@ -50,6 +51,7 @@ def compare(
     settings = checked_options(options)
     outputs = [checked_output(output, force, [first, second])] if output else []
     corpora = [reader.words(reader.open(text_files([name], outputs))) for name in (first, second)]
+    first, second = shown(first), shown(second)
     if not reader.tokenized:
         corpora = [_Segmented(corpora[0].paths, name=first), _Segmented(corpora[1].paths, name=second)]
     callbacks = [] if reader.quiet else [_Stages(first, second), ProgressBar()]

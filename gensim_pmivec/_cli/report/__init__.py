@@ -4,12 +4,14 @@ from pathlib import Path
 
 import click
 
+from gensim_pmivec._adapter.vocabulary import commonest_words
 from gensim_pmivec._cli.evaluate import analogies_option, own_scores, word_pairs_option
 from gensim_pmivec._cli.models import find_word, load_model, model_argument
 from gensim_pmivec._cli.outputs import checked_output, force_option, write_page
 from gensim_pmivec._cli.terminal import json_option, printable, show
 from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
 from gensim_pmivec._cli.views import View, view_options
+from gensim_pmivec._paths import shown
 from gensim_pmivec.evaluation import corpus_pmi
 from gensim_pmivec.evaluation._evaluate import PMI_WORDS
 
@@ -50,10 +52,10 @@ def report(
     own = own_scores(vectors, word_pairs, analogies)
     pmi = None
     if text := reader.corpus_for(model, corpus, [model_path, path]):
-        pmi = corpus_pmi(text, vectors.index_to_key[:PMI_WORDS], window=int(model.window))
+        pmi = corpus_pmi(text, commonest_words(vectors, PMI_WORDS), window=int(model.window))
     # The page's libraries take seconds to import, which other commands should not wait for.
     from gensim_pmivec._cli.report.contents import report_page
 
-    html = report_page(Path(model_path).name, model, vectors, view.kind, wanted, own, pmi)
+    html = report_page(Path(shown(model_path)).name, model, vectors, view.kind, wanted, own, pmi)
     write_page(path, html)
     show({"files": [output]}, printable(f"wrote {output}"), as_json)

@@ -1,0 +1,58 @@
+"""A model's attributes as a pickle holds them, and one migration from each released format to the next."""
+
+from typing import Any
+
+import numpy as np
+
+from gensim_pmivec._core.run import Run
+from gensim_pmivec._core.settings import DEFAULTS, STRUCTURAL
+from gensim_pmivec._core.weights import MET
+from gensim_pmivec._paths import shown
+
+Attributes = dict[str, Any]
+
+
+def pickled_state(attributes: Attributes) -> Attributes:
+    """A pickle must name no private class, of ours or of NumPy's, since those change."""
+    state = {name: value for name, value in attributes.items() if name != "_reading"}
+    random, run = state.get("random"), state.get("_run")  # `save` may have been told to ignore them
+    return state | {"random": random and random.get_state(), "_run": run and dict(vars(run))}
+
+
+def restore(attributes: Attributes, state: Attributes) -> None:
+    """Fill in a blank model's `attributes`. A setting that is newer than the pickle gets its default."""
+    state = DEFAULTS | state
+    for migrate in _MIGRATIONS[attributes.pop("_format_version") - 1 :]:
+        state = migrate(state)
+    attributes.update(state, random=np.random.RandomState(0), _run=state["_run"] and Run(**state["_run"]))
+    if state["random"]:
+        attributes["random"].set_state(state["random"])
+
+
+def _from_format_1(state: Attributes) -> Attributes:
+    """Its vectors are O itself, and stay so. Training takes rows without AdaGrad sums for imported ones."""
+    history = np.zeros((len(state["_row_keys"]), 3), np.float32)
+    if run := state["_run"]:
+        run = {name: value for name, value in run.items() if name != "start_loss"}
+        met = run.pop("trained")
+        run["is_counted"] = met is None and run["epochs_done"] > 0
+        if met is not None and len(met) == len(history):
+            history[:, MET] = met
+    return state | {"_scaled": False, "_history": history, "_run": run}
+
+
+def _from_format_2(state: Attributes) -> Attributes:
+    """Its log of events may hold whole URLs, which must not be saved again."""
+    events = state.get("lifecycle_events", [])
+    return state | {
+        "lifecycle_events": events and [redacted_event(event) for event in events],
+        "_built_with": {name: state[name] for name in (*STRUCTURAL, "seed", "sample")},
+        "_lengths_lost": False,
+    }
+
+
+def redacted_event(event: Attributes) -> Attributes:
+    return event | {name: shown(event[name]) for name in ("fname", "fname_or_handle") if name in event}
+
+
+_MIGRATIONS = [_from_format_1, _from_format_2]

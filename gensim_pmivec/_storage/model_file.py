@@ -1,0 +1,206 @@
+"""A model as one file: a pickle, and then the bytes of its large arrays, aligned so that they can be mapped.
+
+`pickle.load` stops at the pickle's end, so gensim's `Word2Vec.load` gets as far as `_load_specials`.
+"""
+
+import copy
+import math
+import os
+import pickle
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import nullcontext
+from functools import reduce
+from pathlib import Path
+from typing import IO, Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from gensim_pmivec._paths import FilePath, is_remote, located, naming_failure, opened, shown, suffixes
+from gensim_pmivec._storage import NewerFormatError, side_files
+from gensim_pmivec._storage.writing import is_local_file, naming, remove, when_free, write_file
+
+ALIGNMENT, PIECE_BYTES = 64, 1 << 20
+# Lists the arrays after the pickle: each one's chain of attribute names, dtype and shape.
+TRAILING = "_trailing_arrays"
+# They take next to no room, and the rest cannot be understood without them.
+_ALWAYS_SAVED = {"_scaled", "_row_keys", "_start_axis", "_built_with", "_lengths_lost"}
+
+Place = tuple[str, ...]
+
+
+def save(
+    model: Any,
+    target: FilePath | IO[bytes],
+    separately: Collection[str] | None,
+    sep_limit: float,
+    ignore: Iterable[str],
+    protocol: int,
+) -> None:
+    saved = _stand_in(model)
+    # gensim would try to delete what the model has only from its class, such as a property.
+    ignore = {name for name in ignore if name in vars(model) or not hasattr(type(model), name)}
+    saved._save_specials("", [], math.inf, ignore - _ALWAYS_SAVED, protocol, False, None)
+    arrays = dict(_arrays(saved))
+    # Only a plain local file can be mapped. Any other target gets one ordinary pickle.
+    mappable = isinstance(target, str | os.PathLike) and is_local_file(target) and not suffixes(target)[1]
+    trailing = [
+        place
+        for place, array in arrays.items()
+        if mappable and array.size and array.dtype.kind in "biuf"
+        if (array.size >= sep_limit if separately is None or place[1:] else place[0] in separately)
+    ]
+    vars(saved)[TRAILING] = [(place, arrays[place].dtype.str, arrays[place].shape) for place in trailing]
+
+    def write(file: IO[bytes]) -> None:
+        for place, array in arrays.items():  # pickle would copy a memmap, but not a plain view of it
+            plain = np.asarray(array) if isinstance(array, np.memmap) else array
+            _put(saved, place, None if place in trailing else plain)
+        pickle.dump(saved, output := _Output(file), protocol)
+        for place in trailing:
+            output.write(bytes(-output.size % ALIGNMENT))
+            output.write(np.ascontiguousarray(arrays[place]).data)
+
+    def unmap() -> None:
+        """Mapped arrays would change, or vanish, as their file is overwritten."""
+        for place, array in dict(_arrays(model)).items():
+            if isinstance(array, np.memmap):
+                _put(model, place, copied := np.array(array))
+                arrays.update({place: copied} if place in arrays else {})
+
+    if not isinstance(target, str | os.PathLike):
+        with naming(getattr(target, "name", target)):
+            return write(target)
+    outdated = side_files.side_files_of(Path(located(target))) if is_local_file(target) else []
+    write_file(target, write, before_overwriting=unmap)
+    remove(outdated)
+
+
+def _stand_in(owner: Any) -> Any:
+    """gensim takes attributes off an object while it saves them, and off the objects within it."""
+    result = copy.copy(owner)
+    vars(result).update({name: _stand_in(part) for name, part in _parts(result)})
+    if "norms" in vars(result):
+        result.norms = None
+    return result
+
+
+def _parts(owner: Any) -> list[tuple[str, Any]]:
+    """The attributes that gensim saves and loads by its own methods."""
+    return [(name, part) for name, part in vars(owner).items() if hasattr(part, "_save_specials")]
+
+
+def _arrays(owner: Any) -> Iterator[tuple[Place, np.ndarray]]:
+    yield from (((name,), value) for name, value in vars(owner).items() if isinstance(value, np.ndarray))
+    for name, part in _parts(owner):
+        yield from (((name, *place), array) for place, array in _arrays(part))
+
+
+def _put(model: Any, place: Place, value: np.ndarray | None) -> None:
+    vars(reduce(getattr, place[:-1], model))[place[-1]] = value
+
+
+class _Output:
+    """Writes in pieces, since a compressor or an upload copies whatever it is given."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self.size = file, 0
+
+    def write(self, data: Any) -> None:
+        view = pickle.PickleBuffer(data).raw()
+        for start in range(0, len(view), PIECE_BYTES):
+            self._file.write(bytes(view[start : start + PIECE_BYTES]))
+        self.size += len(view)
+
+
+def read(source: FilePath | IO[bytes], mmap: str | None) -> Any:
+    """The pickled object and its trailing arrays. One open file gives both, so no save comes between."""
+    if mmap not in (None, "r", "r+", "c"):
+        raise ValueError(f"mmap must be None, 'r', 'r+' or 'c', not {mmap!r}")
+    is_path, name = isinstance(source, str | os.PathLike), name_of(source)
+    passed_on = EOFError, pickle.UnpicklingError, NewerFormatError, AttributeError
+    try:
+        with naming_failure("read", name, *passed_on), _open(source, mmap) as file:
+            model = pickle.load(file, encoding="latin1")
+            can_map = is_path and is_local_file(name) and not suffixes(name)[1]
+            for place, dtype, shape in getattr(model, "__dict__", {}).pop(TRAILING, ()):
+                _put(model, place, _read_array(file, np.dtype(dtype), shape, mmap if can_map else None))
+            if is_path:
+                file.read(1)  # a decompressor compares its checksum only at the end
+            return model
+    except (EOFError, pickle.UnpicklingError) as error:
+        reason = " ".join(str(error).split())
+        raise pickle.UnpicklingError(
+            f"{shown(name)} is cut short, or is not a saved model ({reason})"
+        ) from None
+
+
+def name_of(source: FilePath | IO[bytes]) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else str(getattr(source, "name", ""))
+
+
+def _open(source: FilePath | IO[bytes], mmap: str | None) -> Any:
+    if not isinstance(source, str | os.PathLike):
+        return nullcontext(source)
+    if is_remote(source) or suffixes(source)[1]:
+        return opened(source)
+    return when_free(lambda: Path(located(source)).open("r+b" if mmap == "r+" else "rb"), seconds=1)
+
+
+def _read_array(file: Any, dtype: np.dtype, shape: tuple[int, ...], mmap: Any) -> np.ndarray:
+    file.read(-file.tell() % ALIGNMENT)
+    size = dtype.itemsize * math.prod(shape)
+    if mmap:
+        start = file.tell()
+        if start + size > os.fstat(file.fileno()).st_size:
+            raise EOFError("an array lacks its end")
+        mapped = np.memmap(file, dtype, mmap, start, shape)
+        file.seek(start + size)
+        return mapped
+    array = np.empty(shape, dtype)
+    rest = array.data.cast("B")
+    while rest:
+        if not (count := file.readinto(rest[: 16 * PIECE_BYTES])):
+            raise EOFError("an array lacks its end")
+        rest = rest[count:]
+    return array
+
+
+def finish_loading(model: Any, path: str, mmap: str | None, load_specials: Any) -> None:
+    """Make an unpickled model whole. `load_specials` is gensim's, and takes the side files' prefix."""
+    if vars(model).pop(TRAILING, None):  # gensim unpickled it, and the file may have been replaced since
+        model.__dict__ = read(path, mmap).__dict__
+    while True:
+        token = vars(model).pop(side_files.TOKEN, None)
+        try:
+            with naming_failure("read", path) if token and is_remote(path) else nullcontext():
+                load_specials(side_files.side_prefix(path, token) if token else shown(path))
+            break
+        except FileNotFoundError as error:
+            # A save may have replaced the model, and removed its side files.
+            model.__dict__ = read(path, mmap).__dict__
+            if vars(model).get(side_files.TOKEN) == token:
+                message = f"{path} needs its side file {error.filename}, which is missing"
+                raise FileNotFoundError(message) from error
+        except (ValueError, EOFError, BadZipFile, zlib.error) as error:
+            message = f"a side file of {shown(path)} is cut short or damaged ({error})"
+            raise pickle.UnpicklingError(message) from error
+    _start_ignored_afresh(model)
+    for place, array in dict(_arrays(model)).items():
+        if not (array.flags.writeable or isinstance(array, np.memmap)):  # it was mapped when it was pickled
+            _put(model, place, array.copy())
+    # gensim leaves its lists of side files on a loaded object, where they would mislead a later load.
+    for owner in (model, *(part for _, part in _parts(model))):
+        for name in ("__numpys", "__scipys", "__ignoreds", "__recursive_saveloads"):
+            vars(owner).pop(name, None)
+
+
+def _start_ignored_afresh(model: Any) -> None:
+    """gensim sets what was not saved to None, from which training could not go on."""
+    model.random = model.random or np.random.RandomState(model.seed)
+    model.loss_history = model.loss_history or []
+    for name in ("train_count", "total_train_time"):
+        setattr(model, name, getattr(model, name) or 0)
+    if getattr(model.wv, "vectors_lockf", ()) is None:
+        model.wv.vectors_lockf = np.ones(len(model.wv), np.float32)
