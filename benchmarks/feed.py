@@ -11,7 +11,8 @@ from gensim.models.word2vec import LineSentence
 from gensim_pmivec import PMIVec
 from gensim_pmivec._adapter.state import trainable_state
 from gensim_pmivec._native._kernel import Worker
-from gensim_pmivec._text.corpus import FileCorpus, IterableCorpus
+from gensim_pmivec._text.iterables import IterableCorpus
+from gensim_pmivec._text.line_files import LineFiles
 from gensim_pmivec._training.kernel_inputs import changing_inputs, fixed_inputs, make_kernel
 
 from .measure import machine, print_header, print_row, timed
@@ -36,7 +37,7 @@ def compare_scans(corpus: Path) -> None:
 def time_tiles(model: PMIVec, corpus: Path) -> float:
     """Returns the seconds that one worker needs for an epoch whose words are already looked up."""
     batches = [
-        pending()[:2] for pending in FileCorpus([corpus]).batches(model.wv.key_to_index, model.batch_words)
+        pending()[:2] for pending in LineFiles([corpus]).batches(model.wv.key_to_index, model.batch_words)
     ]
     state = trainable_state(model)
     worker = Worker(make_kernel(changing_inputs(state), fixed_inputs(state), learn=True), 1, 16)
@@ -67,7 +68,7 @@ def time_feeds(model: PMIVec, corpus: Path, tile_seconds: float) -> None:
     """Only the calling thread's part is timed: the rest of reading a file is shared among the workers."""
     print_header("Feed", "Words/s", "Workers that it keeps busy")
     feeds = {
-        "corpus_file or LineSentence": FileCorpus([corpus]),
+        "corpus_file or LineSentence": LineFiles([corpus]),
         "A list of lists": IterableCorpus(list(LineSentence(str(corpus)))),
         "An iterable that splits lines": IterableCorpus(LineSentence(str(corpus))),
     }

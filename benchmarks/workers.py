@@ -1,4 +1,4 @@
-"""Time PMIVec by feed, by number of workers and in lockstep, in interleaved rounds."""
+"""Time PMIVec by feed, by number of workers and in synchronous steps, in interleaved rounds."""
 
 import argparse
 from collections.abc import Callable, Iterator
@@ -49,7 +49,7 @@ def time_training(path: Path, lists: list[list[str]], many: int, rounds: int) ->
     words, separate = model.corpus_total_words, [deepcopy(model) for _ in range(many)]
 
     def train(feed: str, workers: int) -> None:
-        model.workers, model.deterministic = workers, feed == "lockstep"
+        model.workers, model.deterministic = workers, feed == "sync"
         corpus = (lists, None) if feed == "list" else (None, path)
         model.train(*corpus, total_words=words, epochs=2)
 
@@ -58,7 +58,7 @@ def time_training(path: Path, lists: list[list[str]], many: int, rounds: int) ->
         with ThreadPoolExecutor(many) as pool:
             list(pool.map(lambda own: own.train(None, path, total_words=words, epochs=2), separate))
 
-    feeds = "file", "list", "lockstep"
+    feeds = "file", "list", "sync"
     calls = {key: partial(train, *key) for key in product(feeds, (1, many))}
     seconds = compare(calls | {"apart": train_apart}, rounds)
     report(f"{many} models in turn against all at once", many * seconds["file", 1], seconds["apart"])
@@ -66,7 +66,7 @@ def time_training(path: Path, lists: list[list[str]], many: int, rounds: int) ->
         report(f"One worker against {many}, {feed}", seconds[feed, 1], seconds[feed, many])
     for workers in 1, many:
         report(
-            f"Lockstep against the default, {workers}", seconds["lockstep", workers], seconds["file", workers]
+            f"SyncBatch against the default, {workers}", seconds["sync", workers], seconds["file", workers]
         )
 
 

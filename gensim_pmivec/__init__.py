@@ -1,18 +1,22 @@
 """PMIVec word vectors: a faster drop-in for gensim's Word2Vec."""
 
-from gensim_pmivec._adapter.facebook import save_facebook_vectors
 from gensim_pmivec._native.instruction_sets import (
     available_instruction_sets,
     get_instruction_set,
     set_instruction_set,
 )
+from gensim_pmivec._text.events import Events
 from gensim_pmivec._text.raw import RawText
+from gensim_pmivec._text.recipe import Recipe
+from gensim_pmivec._vectors.facebook import save_facebook_vectors
 from gensim_pmivec.model import PMIVec
 
 __version__ = "0.2.0"
 __all__ = [
+    "Events",
     "PMIVec",
     "RawText",
+    "Recipe",
     "available_instruction_sets",
     "get_instruction_set",
     "save_facebook_vectors",

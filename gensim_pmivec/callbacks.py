@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections.abc import Iterable
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -11,7 +12,8 @@ from gensim.models import Word2Vec
 from gensim_pmivec._adapter.runs import RunCallback, latest_run
 from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._paths import FilePath, is_remote, local_path, located, opened
-from gensim_pmivec._text.corpus import Corpus, Sentences, as_corpus, require_rereading
+from gensim_pmivec._text.corpus import Corpus, Sentences
+from gensim_pmivec._text.sources import as_corpus, require_rereading
 from gensim_pmivec._training.run import Tally
 
 __all__ = ["Checkpoint", "EarlyStopping", "ProgressBar"]
@@ -93,7 +95,7 @@ class EarlyStopping(RunCallback):
     ) -> None:
         check_number("patience", patience, 1, 10**9, whole=True)
         check_number("min_delta", min_delta, 0, 10**9)
-        self._corpus = as_corpus(sentences, corpus_file)
+        self._corpus = as_corpus(sentences, corpus_file, strict=True)
         require_rereading(self._corpus, "for held-out text")
         self._patience, self._min_delta = int(patience), float(min_delta)
         self.losses: list[float] = []
@@ -108,7 +110,7 @@ class EarlyStopping(RunCallback):
         except ValueError as error:
             raise ValueError(f"cannot stop early on this held-out text: {error}") from error
         # The losses live in the run, so that a checkpoint has them.
-        self._key = self._rule(model.wv.key_to_index)
+        self._key = self._rule(model.wv.key_to_index, latest_run(model).early_stopping)
         self.losses = list(latest_run(model).early_stopping.setdefault(self._key, []))
         self.stopped = self._should_stop(model.epochs)
 
@@ -127,10 +129,11 @@ class EarlyStopping(RunCallback):
             best, waited = (loss, 0) if loss < best - self._min_delta else (best, waited + 1)
         return waited >= self._patience and len(self.losses) < epochs
 
-    def _rule(self, rows: dict[Any, int]) -> str:
-        """All that decides when to stop. Checkpoints hold this, so its form must not change."""
-        text = self._corpus.fingerprint(rows)["sha256"][:12]
-        return f"patience={self._patience}, min_delta={self._min_delta}, held-out text {text}"
+    def _rule(self, rows: dict[Any, int], saved: Iterable[str]) -> str:
+        """All that decides when to stop, or the `saved` rule that it may be. Its form must not change."""
+        text = self._corpus.fingerprint(rows)["sha256"][:12]  # which is empty if the text cannot be checked
+        rule = f"patience={self._patience}, min_delta={self._min_delta}, held-out text {text}"
+        return next((each for each in saved if each.startswith(rule) or rule.startswith(each)), rule)
 
 
 class Checkpoint(RunCallback):
@@ -167,7 +170,7 @@ class Checkpoint(RunCallback):
     def _on_exit(self, finished: bool) -> None:
         self._holds_finished_run = finished
 
-    def _on_settled(self, model: Word2Vec, corpus: Corpus) -> None:
+    def _on_resumable(self, model: Word2Vec, corpus: Corpus) -> None:
         if not (run := latest_run(model)).corpus:
             self._refuse_own_corpus(corpus)
             run.corpus = corpus.fingerprint(model.wv.key_to_index)

@@ -7,6 +7,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from typing import IO, Any, Literal
 
 import numpy as np
@@ -19,9 +20,7 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 from gensim_pmivec import _resuming, _storage
 from gensim_pmivec._adapter import runs, vocabulary
 from gensim_pmivec._adapter import state as states
-from gensim_pmivec._adapter.sentences import mean_vectors
 from gensim_pmivec._adapter.settings import GENSIMS_ARGUMENTS, as_skip_gram, checked_settings, taken_over
-from gensim_pmivec._adapter.subwords import check_subword_settings, with_subwords
 from gensim_pmivec._adapter.vocabulary import TrimRule
 from gensim_pmivec._analysis import pmi as probabilities
 from gensim_pmivec._analysis.refining import refine
@@ -33,15 +32,15 @@ from gensim_pmivec._core.weights import row_lengths, unscaled
 from gensim_pmivec._core.words import GENSIMS_SAMPLE, noise_shares
 from gensim_pmivec._paths import FilePath, shown
 from gensim_pmivec._storage import migrations, model_file
-from gensim_pmivec._text.corpus import (
-    IterableCorpus,
-    Sentences,
-    as_corpus,
-    lists_of_words,
-)
+from gensim_pmivec._text.corpus import Sentences
+from gensim_pmivec._text.recipe import Recipe, recipe_of, set_recipe
+from gensim_pmivec._text.sources import as_corpus, by_recipe
 from gensim_pmivec._text.unspaced import warn_if_unsegmented
 from gensim_pmivec._training.local import measure_loss
 from gensim_pmivec._training.threads import usable_cores
+from gensim_pmivec._vectors import keyed
+from gensim_pmivec._vectors.sentences import mean_vectors
+from gensim_pmivec._vectors.subwords import check_subword_settings, with_subwords
 from gensim_pmivec.callbacks import Checkpoint
 
 __all__ = ["PMIVec"]
@@ -52,7 +51,7 @@ logger = logging.getLogger(__name__)
 class PMIVec(Word2Vec):
     """Word vectors by PMIVec (Yao, Zhuang, Wang and Li, 2022), trained and used as `Word2Vec`'s are.
 
-    It takes the arguments of :class:`gensim.models.Word2Vec`, in the same positions, and six more.
+    It takes the arguments of :class:`gensim.models.Word2Vec`, in the same positions, and seven more.
     Two defaults differ: `sg` is 1, and `sample="auto"` follows the size of the vocabulary.
 
     Parameters
@@ -67,8 +66,10 @@ class PMIVec(Word2Vec):
         The widest angle between two start vectors, in degrees.
     deterministic : bool
         Give bit for bit the same vectors for one `seed`, from any number of `workers`. It is a little slower.
+    shuffle : bool
+        Train on the sentences in a new random order in each epoch, so that the last ones do not count most.
     cache_corpus : bool
-        Read the corpus once, and replay its word ids in later passes, unless a pass starts otherwise.
+        Read files and iterators once, and replay their word ids. Other iterables are read on every pass.
 
     Attributes
     ----------
@@ -76,8 +77,6 @@ class PMIVec(Word2Vec):
         The context vectors, which are the model's output.
     loss_history : list of float
         The mean loss per context word in each epoch so far.
-    phrases : FrozenPhrases or None
-        What joined the words of the text, if `pmivec train --phrases` made the model.
 
     Examples
     --------
@@ -87,7 +86,6 @@ class PMIVec(Word2Vec):
     (100,)
     """
 
-    phrases: FrozenPhrases | None = None
     sample: float | str | None
 
     def __init__(
@@ -125,6 +123,7 @@ class PMIVec(Word2Vec):
         shared_negatives: int = 24,
         init_angle: float = 30.0,
         deterministic: bool = False,
+        shuffle: bool = False,
         cache_corpus: bool = True,
     ) -> None:
         arguments = as_skip_gram(dict(locals()))
@@ -159,6 +158,24 @@ class PMIVec(Word2Vec):
         take_weights(states.current_state(result), model.wv.vectors, model.syn1neg, result.random)
         return result
 
+    @property
+    def recipe(self) -> Recipe | None:
+        """How raw text becomes this model's words. It is None if the corpus did not say; it can be set."""
+        return recipe_of(self.wv)
+
+    @recipe.setter
+    def recipe(self, recipe: Recipe | None) -> None:
+        set_recipe(self.wv, recipe)
+
+    @property
+    def phrases(self) -> FrozenPhrases | None:
+        """The last phrases of the recipe."""
+        return self.recipe.phrases[-1] if self.recipe and self.recipe.phrases else None
+
+    @phrases.setter
+    def phrases(self, phrases: FrozenPhrases | None) -> None:
+        self.recipe = replace(self.recipe or Recipe(), phrases=(phrases,) if phrases else ())
+
     # The vocabulary
 
     def build_vocab(
@@ -176,9 +193,14 @@ class PMIVec(Word2Vec):
         earlier = vocabulary.text_size(self) if update else (0, 0)
         if update and self._row_keys:
             states.current_state(self)  # so that a refusal comes before the vocabulary has grown
-        super().build_vocab(
-            corpus_iterable, corpus_file, update, progress_per, keep_raw_vocab, trim_rule, **kwargs
-        )
+        with runs.sharing(
+            self, corpus_iterable, corpus_file, runs.corpus_of(self, corpus_iterable, corpus_file)
+        ) as corpus:
+            super().build_vocab(
+                corpus_iterable, corpus_file, update, progress_per, keep_raw_vocab, trim_rule, **kwargs
+            )
+        if not update:
+            self.recipe = corpus.recipe
         self._earlier_text = earlier
 
     def scan_vocab(
@@ -247,7 +269,7 @@ class PMIVec(Word2Vec):
 
     def make_cum_table(self, domain: int = 2**31 - 1) -> None:
         """Fill in gensim's `cum_table`. Training draws the same distribution from an alias table."""
-        counts = vocabulary.counts(self.wv) if "count" in self.wv.expandos else np.zeros(0)
+        counts = keyed.counts(self.wv) if "count" in self.wv.expandos else np.zeros(0)
         shares = noise_shares(counts, self.ns_exponent)
         self.cum_table = np.round(np.minimum(shares.cumsum(), 1) * domain).astype(np.uint32)
 
@@ -284,7 +306,7 @@ class PMIVec(Word2Vec):
         """Take a copy of another model's vocabulary, with fresh weights."""
         if not len(other_model.wv):
             raise RuntimeError("the other model has no vocabulary")
-        self.wv = vocabulary.with_vectors(other_model.wv, np.zeros((0, self.vector_size), np.float32))
+        self.wv = keyed.with_vectors(other_model.wv, np.zeros((0, self.vector_size), np.float32))
         self.corpus_count = other_model.corpus_count
         self.corpus_total_words = other_model.corpus_total_words
         self._earlier_text = getattr(other_model, "_earlier_text", (0, 0))
@@ -328,7 +350,11 @@ class PMIVec(Word2Vec):
         check_number("queue_factor", queue_factor, 0, 10_000)
         callbacks = runs.checked_callbacks(callbacks)
         corpus = runs.corpus_of(self, corpus_iterable, corpus_file)
-        once = epochs == 1 and not any(isinstance(callback, Checkpoint) for callback in callbacks)
+        once = (
+            epochs == 1
+            and not self.shuffle
+            and not any(isinstance(callback, Checkpoint) for callback in callbacks)
+        )
         reading = nullcontext(corpus) if once else runs.for_many_passes(corpus, settings)
         self.__dict__.update(changes)
         self._check_training_sanity(epochs, total_examples, total_words)
@@ -365,9 +391,7 @@ class PMIVec(Word2Vec):
 
     def held_out_loss(self, sentences: Sentences | None = None, corpus_file: FilePath | None = None) -> float:
         """The mean loss per context word on some text, as in `loss_history`. Nothing is learned."""
-        corpus = as_corpus(sentences, corpus_file)
-        if isinstance(corpus, IterableCorpus):
-            corpus = IterableCorpus(lists_of_words(corpus.sentences))
+        corpus = by_recipe(as_corpus(sentences, corpus_file, strict=True), self.recipe)
         with closing(corpus.batches(self.wv.key_to_index, MAX_WORDS_IN_BATCH)) as batches:
             loss = measure_loss(states.trainable_state(self), batches)
         if np.isnan(loss):
@@ -412,7 +436,7 @@ class PMIVec(Word2Vec):
         state, single = states.state_with_lengths(self), _is_word(a, self.wv)
         if single != _is_word(b, self.wv):
             raise TypeError("pmi takes two words, or two sequences of words")
-        left, right = (vocabulary.rows_of(self.wv, [words] if single else words) for words in (a, b))
+        left, right = (keyed.rows_of(self.wv, [words] if single else words) for words in (a, b))
         if len(left) != len(right):
             raise ValueError(f"pmi takes sequences of equal length, not {len(left)} and {len(right)} words")
         values = probabilities.pmi(state, left, right)
@@ -422,7 +446,7 @@ class PMIVec(Word2Vec):
         """The words of highest PMI with `word`, its collocates, each with that PMI. There may be fewer."""
         check_number("topn", topn, 0, whole=True)
         state = states.state_with_lengths(self)
-        rows, values = probabilities.collocates(state, vocabulary.rows_of(self.wv, [word])[0])
+        rows, values = probabilities.collocates(state, keyed.rows_of(self.wv, [word])[0])
         best = zip(rows[: int(topn)], values, strict=False)
         return [(self.wv.index_to_key[row], float(value)) for row, value in best]
 
@@ -431,7 +455,7 @@ class PMIVec(Word2Vec):
         """The unit word vectors I as they are now: a read-only view, not a copy."""
         view = states.current_state(self).weights.word.view()
         view.flags.writeable = False
-        return vocabulary.with_vectors(self.wv, view)
+        return keyed.with_vectors(self.wv, view)
 
     def refined_vectors(self) -> KeyedVectors:
         """New vectors that blend the context and word vectors, for better word and sentence similarity."""
@@ -439,7 +463,7 @@ class PMIVec(Word2Vec):
         weights, shares = state.weights, state.words.token_shares.astype(np.float32)
         context = unscaled(weights.context) if weights.scaled else weights.context
         refined = refine(context, weights.word, shares, row_lengths(context)[:, None])
-        return vocabulary.with_vectors(self.wv, refined)
+        return keyed.with_vectors(self.wv, refined)
 
     def subword_vectors(
         self,
@@ -469,24 +493,27 @@ class PMIVec(Word2Vec):
 
     def sentence_vectors(
         self,
-        sentences: Iterable[Sequence[Any]],
+        sentences: Iterable[str | Sequence[Any]],
         *,
         weighting: str = "sif",
         subwords: bool | FastTextKeyedVectors = False,
     ) -> np.ndarray:
-        """A row for each list of words: their mean, weighted by "sif", by "length" or "uniform"ly.
+        """A row for each sentence: the mean of its words, weighted by "sif", by "length" or "uniform"ly.
 
+        A sentence is a list of words, or raw text if the model has a `recipe`.
         Unknown words are left out, and a sentence with no known word gives zeros. They count with
         `subwords`: the result of `subword_vectors`, or True to make that for this one call.
         """
         check_weighting(weighting)
         if isinstance(subwords, FastTextKeyedVectors):
-            return mean_vectors(subwords, sentences, weighting)
+            return mean_vectors(subwords, sentences, weighting, self.recipe)
         if not isinstance(subwords, bool | np.bool_):
             raise TypeError(f"subwords must be a bool or what subword_vectors returns, not {subwords!r:.60}")
         if weighting == "sif":
             states.follow_vocabulary(self)  # which gives a count to each word that was added
-        return mean_vectors(self.subword_vectors() if subwords else self.wv, sentences, weighting)
+        return mean_vectors(
+            self.subword_vectors() if subwords else self.wv, sentences, weighting, self.recipe
+        )
 
     # Storage
 

@@ -9,7 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from gensim_pmivec._analysis.sentences import check_weighting
 from gensim_pmivec._core.settings import check_seed
-from gensim_pmivec._text.raw_words import lower_case, separate_words
+from gensim_pmivec._text.iterables import from_arrow
+from gensim_pmivec._text.raw_words import built_in_words
 from gensim_pmivec.model import PMIVec
 
 __all__ = ["PMIVecTransformer"]
@@ -75,6 +76,7 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         random_state: int | np.random.RandomState | None = None,
         workers: int = 1,
         deterministic: bool = False,
+        shuffle: bool = False,
         weighting: str = "sif",
         subwords: bool = False,
         tokenizer: _Tokenizer = None,
@@ -149,7 +151,7 @@ def _token_lists(
     if len(shape) > 1 and (shape[1] == 1 or hasattr(documents, "columns")):
         raise ValueError(f"X must be one column, such as frame['text'], not a table of shape {shape}")
     table = _TableOfTexts(tokenizer, known)
-    for place, document in enumerate(documents):
+    for place, document in enumerate(map(from_arrow, documents)):
         tokens = _split(document, tokenizer) if isinstance(document, str) else document
         if isinstance(tokens, str | bytes | Mapping) or not isinstance(tokens, Iterable):
             raise ValueError(f"document {place} gives {tokens!r:.60}, not a list of tokens or text to split")
@@ -162,7 +164,7 @@ def _token_lists(
 
 
 def _split(text: str, tokenizer: _Tokenizer) -> Iterable[str]:
-    return tokenizer(text) if tokenizer else lower_case(separate_words(text)).split()
+    return tokenizer(text) if tokenizer else built_in_words(text)
 
 
 class _TableOfTexts:

@@ -9,16 +9,17 @@ from typing import Any
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
-from gensim_pmivec._adapter.norms import outdate_norms
 from gensim_pmivec._adapter.settings import checked_settings
 from gensim_pmivec._adapter.state import locks, prepare_epoch
 from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.settings import Settings
-from gensim_pmivec._text.corpus import Corpus, as_corpus, require_rereading
-from gensim_pmivec._text.replay import replaying
+from gensim_pmivec._text import cache
+from gensim_pmivec._text.corpus import Corpus, Passes
+from gensim_pmivec._text.sources import as_corpus, require_rereading
 from gensim_pmivec._training.epochs import Epoch, RunPass, train_epochs
 from gensim_pmivec._training.local import LocalPass
 from gensim_pmivec._training.run import Schedule, Tally
+from gensim_pmivec._vectors.norms import outdate_norms
 
 
 class RunCallback(CallbackAny2Vec):
@@ -31,8 +32,8 @@ class RunCallback(CallbackAny2Vec):
     def _on_progress(self, share: float, so_far: Tally) -> None:
         """After each batch."""
 
-    def _on_settled(self, model: Word2Vec, corpus: Corpus) -> None:
-        """Before the first epoch and after each, when every callback has had its say."""
+    def _on_resumable(self, model: Word2Vec, corpus: Corpus) -> None:
+        """Before the first epoch and after each, when every other callback has run."""
 
     def _on_exit(self, finished: bool) -> None:
         """When the epochs are over, even through an error."""
@@ -51,8 +52,10 @@ def checked_callbacks(callbacks: Iterable[Any] | None) -> list[Any]:
 
 
 def for_many_passes(corpus: Corpus, settings: Settings) -> AbstractContextManager[Corpus]:
+    if settings.max_vocab_size and corpus.passes is not Passes.ONCE and not settings.shuffle:
+        return nullcontext(corpus)  # numbering every word would take the memory that this setting is to save
     if settings.cache_corpus:
-        return replaying(corpus, settings.batch_words)
+        return cache.for_many_passes(corpus, settings.batch_words, settings.shuffle)
     require_rereading(corpus, "with cache_corpus=False")
     return nullcontext(corpus)
 
@@ -61,18 +64,24 @@ def for_many_passes(corpus: Corpus, settings: Settings) -> AbstractContextManage
 def reading_once(model: Word2Vec, sentences: Any, path: Any, settings: Settings) -> Iterator[None]:
     """build_vocab and train share one reading of these arguments, which subclasses see as they are."""
     corpus = as_corpus(sentences, path)
-    if settings.max_vocab_size:  # keeping ids for every word would take the memory that this is to save
+    if settings.max_vocab_size:
         require_rereading(corpus, "with max_vocab_size")
-    with nullcontext(corpus) if settings.max_vocab_size else for_many_passes(corpus, settings) as corpus:
-        model._reading = sentences, path, corpus
-        try:
-            yield
-        finally:
-            del model._reading
+    with for_many_passes(corpus, settings) as corpus, sharing(model, sentences, path, corpus):
+        yield
+
+
+@contextmanager
+def sharing(model: Word2Vec, sentences: Any, path: Any, corpus: Corpus) -> Iterator[Corpus]:
+    """Meanwhile, `corpus_of` gives this corpus for these arguments."""
+    before, model._reading = getattr(model, "_reading", None), (sentences, path, corpus)
+    try:
+        yield corpus
+    finally:
+        model._reading = before
 
 
 def corpus_of(model: Word2Vec, sentences: Any, path: Any) -> Corpus:
-    given_sentences, given_path, corpus = getattr(model, "_reading", (None, None, None))
+    given_sentences, given_path, corpus = getattr(model, "_reading", None) or (None, None, None)
     return (
         corpus
         if corpus and sentences is given_sentences and path is given_path
@@ -95,7 +104,11 @@ def train_here(
 ) -> Tally:
     """Train the run's remaining epochs on this machine."""
     owner = ModelInTraining(model, callbacks, corpus)
-    return owner.finish_run(LocalPass(corpus, owner.on_progress, queue_factor, report_delay))
+    local, done = LocalPass(corpus, owner.on_progress, queue_factor, report_delay), len(model._run.checksums)
+    total = owner.finish_run(local)
+    if corpus.passes is Passes.FRESH and model.cache_corpus:
+        local.watch.tell_of_rereading(model._run.checksums[done:])
+    return total
 
 
 @dataclass
@@ -156,10 +169,10 @@ class ModelInTraining:
         if not run.is_over or run.epochs == self.planned_epochs:  # or else it has stopped early
             self.planned_epochs = run.epochs = checked_settings(vars(model)).epochs
 
-    def settle(self) -> None:
+    def resumable(self) -> None:
         if self.corpus is not None:
             for callback in self._run_callbacks():
-                callback._on_settled(self.model, self.corpus)
+                callback._on_resumable(self.model, self.corpus)
 
     def _run_callbacks(self) -> list[RunCallback]:
         return [callback for callback in self.callbacks if isinstance(callback, RunCallback)]

@@ -38,7 +38,7 @@ def trainable_state(model: Word2Vec) -> ModelState:
     """The state, with arrays that native code may write."""
     state = current_state(model)
     _store(model, weights := state.weights.trainable(state.settings.vector_size))
-    _start(model).settle_imported(weights)
+    _start(model).mark_imported(weights)
     return replace(state, weights=weights)
 
 
@@ -53,7 +53,7 @@ def prepare_epoch(model: Word2Vec) -> ModelState:
         model._built_with = model._built_with | {"seed": model.seed}
     state = trainable_state(model)
     model._lengths_lost |= (
-        bool(state.weights.history[:, WORD_SQUARES].any()) and state.weights.is_normalised()
+        bool(state.weights.accumulators[:, WORD_SQUARES].any()) and state.weights.is_normalised()
     )
     return state
 
@@ -150,4 +150,8 @@ def _weights(model: Word2Vec) -> Weights:
 
 def _store(model: Word2Vec, weights: Weights) -> None:
     model._row_keys, model.wv.vectors, model.syn1neg = weights.keys, weights.context, weights.word
-    model._normalisers, model._history, model._scaled = weights.normalisers, weights.history, weights.scaled
+    model._normalisers, model._history, model._scaled = (
+        weights.normalisers,
+        weights.accumulators,
+        weights.scaled,
+    )

@@ -49,7 +49,7 @@ def evaluate(
     model = load_model(model_path)
     vectors = view.of(model)
     own = own_scores(vectors, word_pairs, analogies)
-    words = reader.corpus_for(model, corpus, [model_path])
+    words = reader.for_vectors(model.wv, corpus, [model_path])
     standard = evaluation.evaluate(vectors, corpus=words, window=int(model.window))
     report = evaluation.Report(standard.scores | own, standard.left_out)
     data = {

@@ -11,15 +11,15 @@ import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
-from gensim_pmivec._adapter.facebook import refuse_compression, save_facebook_vectors
-from gensim_pmivec._adapter.subwords import keeping_words
-from gensim_pmivec._adapter.vocabulary import commonest_first, with_rows
 from gensim_pmivec._cli.models import load_model, model_argument
 from gensim_pmivec._cli.outputs import checked_output, force_option
 from gensim_pmivec._cli.terminal import json_option, printable, quiet_option, show, spelled
 from gensim_pmivec._cli.views import View, view_options
 from gensim_pmivec._paths import is_remote, local_path
 from gensim_pmivec._storage.writing import write_file
+from gensim_pmivec._vectors.facebook import refuse_compression, save_facebook_vectors
+from gensim_pmivec._vectors.keyed import commonest_first, with_rows
+from gensim_pmivec._vectors.subwords import keeping_words
 
 # The characters at which each format's readers would end a word.
 _SEPARATORS = {

@@ -25,14 +25,14 @@ def info(model_path: str, as_json: bool) -> None:
 
 
 def describe(model: PMIVec) -> dict[str, Any]:
-    phrases = model.phrases
+    phrases = model.recipe.phrases if model.recipe else ()
     held_out: list[float] = next(iter(latest_run(model).early_stopping.values()), [])
     words, sentences = text_size(model)
     # A model that was given its counts, or was updated by release 0.1, knows its text only by those counts.
     in_vocabulary = int(np.sum(model.wv.expandos.get("count", 0))) - bool(model.null_word)
     return {
         "vocabulary": len(model.wv),
-        "phrases": sum(key in phrases.phrasegrams for key in model.wv.index_to_key) if phrases else 0,
+        "phrases": len({key for each in phrases for key in each.phrasegrams} & model.wv.key_to_index.keys()),
         "corpus_words": max(words, in_vocabulary),
         "corpus_sentences": sentences if words >= in_vocabulary else 0,
         "loss_history": [float(loss) for loss in model.loss_history],

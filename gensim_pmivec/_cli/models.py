@@ -7,10 +7,10 @@ import click
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
-from gensim_pmivec._adapter.vocabulary import commonest_words
 from gensim_pmivec._cli.terminal import printable, spelled
 from gensim_pmivec._paths import shown
 from gensim_pmivec._text.raw_words import lower_case
+from gensim_pmivec._vectors.keyed import commonest_words
 from gensim_pmivec.model import PMIVec
 
 _WORDS_TO_SUGGEST_FROM = 200_000

@@ -2,10 +2,10 @@
 
 import click
 
-from gensim_pmivec._adapter.vocabulary import nearest
 from gensim_pmivec._cli.models import find_word, load_model, model_argument
 from gensim_pmivec._cli.terminal import columns, json_option, quiet_option, show
 from gensim_pmivec._cli.views import View, view_options
+from gensim_pmivec._vectors.keyed import nearest
 
 top_option = click.option(
     "-n", "--top", metavar="N", type=click.IntRange(min=1), default=10, help="How many to list."

@@ -1,39 +1,41 @@
 """The options that say how to read text, and that text as a corpus."""
 
-import codecs
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import partial, wraps
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
-from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
+from gensim.models import KeyedVectors
 from tqdm import tqdm
 
-from gensim_pmivec._adapter.vocabulary import was_tokenized
 from gensim_pmivec._cli.terminal import quiet_option
-from gensim_pmivec._paths import FilePath, is_remote, local_path, suffixes
+from gensim_pmivec._paths import FilePath, is_remote, local_path
 from gensim_pmivec._storage.side_files import side_files_of
-from gensim_pmivec._text.blocks import MadeText
-from gensim_pmivec._text.corpus import Corpus, FileCorpus
+from gensim_pmivec._text.corpus import Corpus
+from gensim_pmivec._text.formats import FORMATS, is_named_as_prose
 from gensim_pmivec._text.raw import RawText
-from gensim_pmivec._text.raw_files import FORMATS, can_be_read_again, find_files, is_named_as_prose
-from gensim_pmivec._text.splitting import needs_raw_splitting
-from gensim_pmivec.model import PMIVec
+from gensim_pmivec._text.raw_files import find_files
+from gensim_pmivec._text.recipe import Recipe, recipe_of
 
 _OPTIONS = [
     click.option(
-        "--tokenized", is_flag=True, help="Split at white space only, and keep case and punctuation."
+        "--tokenized/--no-tokenized",
+        default=None,
+        help="Split at white space only, and keep case and punctuation. A model remembers this.",
     ),
     click.option("--paragraphs", is_flag=True, help="Join lines up to a blank one, for hard-wrapped prose."),
     click.option(
-        "--field", metavar="NAME", help="The key or column with the text, in JSON Lines or a table."
+        "--field", metavar="NAME", help="The key or column with the text; form or lemma in CoNLL-U."
     ),
     click.option(
         "--format", type=click.Choice(FORMATS), help="The text's format, if its suffix does not tell."
     ),
     click.option("--encoding", metavar="NAME", default="utf-8", help="The text's encoding."),
+    click.option(
+        "--errors", metavar="NAME", default="strict", help="For bad bytes: strict, replace or ignore."
+    ),
     quiet_option,
 ]
 
@@ -47,65 +49,34 @@ corpus_option = click.option(
 
 @dataclass(frozen=True)
 class Reader:
-    tokenized: bool
+    tokenized: bool | None
     paragraphs: bool
     field: str | None
     format: str | None
     encoding: str
+    errors: str
     quiet: bool
 
     def open(self, paths: Sequence[FilePath]) -> RawText:
         """Check the paths and options, reading nothing."""
-        return RawText(
-            paths, field=self.field, format=self.format, encoding=self.encoding, paragraphs=self.paragraphs
-        )
-
-    def words(self, text: RawText) -> FileCorpus:
-        if self._is_ready(text):
-            return FileCorpus([text._files[0][0]])
-        return self._made(partial(text._blocks, tokenize=not self.tokenized), "reading")
-
-    def learn_phrases(self, words: Corpus, min_count: int, threshold: float) -> FrozenPhrases:
-        options = {"desc": "finding phrases", "unit": " sentences", "unit_scale": True, "disable": self.quiet}
-        with tqdm(iter(words), **options) as sentences:
-            counts = Phrases(sentences, max(min_count, 1), threshold, connector_words=ENGLISH_CONNECTOR_WORDS)
-        return counts.freeze()
-
-    def with_phrases(self, words: Corpus, phrases: FrozenPhrases | None) -> Corpus:
-        if phrases is None:
-            return words
-        return self._made(lambda: (" ".join(phrases[sentence]) for sentence in words), "joining phrases")
+        options = {name: value for name, value in vars(self).items() if name not in ("tokenized", "quiet")}
+        return RawText(paths, tokenizer=str.split if self.tokenized else None, **options)
 
     def for_other(self, files: Sequence[FilePath]) -> "Reader":
         """For text beside the main one, which may be prose where that has fields."""
         return replace(self, field=None) if not self.format and all(map(is_named_as_prose, files)) else self
 
-    def corpus_for(self, model: PMIVec, paths: Sequence[str], outputs: Sequence[FilePath]) -> Corpus | None:
-        """The text as words of a trained model: split, and joined into phrases, as its own text was."""
-        if not paths:
-            return None
-        files = text_files(paths, outputs)
-        text, tokenized = self.open(files), self.tokenized or was_tokenized(model)
-        if tokenized is None and can_be_read_again(files[0]):
-            tokenized = not needs_raw_splitting(next(text._blocks(tokenize=False), ""), model.wv.key_to_index)
-        reader = replace(self, tokenized=bool(tokenized))
-        return reader.with_phrases(reader.words(text), model.phrases)
+    def for_vectors(
+        self, vectors: KeyedVectors, paths: Sequence[str], outputs: Sequence[FilePath]
+    ) -> RawText | None:
+        """The text, split as the vectors' own was, unless an option says otherwise."""
+        recipe = recipe_of(vectors) if self.tokenized is None else Recipe(self.tokenized)
+        return self.open(text_files(paths, outputs)).following(recipe) if paths else None
 
-    def _is_ready(self, text: RawText) -> bool:
-        (path, format), *others = text._files
-        plain = format == "text" and codecs.lookup(self.encoding).name == "utf-8" and not self.paragraphs
-        local = not is_remote(path) and Path(path).is_file() and not suffixes(path)[1]
-        return self.tokenized and plain and local and not others
-
-    def _made(self, make_lines: Callable[[], Iterable[str]], title: str) -> FileCorpus:
-        def lines() -> Iterator[str]:
-            # The delay keeps the bar from coming before the message about a file that cannot be read.
-            with tqdm(desc=title, unit=" characters", unit_scale=True, delay=0.5, disable=self.quiet) as bar:
-                for line in make_lines():
-                    bar.update(len(line))
-                    yield line
-
-        return FileCorpus([MadeText(lines)])
+    def count(self, corpus: Corpus, batch_words: int) -> dict[Any, int]:
+        # The delay keeps the bar from coming before the message about a file that cannot be read.
+        with tqdm(desc="reading", unit=" words", unit_scale=True, delay=0.5, disable=self.quiet) as bar:
+            return corpus.count(batch_words, lambda batch: bar.update(len(batch.ids))).by_word
 
 
 def text_files(paths: Sequence[str], others: Sequence[FilePath]) -> list[FilePath]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -10,11 +9,10 @@ from typing import Any
 import click
 import numpy as np
 from click.core import ParameterSource
-from gensim.models.callbacks import CallbackAny2Vec
-from gensim.models.phrases import FrozenPhrases
+from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
+from tqdm import tqdm
 
 from gensim_pmivec import _resuming
-from gensim_pmivec._adapter.vocabulary import set_tokenized
 from gensim_pmivec._cli.info import describe, overview
 from gensim_pmivec._cli.models import load_model
 from gensim_pmivec._cli.outputs import checked_output
@@ -22,9 +20,11 @@ from gensim_pmivec._cli.settings import checked_options, setting_options
 from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec._cli.text import Reader, reader_options, text_files
 from gensim_pmivec._core.settings import DEFAULTS
-from gensim_pmivec._paths import shown
+from gensim_pmivec._paths import FilePath, shown
+from gensim_pmivec._text.cache import Cache
 from gensim_pmivec._text.corpus import Corpus
-from gensim_pmivec._text.replay import replaying
+from gensim_pmivec._text.events import Events
+from gensim_pmivec._text.iterables import Phrased
 from gensim_pmivec._text.unspaced import refuse_unsegmented
 from gensim_pmivec.callbacks import Checkpoint, EarlyStopping, ProgressBar
 from gensim_pmivec.model import PMIVec
@@ -34,6 +34,9 @@ _NEEDS = {
     "patience": "held_out",
     "min_delta": "held_out",
     "resume": "checkpoint",
+    "item": "session",
+    "session": "item",
+    "time": "item",
 }
 
 
@@ -43,6 +46,9 @@ _NEEDS = {
 @click.option("--force", is_flag=True, help="Replace the model, and any checkpoint that is not resumed.")
 @json_option
 @reader_options
+@click.option("--item", metavar="NAME", help="Read tables of events, with the item in this column.")
+@click.option("--session", metavar="NAME", help="The column of each event's visit or customer.")
+@click.option("--time", metavar="NAME", help="The column of its time.  [default: the order of the rows]")
 @click.option("--phrases", is_flag=True, help="Join pairs such as new_york, found by gensim's Phrases.")
 @click.option(
     "--phrase-threshold",
@@ -69,6 +75,9 @@ def train(
     force: bool,
     as_json: bool,
     reader: Reader,
+    item: str | None,
+    session: str,
+    time: str | None,
     phrases: bool,
     phrase_threshold: float,
     held_out: tuple[str, ...],
@@ -81,6 +90,7 @@ def train(
     """Train a model on TEXT: files, folders or URLs, compressed or not.
 
     Each line is a sentence, and is split into lower-cased words unless it is --tokenized already.
+    With --item and --session, each session in a table of events is a sentence.
     """
     started = perf_counter()
     _refuse_idle_options(click.get_current_context())
@@ -88,29 +98,36 @@ def train(
     model_path, checkpoint_path = _checked_outputs(output, checkpoint, force, resume, [*texts, *held_out])
     outputs = [path for path in (model_path, checkpoint_path) if path]
     held_out_files = text_files(held_out, outputs) if held_out else []
-    text = reader.open(text_files(texts, [*outputs, *held_out_files]))
-    held_out_text = reader.for_other(held_out_files).open(held_out_files) if held_out else None
+    files = text_files(texts, [*outputs, *held_out_files])
     begun = _open_checkpoint(checkpoint_path) if resume and checkpoint_path else None
+    settings.setdefault("shuffle", begun.shuffle if begun else True)
+    batch_words, stopper = DEFAULTS["batch_words"], None
 
-    with ExitStack() as scratch:
+    with ExitStack() as caches:
 
-        def read_once(corpus: Corpus) -> Corpus:
-            return scratch.enter_context(replaying(corpus, DEFAULTS["batch_words"]))
+        def cached(corpus: Corpus) -> Corpus:
+            return caches.enter_context(Cache(corpus, batch_words))
 
-        held_out_words = held_out_text and read_once(reader.words(held_out_text))
-        if held_out_words:
-            held_out_words.count(DEFAULTS["batch_words"])  # a bad file shows before the long work
-        words, joiner, stopper = read_once(reader.words(text)), None, None
-        if not reader.tokenized:
-            refuse_unsegmented(words.count(DEFAULTS["batch_words"]).by_word, ", ".join(map(shown, texts)))
+        def read(reader: Reader, files: Sequence[FilePath]) -> Corpus:
+            if item is None:
+                return cached(reader.open(files))
+            decoding = {"format": reader.format, "encoding": reader.encoding, "errors": reader.errors}
+            return cached(Events(files, item=item, session=session, time=time, **decoding))  # type: ignore[arg-type]
+
+        if held_out:
+            held_out_words = read(reader.for_other(held_out_files), held_out_files)
+            held_out_words.count(batch_words)  # a bad file shows before the long work
+        by_word = reader.count(words := read(reader, files), batch_words)
+        if words.recipe and not words.recipe.tokenized:
+            refuse_unsegmented(by_word, ", ".join(map(shown, texts)))
         if phrases:
-            joiner = reader.learn_phrases(words, (DEFAULTS | settings)["min_count"], phrase_threshold)
-        if held_out_words:
-            held_out_words = read_once(reader.with_phrases(held_out_words, joiner))
+            joiner = _learn_phrases(words, (DEFAULTS | settings)["min_count"], phrase_threshold, reader.quiet)
+            reader.count(words := cached(Phrased(words, joiner)), batch_words)
+        if held_out:
+            held_out_words = cached(Phrased(held_out_words, joiner)) if phrases else held_out_words
             stopper = EarlyStopping(held_out_words, patience=patience, min_delta=min_delta)
-        words = reader.with_phrases(words, joiner)
-        callbacks = [_Preparation(reader.tokenized, joiner), *([] if reader.quiet else [ProgressBar()])]
-        model = _run(words, settings, [*callbacks, *filter(None, [stopper])], checkpoint_path, begun)
+        callbacks = [each for each in (None if reader.quiet else ProgressBar(), stopper) if each]
+        model = _run(words, settings, callbacks, checkpoint_path, begun)
     if np.isnan(model.loss_history).all():
         raise ValueError("nothing was learned: the text needs lines of several words, or --paragraphs")
     model.save(model_path)
@@ -136,16 +153,11 @@ def _checked_outputs(
     return model_path, checkpoint_path
 
 
-@dataclass
-class _Preparation(CallbackAny2Vec):
-    """Records in the model, and so in its checkpoints, how the text became words."""
-
-    tokenized: bool
-    phrases: FrozenPhrases | None
-
-    def on_train_begin(self, model: PMIVec) -> None:
-        set_tokenized(model, self.tokenized)
-        model.phrases = self.phrases
+def _learn_phrases(words: Corpus, min_count: int, threshold: float, quiet: bool) -> FrozenPhrases:
+    with tqdm(iter(words), "finding phrases", unit=" sentences", unit_scale=True, disable=quiet) as sentences:
+        return Phrases(
+            sentences, max(min_count, 1), threshold, connector_words=ENGLISH_CONNECTOR_WORDS
+        ).freeze()
 
 
 def _open_checkpoint(path: Path) -> PMIVec | None:

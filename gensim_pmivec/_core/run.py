@@ -20,7 +20,12 @@ class Run:
     is_counted: bool = False  # in the model's train_count
     corpus: Fingerprint | None = None  # only a checkpointed run has one
     early_stopping: dict[str, list[float]] = field(default_factory=dict)  # each rule's held-out losses
+    checksums: list[list[int]] = field(default_factory=list)  # of each pass: its words, and their order
 
     @property
     def is_over(self) -> bool:
         return self.epochs_done >= self.epochs
+
+
+# Of a corpus that must not be read for its fingerprint.
+UNCHECKED: Fingerprint = {"unit": "words", "size": 0, "sha256": ""}

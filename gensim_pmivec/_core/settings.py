@@ -112,8 +112,13 @@ class Settings:
     seed: int = _declare(1, int, "Fixes the vectors, with one worker or if deterministic.", spark_name="seed")
     workers: int = _declare(3, int, "The number of threads.", (1, 1024), may_change_on_resume=True)
     deterministic: bool = _declare(False, bool, "Give the same vectors from any number of workers.")
+    shuffle: bool = _declare(False, bool, "Train on the sentences in a new random order in each epoch.")
     cache_corpus: bool = _declare(
-        True, bool, "Read the corpus once, and replay it.", python_only=True, may_change_on_resume=True
+        True,
+        bool,
+        "Read a corpus that cannot change once, and replay it.",
+        python_only=True,
+        may_change_on_resume=True,
     )
     batch_words: int = _declare(10_000, int, "The words in one job of a thread.", (1, HUGE), python_only=True)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gensim_pmivec._core.objective import OBJECTIVES
 from gensim_pmivec._core.settings import Settings
-from gensim_pmivec._core.step_rule import SETTLED_SQUARES
+from gensim_pmivec._core.step_rule import PRETRAINED_SQUARES
 from gensim_pmivec._core.weights import CONTEXT_SQUARES, WORD_SQUARES, Weights, row_lengths
 
 CONTEXT_LENGTH = 0.5
@@ -28,8 +28,8 @@ class Start:
     def weights(self, keys: list[Any]) -> Weights:
         word, scaled = self._in_cone(len(keys)), OBJECTIVES[self.settings.objective].models_pmi
         normalisers = np.full((len(keys), 2), self._normalisers(len(keys)), np.float32)
-        history = np.zeros((len(keys), 3), np.float32)
-        return Weights(keys, self._contexts(len(keys), scaled), word, normalisers, history, scaled)
+        accumulators = np.zeros((len(keys), 3), np.float32)
+        return Weights(keys, self._contexts(len(keys), scaled), word, normalisers, accumulators, scaled)
 
     def rearranged(self, old: Weights, keys: list[Any]) -> Weights:
         """Weights for `keys`: the old ones, or start values for a new word.
@@ -37,23 +37,25 @@ class Start:
         `old.context` is in the order of `keys` already, since gensim moves it, but may lack the last rows.
         """
         rows, context = old.rows_of(keys), old.context
-        word, normalisers, history = (np.asarray(a)[rows] for a in (old.word, old.normalisers, old.history))
+        word, normalisers, accumulators = (
+            np.asarray(a)[rows] for a in (old.word, old.normalisers, old.accumulators)
+        )
         is_new = rows < 0
         word[is_new], normalisers[is_new] = self._in_cone(is_new.sum()), self._normalisers(len(keys))
-        history[is_new] = 0
+        accumulators[is_new] = 0
         if len(context) < len(keys):
             context = np.vstack([context, self._contexts(len(keys) - len(context), old.scaled)])
-        return Weights(keys, context, word, normalisers, history, old.scaled)
+        return Weights(keys, context, word, normalisers, accumulators, old.scaled)
 
     def has_left(self, weights: Weights) -> np.ndarray:
         """For each context vector, whether it has left its start."""
         return abs(row_lengths(weights.context) - _context_length(weights.scaled)) > 1e-4
 
-    def settle_imported(self, weights: Weights) -> None:
+    def mark_imported(self, weights: Weights) -> None:
         """A vector that has taken no step, and yet is not at its start, was trained elsewhere."""
         word_moved = abs(np.einsum("ij,j->i", weights.word, self.axis) - np.cos(self._tilt)) > 1e-4
         for column, moved in (CONTEXT_SQUARES, self.has_left(weights)), (WORD_SQUARES, word_moved):
-            weights.history[moved & (weights.history[:, column] == 0), column] = SETTLED_SQUARES
+            weights.accumulators[moved & (weights.accumulators[:, column] == 0), column] = PRETRAINED_SQUARES
 
     @property
     def _tilt(self) -> float:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from gensim_pmivec._core.words import scarcity
 
 # The sum that stands for a vector that is trained but can still learn.
-SETTLED_SQUARES = 1e6
+PRETRAINED_SQUARES = 1e6
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from gensim_pmivec._core.step_rule import SETTLED_SQUARES
+from gensim_pmivec._core.step_rule import PRETRAINED_SQUARES
 
-# The columns of `Weights.history`: the step rule's two sums, and 1 if this run has met the word in its text.
+# The columns of `Weights.accumulators`: AdaGrad's two sums, and 1 if this run's text has held the word.
 CONTEXT_SQUARES, WORD_SQUARES, MET = range(3)
 
 
@@ -28,7 +28,7 @@ class Weights:
     context: np.ndarray  # O, or |O| O if `scaled`
     word: np.ndarray  # I, of length 1
     normalisers: np.ndarray  # log Z and log Z'
-    history: np.ndarray
+    accumulators: np.ndarray
     scaled: bool
 
     def energy_vectors(self, rows: Any) -> np.ndarray:
@@ -38,15 +38,15 @@ class Weights:
 
     def is_normalised(self) -> bool:
         """Whether the trained context vectors were scaled to length 1, judging by a sample."""
-        trained = np.flatnonzero(self.history[:, CONTEXT_SQUARES])
+        trained = np.flatnonzero(self.accumulators[:, CONTEXT_SQUARES])
         rows = trained if len(trained) else np.arange(len(self.context))
         lengths = row_lengths(np.asarray(self.context[rows[:: len(rows) // 100 + 1]], np.float32))
         return bool(2 * np.count_nonzero(abs(lengths - 1) < 1e-5) > np.count_nonzero(lengths > 0))
 
     def begin_run(self) -> None:
         """However long a vector has been trained, new text can still move it."""
-        np.minimum(self.history, SETTLED_SQUARES, out=self.history)
-        self.history[:, MET] = 0
+        np.minimum(self.accumulators, PRETRAINED_SQUARES, out=self.accumulators)
+        self.accumulators[:, MET] = 0
 
     @cached_property
     def rows(self) -> dict[Any, int]:
@@ -71,8 +71,8 @@ class Weights:
         word = checked(self.word, "syn1neg", vector_size)
         word = word.copy() if np.may_share_memory(context, word) else word
         normalisers = checked(self.normalisers, "the normalisers", 2)
-        history = np.require(self.history, np.float32, ["C", "ALIGNED", "WRITEABLE"])
-        return replace(self, context=context, word=word, normalisers=normalisers, history=history)
+        accumulators = np.require(self.accumulators, np.float32, ["C", "ALIGNED", "WRITEABLE"])
+        return replace(self, context=context, word=word, normalisers=normalisers, accumulators=accumulators)
 
 
 def return_to_sphere(vectors: np.ndarray) -> None:

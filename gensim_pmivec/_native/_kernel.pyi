@@ -20,7 +20,7 @@ class Kernel:
         context: ndarray,
         word: ndarray,
         normalisers: ndarray,
-        history: ndarray,
+        accumulators: ndarray,
         terms: ndarray,
         noise: ndarray,
         keep: ndarray,
@@ -34,7 +34,7 @@ class Kernel:
         rule: dict[str, float],
         build: str,
         learn: bool,
-        busy_words: int = 0,
+        hot_words: int = 0,
     ) -> None: ...
     def stop(self) -> None: ...
 

@@ -6,12 +6,12 @@ from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
 import numpy as np
 
 
-cdef extern from "tile/lockstep.h" nogil:
+cdef extern from "tile/synchronous.h" nogil:
     enum:
-        LANES, MAX_BUSY, MAX_NOISE, MAX_STREAMS, NOISE_PAIRS, PORTABLE, AVX2, AVX512
+        LANES, MAX_HOT, MAX_NOISE, MAX_STREAMS, NOISE_PAIRS, PORTABLE, AVX2, AVX512
     ctypedef struct StepRule:
         float context_rate, word_rate, normaliser_rate, start, longest_step, decay, tie
-    ctypedef struct History:
+    ctypedef struct Accumulators:
         pass
     ctypedef struct WordTerms:
         pass
@@ -21,12 +21,12 @@ cdef extern from "tile/lockstep.h" nogil:
         float *context
         float *word
         float *normalisers
-        History *history
+        Accumulators *accumulators
         const WordTerms *terms
         const NoiseColumn *noise
         const uint32_t *keep
         uint32_t words
-        int dims, window, shrink_windows, negative, noise_rows, scaled, busy_words
+        int dims, window, shrink_windows, negative, noise_rows, scaled, hot_words
         float pair_weight, pair_energy, pair_shift
         StepRule rule
     ctypedef struct Tile:
@@ -57,7 +57,7 @@ cdef extern from "tile/lockstep.h" nogil:
         void *step_scratch
         const uint8_t *stop
         int measure_every
-    ctypedef struct Lockstep:
+    ctypedef struct SyncBatch:
         Planner streams[MAX_STREAMS]
         Outcome outcomes[MAX_STREAMS]
         int stream_count, parts
@@ -73,7 +73,7 @@ cdef extern from "tile/lockstep.h" nogil:
     int plan_tile(Planner *, Tile *)
     void deal_batch(Planner *, Planner *, int)
     void run_batch(const Trainer *, Planner *, float *, Outcome *)
-    void join_lockstep(Lockstep *, const Trainer *)
+    void join_synchronous(SyncBatch *, const Trainer *)
 
 
 MAX_VECTOR_SIZE = 16_384
@@ -135,7 +135,7 @@ cdef class Kernel:
         const float[:, ::1] context not None,
         const float[:, ::1] word not None,
         const float[:, ::1] normalisers not None,
-        const float[:, ::1] history not None,
+        const float[:, ::1] accumulators not None,
         const float[:, ::1] terms not None,
         const uint32_t[:, ::1] noise not None,
         const uint32_t[::1] keep not None,
@@ -149,11 +149,11 @@ cdef class Kernel:
         StepRule rule,
         str build,
         bint learn,
-        int busy_words=0,
+        int hot_words=0,
     ):
         cdef Py_ssize_t words = context.shape[0], dims = context.shape[1]
         require(0 < words < 2147483648 and 2 <= dims <= MAX_VECTOR_SIZE, "the vectors' shape is out of range")
-        self.borrowed = [context, word, normalisers, history, terms, noise, keep]
+        self.borrowed = [context, word, normalisers, accumulators, terms, noise, keep]
         shapes = [np.shape(array) for array in self.borrowed[1:]]
         require(
             shapes == [(words, dims), (words, 2), (words, 3), (words, 2), (words, 2), (words,)],
@@ -174,7 +174,7 @@ cdef class Kernel:
             context=<float *>&context[0, 0],
             word=<float *>&word[0, 0],
             normalisers=<float *>&normalisers[0, 0],
-            history=<History *>&history[0, 0],
+            accumulators=<Accumulators *>&accumulators[0, 0],
             terms=<const WordTerms *>&terms[0, 0],
             noise=<const NoiseColumn *>&noise[0, 0],
             keep=&keep[0],
@@ -186,7 +186,7 @@ cdef class Kernel:
             noise_rows=shared_negatives,
             scaled=scaled,
             rule=rule,
-            busy_words=max(min(busy_words, MAX_BUSY), 0),
+            hot_words=max(min(hot_words, MAX_HOT), 0),
             pair_weight=pair_weight,
             pair_energy=pair_energy,
             pair_shift=log(<double>NOISE_PAIRS / (negative * negative)),
@@ -294,10 +294,10 @@ cdef class Worker:
         require(batch.dealer.kernel is self.kernel, "the batch is for another kernel")
         cdef Trainer trainer = self.trainer
         # Its layout follows the number of streams, so a batch cannot use what another has left.
-        cdef Memory scratch = Memory(step_scratch_bytes(&self.kernel.model, batch.lockstep.stream_count))
+        cdef Memory scratch = Memory(step_scratch_bytes(&self.kernel.model, batch.sync.stream_count))
         trainer.step_scratch = scratch.start
         with nogil:
-            join_lockstep(&batch.lockstep, &trainer)
+            join_synchronous(&batch.sync, &trainer)
 
     def draws(
         self, const int32_t[::1] ids not None, const int32_t[::1] ends not None, float start_alpha, float end_alpha
@@ -329,7 +329,7 @@ cdef class SharedBatch:
     """A batch as for `Worker.train`, dealt into streams. Its result does not depend on `parts`."""
 
     cdef Dealer dealer
-    cdef Lockstep lockstep
+    cdef SyncBatch sync
     cdef int32_t[:, ::1] buffers, shuffled
     cdef int32_t kept, centres
 
@@ -350,20 +350,20 @@ cdef class SharedBatch:
         planner.start_alpha, planner.end_alpha = start_alpha, end_alpha
         with nogil:
             self.kept = subsample(planner, ids, ends)
-            deal_batch(planner, self.lockstep.streams, streams)
+            deal_batch(planner, self.sync.streams, streams)
         self.centres = planner.stop
         self.shuffled = np.empty((streams, min(planner.stop, 2 * planner.model.window) + LANES), dtype=np.int32)
         for stream in range(streams):
-            self.lockstep.streams[stream].shuffled = &self.shuffled[stream, 0]
-        self.lockstep.stream_count, self.lockstep.parts = streams, parts
-        self.lockstep.tiles, self.lockstep.gradients = <Tile *>dealer.tiles.start, <float *>dealer.gradients.start
+            self.sync.streams[stream].shuffled = &self.shuffled[stream, 0]
+        self.sync.stream_count, self.sync.parts = streams, parts
+        self.sync.tiles, self.sync.gradients = <Tile *>dealer.tiles.start, <float *>dealer.gradients.start
 
     def outcome(self):
         """What `Worker.train` returns, once the batch is finished."""
-        parts = [dict(self.lockstep.outcomes[stream]) for stream in range(self.lockstep.stream_count)]
+        parts = [dict(self.sync.outcomes[stream]) for stream in range(self.sync.stream_count)]
         total = {name: sum([part[name] for part in parts]) for name in parts[0]}
         return dict(total, kept_words=self.kept, paired_words=self.centres)
 
     def draws(self):
         """Each stream's tiles, for the NumPy twin. This uses the batch up."""
-        return [drawn_tiles(&self.lockstep.streams[stream]) for stream in range(self.lockstep.stream_count)]
+        return [drawn_tiles(&self.sync.streams[stream]) for stream in range(self.sync.stream_count)]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gensim_pmivec._core.run import Run
+from gensim_pmivec._core.run import UNCHECKED, Run
 from gensim_pmivec._core.settings import DEFAULTS, STRUCTURAL
 from gensim_pmivec._core.weights import MET
 from gensim_pmivec._paths import shown
@@ -31,19 +31,29 @@ def restore(attributes: Attributes, state: Attributes) -> None:
 
 def _from_format_1(state: Attributes) -> Attributes:
     """Its vectors are O itself, and stay so. Training takes rows without AdaGrad sums for imported ones."""
-    history = np.zeros((len(state["_row_keys"]), 3), np.float32)
+    accumulators = np.zeros((len(state["_row_keys"]), 3), np.float32)
     if run := state["_run"]:
         run = {name: value for name, value in run.items() if name != "start_loss"}
         met = run.pop("trained")
         run["is_counted"] = met is None and run["epochs_done"] > 0
-        if met is not None and len(met) == len(history):
-            history[:, MET] = met
-    return state | {"_scaled": False, "_history": history, "_run": run}
+        if met is not None and len(met) == len(accumulators):
+            accumulators[:, MET] = met
+    return state | {"_scaled": False, "_history": accumulators, "_run": run}
 
 
 def _from_format_2(state: Attributes) -> Attributes:
     """Its log of events may hold whole URLs, which must not be saved again."""
-    events = state.get("lifecycle_events", [])
+    events, tokenized, phrases = (
+        state.get("lifecycle_events", []),
+        state.pop("_tokenized", None),
+        state.pop("phrases", None),
+    )
+    if state["wv"] is not None and (tokenized is not None or phrases):
+        state["wv"].pmivec_recipe = {"tokenized": bool(tokenized), "phrases": (phrases,) if phrases else ()}
+        if run := state["_run"]:  # the command took fingerprints of a form of the text that is no longer made
+            run["corpus"] = run["corpus"] and UNCHECKED | {"size": state["corpus_total_words"]}
+            rules = run["early_stopping"].items()
+            run["early_stopping"] = {rule.rpartition(" ")[0] + " ": losses for rule, losses in rules}
     return state | {
         "lifecycle_events": events and [redacted_event(event) for event in events],
         "_built_with": {name: state[name] for name in (*STRUCTURAL, "seed", "sample")},

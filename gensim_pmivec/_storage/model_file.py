@@ -40,6 +40,8 @@ def save(
 ) -> None:
     saved = _stand_in(model)
     # gensim would try to delete what the model has only from its class, such as a property.
+    if "phrases" in (ignore := set(ignore)) and saved.recipe:
+        saved.phrases = None
     ignore = {name for name in ignore if name in vars(model) or not hasattr(type(model), name)}
     saved._save_specials("", [], math.inf, ignore - _ALWAYS_SAVED, protocol, False, None)
     arrays = dict(_arrays(saved))

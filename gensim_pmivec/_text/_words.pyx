@@ -99,15 +99,20 @@ cdef class WordCounter(WordTable):
         """Count a block, which must not end inside a word, and return what `WordIndex.encode` does."""
         return self.number_words(block, True)
 
-    def counts(self):
-        """Each word's count, in order of first appearance."""
+    def words(self, size_t first=0):
+        """The words from this number on."""
         cdef size_t number, length = 0
         cdef const uint8_t *word
-        result = {}
-        for number in range(self.table.words):
+        result = []
+        for number in range(first, self.table.words):
             word = word_bytes(&self.table, number, &length)
-            result[PyUnicode_DecodeUTF8(<const char *>word, length, NULL)] = self.table.entries[number].value
+            result.append(PyUnicode_DecodeUTF8(<const char *>word, length, NULL))
         return result
+
+    def counts(self):
+        """Each word's count, in order of first appearance."""
+        cdef size_t number
+        return dict(zip(self.words(), [self.table.entries[number].value for number in range(self.table.words)]))
 
 
 cdef class WordIndex(WordTable):

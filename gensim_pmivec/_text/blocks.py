@@ -2,9 +2,8 @@
 
 import codecs
 import re
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from gensim_pmivec._paths import FilePath
@@ -19,20 +18,7 @@ _SPACES = "\t\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000
 _UP_TO_LAST_SPACE = re.compile(b"(?s).*(?:%s)" % b"|".join(re.escape(space.encode()) for space in _SPACES))
 
 
-@dataclass(frozen=True)
-class MadeText:
-    """Text that a function makes afresh for each reading, and that is read as a file of its lines is."""
-
-    lines: Callable[[], Iterable[str]]
-
-    def __str__(self) -> str:
-        return "the text"
-
-
-Source = FilePath | MadeText
-
-
-def read_blocks(path: Source, cr_ends_line: bool = True) -> Iterator[bytes]:
+def read_blocks(path: FilePath, cr_ends_line: bool = True) -> Iterator[bytes]:
     """Yield the file without its BOM. A block ends with a line, or with a word of a very long line."""
     for number, block in enumerate(_blocks(path, cr_ends_line)):
         # UTF-16 without a BOM can be valid UTF-8. A stray NUL is part of a word, as it is for gensim.
@@ -43,27 +29,10 @@ def read_blocks(path: Source, cr_ends_line: bool = True) -> Iterator[bytes]:
         yield block
 
 
-def _pieces(path: Source) -> Generator[bytes, None, None]:
-    """The bytes, cut at the same places wherever they come from."""
-    if isinstance(path, MadeText):
-        held, size = bytearray(), len(codecs.BOM_UTF8)
-        for line in path.lines():
-            held += f"{line}\n".encode()
-            while len(held) >= size:
-                yield bytes(held[:size])
-                del held[:size]
-                size = BLOCK_BYTES
-        yield bytes(held)
-        return
+def _blocks(path: FilePath, cr_ends_line: bool) -> Iterator[bytes]:
     with open_bytes(path) as file:
-        yield file.read(len(codecs.BOM_UTF8))
-        yield from iter(partial(file.read, BLOCK_BYTES), b"")
-
-
-def _blocks(path: Source, cr_ends_line: bool) -> Iterator[bytes]:
-    with closing(_pieces(path)) as pieces:
-        held = next(pieces).removeprefix(codecs.BOM_UTF8)
-        for more in filter(None, pieces):
+        held = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+        for more in iter(partial(file.read, BLOCK_BYTES), b""):
             held += more
             if len(held) < BLOCK_BYTES:
                 continue
@@ -75,16 +44,17 @@ def _blocks(path: Source, cr_ends_line: bool) -> Iterator[bytes]:
                 yield held[:end]
                 held = held[end:]
             elif len(held) > MAX_WORD_BYTES:
-                raise ValueError(
-                    f"{path} has {MAX_WORD_BYTES:,} bytes with no white space: split it into words first"
-                )
-        if held:
-            # The line end keeps this file's last line apart from the next file's first.
-            yield held + b"\n"
+                break
+    if len(held) > MAX_WORD_BYTES:
+        raise ValueError(
+            f"{path} has {MAX_WORD_BYTES:,} bytes with no white space: split it into words first"
+        )
+    if held:
+        yield held + b"\n"  # which keeps this file's last line apart from the next file's first
 
 
 @contextmanager
-def naming_bad_bytes(path: Source) -> Iterator[None]:
+def naming_bad_bytes(path: FilePath) -> Iterator[None]:
     """Add the file's name to a decoding error."""
     try:
         yield

@@ -1,25 +1,44 @@
 """RawText: documents as people have them, read as a corpus."""
 
-import io
-import os
+import copy
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any, NamedTuple
 
+import numpy as np
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_pmivec._paths import FilePath
-from gensim_pmivec._text.raw_fields import json_field, table_field
-from gensim_pmivec._text.raw_files import BLOCK_CHARACTERS, FORMATS, find_files, read_text, with_formats
+from gensim_pmivec._text import _words
+from gensim_pmivec._text.batches import LARGEST_BATCH, Batch, joined, rebatched
+from gensim_pmivec._text.corpus import Corpus, Passes, Rows, in_pieces, numbered
+from gensim_pmivec._text.formats import FORMATS, RECORDS, format_by_name, read_documents
+from gensim_pmivec._text.raw_files import BLOCK_CHARACTERS, Decoding, can_be_read_again, find_files
 from gensim_pmivec._text.raw_words import lower_case, separate_words
+from gensim_pmivec._text.recipe import Recipe
+from gensim_pmivec._warning import in_python
 
 # A longer line is cut at white space, so that memory does not grow with it.
 _LONG_LINE = 1 << 20
 _MAX_UNBROKEN = 1 << 22
+_MOST_NATIVE_WORDS = 1 << 20
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _UP_TO_LAST_SPACE = re.compile(r"(?s).*\s")
 
 
-class RawText:
+class Passage(NamedTuple):
+    """Whole sentences of one document: raw text with one on each line, or the tokens of one."""
+
+    content: str | list[str]
+    document: int
+    path: FilePath
+    line: int
+    values: Sequence[Any]
+
+
+class RawText(Corpus):
     """The words of text files, as a list for each line or paragraph. It can be read again and again.
 
     Parameters
@@ -28,10 +47,11 @@ class RawText:
         Files, compressed or not, and folders. A folder stands for the files under it now, in order of
         name, without hidden ones or those that Spark leaves beside its output.
     field : str, optional
-        The key or column that holds the text, in JSON Lines or a table.
-    format : {"text", "jsonl", "csv", "tsv"}, optional
-        The format of all the files. Without it, each file's suffix tells.
-    encoding : str
+        The key or column that holds the text or a list of tokens. For CoNLL-U, "form" or "lemma".
+    format : {"text", "jsonl", "csv", "tsv", "parquet", "conllu", "subtitles", "wikiextractor"}, optional
+        The format of all the files. Without it, each file's suffix tells, or else its start.
+    encoding, errors : str
+        As for Python's `open`.
     paragraphs : bool
         End a sentence at a blank line, not at every line's end: for hard-wrapped prose.
     tokenizer : callable, optional
@@ -52,6 +72,7 @@ class RawText:
         field: str | None = None,
         format: str | None = None,
         encoding: str = "utf-8",
+        errors: str = "strict",
         paragraphs: bool = False,
         tokenizer: Callable[[str], Iterable[str]] | None = None,
     ) -> None:
@@ -61,45 +82,121 @@ class RawText:
             raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
         if tokenizer is not None and not callable(tokenizer):
             raise TypeError(f"tokenizer must be a function from a string to its words, not {tokenizer!r}")
-        try:
-            io.TextIOWrapper(io.BytesIO(), encoding)
-        except LookupError:
-            raise ValueError(f"{encoding!r} is not the name of a text encoding") from None
-        files = find_files([paths] if isinstance(paths, str | bytes | os.PathLike) else paths)
-        self._files = with_formats(files, format, field)
-        self._field, self._encoding, self._paragraphs = field or "", encoding, paragraphs
-        self._tokenizer = tokenizer
+        self._decoding, self.paths = Decoding(encoding, errors), find_files(paths)
+        self._field, self._format, self._paragraphs, self._tokenizer = field, format, paragraphs, tokenizer
+        self._columns: Sequence[str] | None = None
+        self._is_untold = False
+        self.passes = Passes.FIXED if all(map(can_be_read_again, self.paths)) else Passes.ONCE
+        if tokenizer in (None, str.split) and (field or "").lower() != "lemma":
+            self.recipe = Recipe(tokenizer is not None, bool(paragraphs))
+
+    def following(self, recipe: Recipe | None) -> "RawText":
+        """The same files, split by `recipe`. With none, text that could be split in two ways is an error."""
+        told = recipe or Recipe()
+        paragraphs, tokenizer = self._paragraphs or told.paragraphs, str.split if told.tokenized else None
+        own = Recipe(told.tokenized, paragraphs)
+        return self._with(_tokenizer=tokenizer, _paragraphs=paragraphs, _is_untold=recipe is None, recipe=own)
+
+    def with_columns(self, *names: str) -> "RawText":
+        """The same text, whose batches give each sentence's "document" and its values in these columns."""
+        return self._with(_columns=names)
+
+    def _with(self, **changes: Any) -> "RawText":
+        vars(result := copy.copy(self)).update(changes)
+        return result
 
     def __iter__(self) -> Iterator[list[str]]:
-        for block in self._blocks(tokenize=self._tokenizer is None):
-            for line in block.split("\n"):
-                words = (self._tokenizer or str.split)(line) if line.strip() else []
-                if isinstance(words, str) or not isinstance(words, Iterable):
-                    raise TypeError(f"the tokenizer must return a list of words, not {words!r:.60}")
-                words = list(words)
-                # gensim's own models would ignore the rest of a longer sentence.
-                for start in range(0, len(words), MAX_WORDS_IN_BATCH):
-                    yield words[start : start + MAX_WORDS_IN_BATCH]
+        for block in self._blocks():
+            for words in self.words_of(block):
+                yield from in_pieces(words)
 
-    def _blocks(self, *, tokenize: bool) -> Iterator[str]:
-        """The text in blocks of whole sentences, one a line."""
-        for block in _joined_into_blocks(text for file in self._files for text in self._texts(*file)):
-            yield lower_case(separate_words(block)) if tokenize else block
-
-    def _texts(self, path: FilePath, format: str) -> Iterator[str]:
-        advice = "give its encoding, such as cp1252 or utf-16, or leave the file out"
-        pieces = read_text(path, self._encoding, advice, by_line=format != "text")
-        if format == "text":
-            yield from self._whole_sentences(pieces, path)
+    def words_of(self, block: Sequence[Passage]) -> Iterator[list[str]]:
+        """A list for each line of a block, even an empty one."""
+        if isinstance(tokens := block[0].content, list):
+            yield tokens
             return
-        if format == "jsonl":
-            values = json_field(pieces, self._field, path)
-        else:
-            values = table_field(pieces, self._field, path, quoted=format == "csv")
-        for value in values:
-            text = value.replace("\r\n", "\n").replace("\r", "\n")
-            starts = range(0, len(text), BLOCK_CHARACTERS)
-            yield from self._whole_sentences((text[at : at + BLOCK_CHARACTERS] for at in starts), path)
+        for line in self._prepared(block).split("\n"):
+            words = (self._tokenizer or str.split)(line) if line.strip() else []
+            if isinstance(words, str) or not isinstance(words, Iterable):
+                raise TypeError(f"the tokenizer must return a list of words, not {words!r:.60}")
+            yield list(words)
+
+    def _numbered(self, numbers: Rows, batch_words: int, *, add_new: bool) -> Iterator[Batch]:
+        """The batches that a list of the same sentences would give."""
+        return rebatched(
+            (batch.cut_at(MAX_WORDS_IN_BATCH) for batch in self._encoded(numbers, add_new)), batch_words
+        )
+
+    def _encoded(self, numbers: Rows, add_new: bool) -> Iterator[Batch]:
+        is_native = self._tokenizer in (None, str.split) and "surrogate" not in self._decoding.errors
+        counter, number_of, known = _words.WordCounter(), np.empty(2 * _MOST_NATIVE_WORDS, np.int32), 0
+        for block in self._blocks():
+            if is_native and self._columns is None and isinstance(block[0].content, str):
+                if known > _MOST_NATIVE_WORDS // 2:  # so that memory follows `numbers`, and not the text
+                    counter, known = _words.WordCounter(), 0
+                ids, ends, _ = counter.encode(self._prepared(block).encode())
+                known = _words.look_up(counter.words(known), numbers, number_of, known, add_new)
+                yield Batch(number_of.take(ids), ends, len(ends))
+            else:
+                size = min(sum(len(passage.content) + 1 for passage in block), LARGEST_BATCH)
+                batch = joined([*numbered(self.words_of(block), numbers, size, add_new)])
+                yield replace(batch, columns=self._columns_of(block))
+
+    def _columns_of(self, block: Sequence[Passage]) -> dict[str, np.ndarray]:
+        if self._columns is None:
+            return {}
+        lines = [each.content.count("\n") + 1 if isinstance(each.content, str) else 1 for each in block]
+        columns = {"document": np.repeat([passage.document for passage in block], lines)}
+        for place, name in enumerate(self._columns):
+            columns[name] = np.repeat(
+                np.fromiter((passage.values[place] for passage in block), object), lines
+            )
+        return columns
+
+    def _prepared(self, block: Sequence[Passage]) -> str:
+        """The block's text, in which the built-in tokenizer leaves only spaces between words."""
+        text = "\n".join([str(passage.content) for passage in block])
+        words = text if self._tokenizer else lower_case(separate_words(text))
+        if self._is_untold and words.split() != text.split():
+            raise ValueError(
+                f"{block[0].path} can be split in more than one way, and these vectors do not say how "
+                "their own text was: add --tokenized for white space alone, or else --no-tokenized"
+                + in_python("pass RawText(path), or RawText(path, tokenizer=str.split)")
+            )
+        return words
+
+    def _blocks(self) -> Iterator[list[Passage]]:
+        """Join short texts, as the tokenizer is quick only on long ones. A list of tokens stands alone."""
+        block, size = list[Passage](), 0
+        for passage in self.passages():
+            if block and (
+                size >= BLOCK_CHARACTERS // 2 or list in (type(passage.content), type(block[0].content))
+            ):
+                yield block
+                block, size = [], 0
+            block.append(passage)
+            size += len(passage.content)
+        if block:
+            yield block
+
+    def passages(self) -> Iterator[Passage]:
+        """The text as it is written, in the order of its files."""
+        numbers = count()
+        has_records = any((self._format or format_by_name(path)) in RECORDS for path in self.paths)
+        for path in self.paths:
+            options = self._format, self._field, self._columns or (), self._decoding, has_records
+            for (content, line, values), number in zip(read_documents(path, *options), numbers, strict=False):
+                if isinstance(content, list):
+                    self.recipe = None  # someone else has made these words
+                    yield Passage(content, number, path, line, values)
+                    continue
+                if isinstance(content, str):
+                    text = content.replace("\r\n", "\n").replace("\r", "\n")
+                    content = iter(
+                        [text[at : at + BLOCK_CHARACTERS] for at in range(0, len(text), BLOCK_CHARACTERS)]
+                    )
+                for sentences in filter(None, self._whole_sentences(content, path)):
+                    yield Passage(sentences, number, path, line, values)
 
     def _whole_sentences(self, pieces: Iterable[str], path: FilePath) -> Iterator[str]:
         """Turn pieces that end anywhere into pieces that end with a sentence, and have one a line."""
@@ -117,16 +214,3 @@ class RawText:
             if len(held) > _MAX_UNBROKEN:
                 raise ValueError(f"{path} has over {_MAX_UNBROKEN:,} characters in a row with no white space")
         yield held.replace("\n", " ")
-
-
-def _joined_into_blocks(texts: Iterable[str]) -> Iterator[str]:
-    """Join short texts, as the tokeniser is quick only on long ones."""
-    block, size = [], 0
-    for text in filter(None, texts):
-        block.append(text)
-        size += len(text)
-        if size >= BLOCK_CHARACTERS // 2:
-            yield "\n".join(block)
-            block, size = [], 0
-    if block:
-        yield "\n".join(block)

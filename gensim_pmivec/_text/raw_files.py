@@ -1,20 +1,20 @@
-"""Finding text files, telling their formats, and decoding them."""
+"""Finding text files, and decoding them."""
 
+import codecs
 import errno
 import io
 import os
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from gensim_pmivec._paths import FilePath, Url, is_remote, local_path, shown, suffixes
+from gensim_pmivec._paths import FilePath, Url, is_remote, local_path, shown
 from gensim_pmivec._text.opening import open_bytes
 
 BLOCK_CHARACTERS = 1 << 16
-FORMATS = ("text", "jsonl", "csv", "tsv")
 
-_SUFFIX_FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv"}
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 # What Spark, Hadoop and Databricks leave beside a job's output. Other names with a _ may be text.
 _JOB_FILES = re.compile(
@@ -22,9 +22,9 @@ _JOB_FILES = re.compile(
 )
 
 
-def find_files(paths: Iterable[FilePath]) -> list[FilePath]:
+def find_files(paths: FilePath | Iterable[FilePath]) -> list[FilePath]:
     """The given files and URLs, with each folder replaced by the files under it."""
-    files, given = list[FilePath](), list(paths)
+    files, given = list[FilePath](), [paths] if isinstance(paths, str | bytes | os.PathLike) else list(paths)
     # A shell's `output/*` names a job's own files too.
     for path in [path for path in given if not _JOB_FILES.fullmatch(Path(str(path)).name)] or given:
         if not isinstance(path, str | os.PathLike):
@@ -67,45 +67,46 @@ def _under(folder: Path, visited: set[Path]) -> Iterator[str]:
             raise FileNotFoundError(errno.ENOENT, "This link leads to no file", str(entry))
 
 
-def with_formats(paths: list[FilePath], given: str | None, field: str | None) -> list[tuple[FilePath, str]]:
-    """Each file with the format that is `given`, or else that of its suffix. Only records have a `field`."""
-    files = [(path, given or _SUFFIX_FORMATS.get(suffixes(path)[0], "text")) for path in paths]
-    has_records = any(format != "text" for _, format in files)
-    for path, format in files:
-        if format != "text" and field is None:
+@dataclass(frozen=True)
+class Decoding:
+    encoding: str
+    errors: str = "strict"
+    advice: str = "give its encoding, such as cp1252 or utf-16, or for a few bad bytes give errors 'replace'"
+
+    def __post_init__(self) -> None:
+        try:
+            codecs.lookup_error(io.TextIOWrapper(io.BytesIO(), self.encoding, self.errors).errors or "")
+        except LookupError as error:
             raise ValueError(
-                f"{path} is taken for {format}: give the field that holds the text, or format 'text'"
-            )
-        # Only .txt and .md pass as prose beside records: other files may be records with an odd suffix.
-        if format == "text" and field is not None and not (has_records and is_named_as_prose(path)):
-            with open_bytes(path):  # which has more to say of an archive
-                pass
-            raise ValueError(f"{path} is taken for plain text, which has no field {field!r}: give its format")
-    return files
+                f"encoding={self.encoding!r} with errors={self.errors!r} is not known: {error}"
+            ) from None
+
+    def read(self, path: FilePath) -> Iterator[str]:
+        """A file's text in blocks, with line feeds for line ends, and no BOM at the start of a line."""
+        lines = 0
+        try:
+            with open_bytes(path) as binary, io.TextIOWrapper(binary, self.encoding, self.errors) as file:
+                for number, piece in enumerate(iter(partial(file.read, BLOCK_CHARACTERS), "")):
+                    if not number and 8 * piece.count("\0", 0, 1000) > min(len(piece), 1000):
+                        raise UnicodeError("it holds many NUL characters")
+                    lines += piece.count("\n")
+                    yield piece.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+        except UnicodeError as error:
+            reason = str(error)
+            if isinstance(error, UnicodeDecodeError):
+                near = error.object[max(error.start - 20, 0) : error.start + 20]
+                line = lines + len(error.object[: error.start + 1].splitlines())
+                reason = f"{error.reason} in or after line {line}, near {near!r}"
+            raise ValueError(f"{path} is not {self.encoding} text ({reason}): {self.advice}") from error
 
 
-def is_named_as_prose(path: FilePath) -> bool:
-    return suffixes(path)[0] in (".txt", ".md")
-
-
-def read_text(path: FilePath, encoding: str, advice: str, *, by_line: bool) -> Iterator[str]:
-    """Yield a file's text, by lines or in blocks, with no BOM and with line feeds for line ends.
-
-    `advice` is for a file in another encoding.
-    """
-    count = 0
-    try:
-        with open_bytes(path) as binary, io.TextIOWrapper(binary, encoding) as file:
-            pieces = iter(file.readline if by_line else partial(file.read, BLOCK_CHARACTERS), "")
-            for count, piece in enumerate(pieces, 1):
-                if count == 1 and 8 * piece.count("\0", 0, 1000) > min(len(piece), 1000):
-                    raise UnicodeError("it holds many NUL characters")
-                # Files joined end to end each bring their BOM.
-                yield piece.removeprefix("\ufeff") if by_line or count == 1 else piece
-    except UnicodeError as error:
-        reason = str(error)
-        if isinstance(error, UnicodeDecodeError):
-            number = count + len(error.object[: error.start + 1].splitlines())
-            near = error.object[max(error.start - 20, 0) : error.start + 20]
-            reason = f"{error.reason}{f' in line {number}' if by_line else ''}, near {near!r}"
-        raise ValueError(f"{path} is not {encoding} text ({reason}): {advice}") from error
+def lines_of(pieces: Iterable[str]) -> Iterator[str]:
+    held: list[str] = []
+    for piece in pieces:
+        first, *others = piece.split("\n")
+        held.append(first)
+        for line in others:
+            yield "".join([*held, "\n"])
+            held = [line]
+    if any(held):
+        yield "".join(held)

@@ -48,6 +48,10 @@ def separate_words(text: str) -> str:
     return _decoded(result[1:-1])
 
 
+def built_in_words(text: str) -> list[str]:
+    return lower_case(separate_words(text)).split()
+
+
 def lower_case(text: str) -> str:
     """`text` in lower case and NFC, with straight apostrophes: the one way that words are folded."""
     if text.isascii():

@@ -1,49 +1,59 @@
-"""Lines of text as rows of cells."""
+"""Lines of text as rows of cells, by the csv module."""
 
 import csv
-import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import chain, islice, tee
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
 
 from gensim_pmivec._paths import FilePath
 
-logger = logging.getLogger(__name__)
-_MAX_CELL_CHARACTERS = 1 << 27
-_SPACED_CELL = re.compile(r'"(?!\s)(?:[^"]|"")*"(?!\S)|\S+')
+ROWS_ABOVE_HEADER = 20
+_NO_SEPARATOR = "\x1f"
+_SPARKS_QUOTE = re.compile(r'\\"[^",;\t|\n]')  # which a standard quoted cell cannot hold
 
 
 class Row(NamedTuple):
     path: FilePath
     number: int  # of its first line
-    text: str
-    separator: str
     cells: list[str]  # stripped, and without the empty ones at the end
-    width: int  # the number of cells, counting the empty ones at the end
-    bad_quotes: bool  # if so, the cells are the line cut at every separator
+    width: int  # counting those
+    separator: str
 
     def error(self, problem: str) -> ValueError:
-        return ValueError(f"{self.path}, line {self.number}: {problem}; the line is {self.text[:120]!r}")
-
-    def warn(self, guess: str) -> None:
-        logger.warning("%s, line %d: %s", self.path, self.number, guess)
+        return ValueError(f"{self.path}, line {self.number}: {problem}; its cells are {self.cells!r:.120}")
 
 
-def read_table(
-    lines: Iterable[str], path: FilePath, separators: str, quoted: str, merit: Callable[[Iterator[Row]], Any]
+def split_rows(
+    lines: Iterable[str], path: FilePath, separator: str, quoted: bool, first: int = 1, strict: bool = True
 ) -> Iterator[Row]:
-    """Try each of `separators`, and split at the one whose rows get the highest `merit`, or the first such.
+    """Unless cells may be `quoted`, a quotation mark is text like any other."""
+    csv.field_size_limit(max(csv.field_size_limit(), 1 << 27))
+    reader = csv.reader(
+        map(_in_standard_quoting, lines) if quoted else lines,
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=strict,
+    )
+    number = first
+    try:
+        for written in reader:
+            cells = [cell.strip() for cell in written]
+            while cells and not cells[-1]:
+                cells.pop()
+            yield Row(path, number, cells, len(written), separator)
+            number = first + reader.line_num
+    except csv.Error as error:
+        problem = f"the row is malformed: a quoted cell must end at a separator or a line's end ({error})"
+        raise ValueError(f"{path}, line {number}: {problem}") from None
 
-    `merit` should read only a few rows, as they are all held in memory.
-    With the separators in `quoted`, quotation marks follow CSV's rules. With the others they are text.
-    """
-    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_CHARACTERS))
-    lines, *trials = tee(lines, len(separators) + 1)
-    merits = [merit(_rows(trial, path, s, s in quoted)) for trial, s in zip(trials, separators, strict=True)]
-    best = separators[merits.index(max(merits))]
-    return _rows(lines, path, best, best in quoted)
+
+def _in_standard_quoting(line: str) -> str:
+    """Spark escapes a quotation mark with a backslash, and people leave a space after the last one."""
+    if '\\"' in line and (_SPARKS_QUOTE.search(line) or (line.count('"') % 2 and line.count('"') > 1)):
+        line = re.sub(r'\\(["\\])', lambda match: match[1].replace('"', '""'), line)
+    return line.rstrip(" \n") + "\n"
 
 
 def places_named(name: str, header: Sequence[str]) -> list[int]:
@@ -53,54 +63,56 @@ def places_named(name: str, header: Sequence[str]) -> list[int]:
     return exact or [place for place, cell in enumerate(header) if cell.casefold().split() == words]
 
 
-def unquoted(cell: str) -> str:
-    """What stands between the quotation marks, if `cell` is one quoted text."""
-    cells, _ = _parse_record(cell, iter(()), "\t") if cell.startswith('"') else ([], 1)
-    return cells[0].strip() if cells else cell
+def place_of(name: str, header: Sequence[str], path: FilePath) -> int:
+    if len(places := places_named(name, header)) != 1:
+        problem = f"{len(places)} columns named" if places else "no column"
+        raise ValueError(f"{path} has {problem} {name!r}; its header is {list(header) or 'missing'}")
+    return places[0]
 
 
-def _rows(lines: Iterator[str], path: FilePath, separator: str, quoted: bool) -> Iterator[Row]:
-    """`lines` must come from `tee`, so that a record can look ahead without using lines up."""
-    number = 1
-    dialect = csv.reader((), delimiter=separator, skipinitialspace=True, strict=True).dialect
-    for text in lines:
-        has_quotes, length = quoted and '"' in text, 1
-        parsed = _plain_record(text, dialect) if has_quotes else []
-        if has_quotes and not parsed:
-            parsed, length = _parse_record(text, lines, separator)
-            text += "".join(islice(lines, length - 1))
-        text = text.removesuffix("\n")
-        written = parsed or (_SPACED_CELL.findall(text) if separator == " " else text.split(separator))
-        cells = list(map(str.strip, written))
-        while cells and not cells[-1]:
-            cells.pop()
-        yield Row(path, number, text, separator, cells, len(written), has_quotes and not parsed)
-        number += length
+def read_columns(
+    lines: Iterator[str], path: FilePath, names: Sequence[str], quoted: bool
+) -> Iterator[tuple[int, list[str]]]:
+    """The line's number and the named cells, for each row below the header, which has the first name."""
+    head = list(islice(lines, ROWS_ABOVE_HEADER + 1))
+    if not any(line.strip() for line in head) and not any(line.strip() for line in lines):
+        return
+    header = _find_header(head, path, names[0], quoted)
+    places, width = [place_of(name, header.cells, path) for name in names], len(header.cells)
+    # A table of one column has no separators, so a comma is text.
+    separator, above = header.separator if header.width > 1 else _NO_SEPARATOR, None
+    body = chain(head[header.number - 1 :], lines)
+    for row in islice(split_rows(body, path, separator, quoted, header.number, header.width > 1), 1, None):
+        if not row.cells or row.cells == header.cells:  # files that were joined end to end repeat the header
+            continue
+        if len(row.cells) > header.width or row.width < min(max(places) + 1, width - 1):
+            cure = "quote cells that hold separators" if quoted else "if cells are quoted, read it as csv"
+            raise row.error(f"the row is malformed ({row.width} cells, where the header has {width}; {cure})")
+        if any(places) and above and above.width + row.width - 1 <= width and not _has_id(row, above):
+            raise row.error("this short row may be the rest of a cell above: quote a cell of several lines")
+        above = row
+        yield row.number, [row.cells[place] if place < len(row.cells) else "" for place in places]
 
 
-def _plain_record(line: str, dialect: Any) -> list[str]:
-    """The quick way for most records, which are one line with no escapes. No cells for the others."""
-    try:
-        return [] if '\\"' in line else next(csv.reader((line,), dialect))
-    except csv.Error:
-        return []
+def _find_header(head: list[str], path: FilePath, name: str, quoted: bool) -> Row:
+    """The first row that has the name, unless it looks like data: as wide as a full row just above it."""
+    found = []
+    for separator in ",;\t|" if quoted else "\t":
+        full_width = 0
+        for row in split_rows(head, path, separator, quoted, strict=False):
+            if places_named(name, row.cells) and (row.width != full_width or full_width == 1):
+                found.append(row)
+            full_width = row.width if sum(map(bool, row.cells)) == row.width else 0
+    if not found:
+        start = next(filter(str.strip, head), "").strip()
+        raise ValueError(f"{path} has no header with the field {name!r}: it starts with {start[:200]!r}")
+    header = min(found, key=lambda row: (row.number, -row.width))
+    for row in found:
+        if header.width == 1 < len(row.cells):
+            raise row.error(f"this may be a header under the title {name!r}: remove that, or quote this")
+    return header
 
 
-def _parse_record(first: str, lines: Iterator[str], separator: str) -> tuple[list[str], int]:
-    """The cells of the record that starts at `first` (none if it is malformed), and its number of lines."""
-    for rewritten in str, _in_standard_quoting:
-        _, to_parse, as_written = tee(lines, 3)
-        source = map(rewritten, chain([first], to_parse))
-        reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
-        with suppress(csv.Error):
-            cells = next(reader)
-            text = first + "".join(islice(as_written, reader.line_num - 1))
-            # An escaped \" was taken for the end of a cell if the true closing mark is left over.
-            if not ('\\"' in text and text.count('"') % 2 and any(cell.endswith("\\") for cell in cells)):
-                return cells, reader.line_num
-    return [], 1
-
-
-def _in_standard_quoting(line: str) -> str:
-    """Spark escapes with a backslash, and people leave a space after the last quotation mark."""
-    return re.sub(r'\\(["\\])', lambda match: match[1].replace('"', '""'), line).rstrip() + "\n"
+def _has_id(row: Row, above: Row) -> bool:
+    first, second = (re.sub(r"\d+", "0", each.cells[0]) for each in (above, row))
+    return first == second and " " not in second

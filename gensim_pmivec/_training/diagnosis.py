@@ -1,6 +1,7 @@
 """Noticing a run that learns nothing, or that has gone wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from time import perf_counter
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.settings import Settings
 from gensim_pmivec._core.state import ModelState
 from gensim_pmivec._core.weights import row_lengths
+from gensim_pmivec._text.batches import PendingBatch
 from gensim_pmivec._training.run import Tally
 from gensim_pmivec._warning import in_python, warn
 
@@ -27,6 +29,27 @@ class CorpusWatch:
 
     def __init__(self) -> None:
         self._words: int | None = None
+        self._started, self._reading_seconds = perf_counter(), 0.0
+
+    def timing(self, batches: Iterable[PendingBatch]) -> Iterator[PendingBatch]:
+        before = perf_counter()
+        for batch in batches:
+            self._reading_seconds += perf_counter() - before
+            yield batch
+            before = perf_counter()
+
+    def tell_of_rereading(self, checksums: list[list[int]]) -> None:
+        """At the end of a run on a corpus that was read afresh for each of these passes."""
+        seconds, total = self._reading_seconds, perf_counter() - self._started
+        if (
+            checksums[1:]
+            and checksums.count(checksums[0]) == len(checksums)
+            and seconds > max(total / 2, 0.1)
+        ):
+            warn(
+                f"reading the corpus took {seconds:,.1f} s of this run's {total:,.1f} s, and every pass gave "
+                "the same text. Pass iter(corpus) to have it read once, which saves most of that time"
+            )
 
     def check(self, tally: Tally, run: Run, files: Sequence[object]) -> None:
         expected: float | None = self._words or run.total_words

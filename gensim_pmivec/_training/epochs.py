@@ -37,7 +37,7 @@ class Owner(Protocol):
         """The weights have changed. This is called even if the pass failed."""
 
     def end_epoch(self, tally: Tally) -> None: ...
-    def settle(self) -> None:
+    def resumable(self) -> None:
         """The run is at a point that it could be resumed from."""
 
 
@@ -45,7 +45,7 @@ def train_epochs(run: Run, owner: Owner, run_pass: RunPass) -> Tally:
     """Train the epochs that are left."""
     total = Tally()
     if not run.is_over:
-        owner.settle()
+        owner.resumable()
     while not run.is_over:
         epoch = owner.begin_epoch()
         tally = _train_epoch(epoch, owner, run_pass)
@@ -54,7 +54,7 @@ def train_epochs(run: Run, owner: Owner, run_pass: RunPass) -> Tally:
         owner.end_epoch(tally)
         if run.is_over:  # asked only now, since a callback may have ended it
             judge_last_epoch(tally, epoch.state.settings)
-        owner.settle()
+        owner.resumable()
     return total
 
 
@@ -71,4 +71,5 @@ def _train_epoch(epoch: Epoch, owner: Owner, run_pass: RunPass) -> Tally:
         warn_if_idle(tally, epoch.state.settings, epoch.locks)
     run.epochs_done += 1
     run.words_done += tally.words
+    run.checksums.append([tally.words_checksum, tally.order_checksum])
     return tally

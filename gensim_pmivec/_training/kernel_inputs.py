@@ -14,7 +14,7 @@ USUAL_BAND = 26  # context rows in a tile
 
 
 def changing_inputs(state: ModelState) -> tuple[np.ndarray, ...]:
-    return state.weights.context, state.weights.word, state.weights.normalisers, state.weights.history
+    return state.weights.context, state.weights.word, state.weights.normalisers, state.weights.accumulators
 
 
 def fixed_inputs(state: ModelState, locks: np.ndarray | float = 1) -> dict[str, Any]:
@@ -28,13 +28,13 @@ def fixed_inputs(state: ModelState, locks: np.ndarray | float = 1) -> dict[str, 
         "noise": _kernel.alias_table(words.noise_shares),
         "keep": words.keep_thresholds,
         "pair_energy": objective.pair_energy,
-        "busy_words": _busy_words(words, settings.shared_negatives),
+        "hot_words": _hot_words(words, settings.shared_negatives),
         "scaled": state.weights.scaled,
         "rule": vars(state.step_rule),
     }
 
 
-def _busy_words(words: WordStatistics, shared_negatives: int) -> int:
+def _hot_words(words: WordStatistics, shared_negatives: int) -> int:
     """How many of the first words are in over one tile in 16. gensim puts the commonest words first."""
     per_tile = shared_negatives * words.noise_shares + USUAL_BAND * words.token_shares
     return int(np.cumprod(per_tile > 1 / 16).sum())
@@ -43,6 +43,8 @@ def _busy_words(words: WordStatistics, shared_negatives: int) -> int:
 def make_kernel(
     changing: Sequence[np.ndarray], fixed: dict[str, Any], *, workers: int = 1, learn: bool = True
 ) -> _kernel.Kernel:
-    arrays: dict[str, Any] = dict(zip(("context", "word", "normalisers", "history"), changing, strict=True))
-    fixed = fixed if workers > 1 else fixed | {"busy_words": 0}
+    arrays: dict[str, Any] = dict(
+        zip(("context", "word", "normalisers", "accumulators"), changing, strict=True)
+    )
+    fixed = fixed if workers > 1 else fixed | {"hot_words": 0}
     return _kernel.Kernel(**arrays, **fixed, build=get_instruction_set(), learn=learn)

@@ -6,8 +6,12 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from time import perf_counter
 
+import numpy as np
+
 from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._text.corpus import Corpus, PendingBatch
+from gensim_pmivec._text.batches import PendingBatch
+from gensim_pmivec._text.cache import shuffled_pass
+from gensim_pmivec._text.corpus import Corpus
 from gensim_pmivec._training.diagnosis import CorpusWatch
 from gensim_pmivec._training.epochs import Epoch
 from gensim_pmivec._training.kernel_inputs import changing_inputs, fixed_inputs, make_kernel
@@ -38,12 +42,17 @@ class LocalPass:
                 speed = so_far.kept_words / (now - started)
                 logger.info("EPOCH %i - PROGRESS: at %.2f%%, %.0f words/s", number, 100 * share, speed)
 
-        with closing(self.corpus.batches(state.weights.rows, state.settings.batch_words)) as batches:
+        reading = state.weights.rows, state.settings.batch_words
+        if state.settings.shuffle:
+            batches = shuffled_pass(self.corpus, *reading, np.random.default_rng(epoch.random.randint(2**31)))
+        else:
+            batches = self.corpus.batches(*reading)
+        with closing(batches):
             tally = run_threads(
                 make_kernel(
                     changing_inputs(state), fixed_inputs(state, epoch.locks), workers=state.settings.workers
                 ),
-                batches,
+                self.watch.timing(batches),
                 epoch.schedule,
                 seed=int(epoch.random.randint(2**63, dtype="int64")),
                 workers=state.settings.workers,
@@ -55,7 +64,8 @@ class LocalPass:
             )
         if not tally.words:
             raise RuntimeError(
-                f"the corpus gave no words in epoch {number + 1}: it is empty, or can be read only once"
+                f"the corpus gave no words in epoch {number + 1}: it is empty, or can be read only once, "
+                "in which case pass iter(corpus)"
             )
         self.watch.check(tally, epoch.run, self.corpus.paths)
         return tally

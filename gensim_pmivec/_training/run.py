@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from threading import Lock
 
+import numpy as np
+
 from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.state import ModelState
 
@@ -19,6 +21,8 @@ class Tally:
     contexts: float = 0  # in those tiles
     late_steps: float = 0  # of context vectors that had taken many before
     cut_steps: float = 0  # of those, the ones that the bound cut short
+    words_checksum: int = 0  # which does not depend on their order
+    order_checksum: int = 0
 
     @property
     def mean_loss(self) -> float:
@@ -65,3 +69,10 @@ class Schedule:
             before = self.alpha
             self._done += self.share_of(words, sentences)
             return before, self.alpha
+
+
+def checksum(ids: np.ndarray, counts: np.ndarray | None = None) -> int:
+    """A sum over the ids, each so many times, that other ids would hardly give."""
+    mixed = ids.astype(np.int32, copy=False).view(np.uint32) * np.uint32(2654435761)
+    mixed = (mixed ^ mixed >> np.uint32(15)) >> np.uint32(12)
+    return int(mixed.sum(dtype=np.uint64) if counts is None else mixed @ counts.astype(np.uint64))

@@ -4,6 +4,7 @@ The calling thread reads the corpus, so that its errors and Ctrl-C arrive in the
 """
 
 import os
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,12 +16,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gensim_pmivec._native import _kernel
-from gensim_pmivec._text.corpus import Batch, PendingBatch
-from gensim_pmivec._training.run import Schedule, Tally
+from gensim_pmivec._text.batches import Batch, PendingBatch
+from gensim_pmivec._training.run import Schedule, Tally, checksum
 
 # Unless all of it is asked for, the loss is measured on one tile in this many.
 LOSS_SAMPLING = 16
-# In lockstep, a run gains a stream for this many words, since many streams would overshoot at its start.
+# A deterministic run gains a stream for this many words, since many streams would overshoot at its start.
 WORDS_FOR_A_STREAM = 30_000
 
 Job = Callable[["_kernel.Worker"], Tally]
@@ -44,12 +45,12 @@ def run_threads(
     report: Callable[[Tally], None] = lambda so_far: None,
 ) -> Tally:
     """However this ends, no thread is left running."""
-    # In lockstep the result is the same, and threads without a core would only hold the others up.
+    # With synchronous steps the result is the same, and threads without a core would only hold the others up.
     workers = min(workers, usable_cores(), _kernel.MOST_STREAMS) if deterministic else workers
     pool = ThreadPoolExecutor(workers)
     jobs: Iterator[Job] = (partial(_train_alone, pending, schedule) for pending in batches)
     if deterministic:
-        jobs = _lockstep_jobs(pool, workers, _kernel.Dealer(kernel, seed), batches, schedule, words_done)
+        jobs = _synchronous_jobs(pool, workers, _kernel.Dealer(kernel, seed), batches, schedule, words_done)
     own, seeds, total = local(), count(seed), Tally()
     unfinished: deque[Future[Tally]] = deque()
 
@@ -91,7 +92,7 @@ class _Dealt(NamedTuple):
     words_done: int  # by its end
 
 
-def _lockstep_jobs(
+def _synchronous_jobs(
     pool: ThreadPoolExecutor,
     workers: int,
     dealer: _kernel.Dealer,
@@ -127,4 +128,5 @@ def _lockstep_jobs(
 
 
 def _tally(batch: Batch, outcome: dict[str, Any]) -> Tally:
-    return Tally(batch.sentences, len(batch.ids), int(np.count_nonzero(batch.ids >= 0)), **outcome)
+    sums = {"words_checksum": checksum(batch.ids), "order_checksum": zlib.crc32(batch.ids.data)}
+    return Tally(batch.sentences, len(batch.ids), int(np.count_nonzero(batch.ids >= 0)), **outcome, **sums)

@@ -14,7 +14,7 @@ from gensim_pmivec._warning import warn
 def align(vectors: KeyedVectors, onto: KeyedVectors) -> KeyedVectors:
     """A copy of `vectors`, turned so that the words that it shares with `onto` point as nearly the same way.
 
-    Lengths and cosines within `vectors` stay as they are, and every shared word has the same say.
+    Lengths and cosines within `vectors` stay as they are, and every shared word has the same weight.
     """
     for name, value in ("vectors", vectors), ("onto", onto):
         if not isinstance(value, KeyedVectors):

@@ -9,10 +9,10 @@ from scipy import stats
 from gensim_pmivec.comparison._contexts import Contexts
 from gensim_pmivec.comparison._uses import BLOCKS, Uses
 
-# A block with this many uses of a word has half the say of one with very many.
-HALF_SAY = 4
-# A word whose blocks have twice this much say in each corpus has its score halved, since it is largely noise.
-LITTLE_SAY = 4
+# A block with this many uses of a word has half the weight of one with very many.
+HALF_WEIGHT_USES = 4
+# A word whose blocks have twice this much weight in each corpus has its score halved, as mostly noise.
+LITTLE_WEIGHT = 4
 # A distance is measured against the contexts' own size, and this many times its spread by chance.
 SPREADS = 10
 WORDS_IN_A_BAND = 300
@@ -53,8 +53,8 @@ def _distances(
     means: np.ndarray, sizes: np.ndarray, drift: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
     """Four rows: each word's distance, a draw of it by chance, its p-value, and how far to trust it."""
-    say = sizes / (sizes + HALF_SAY)
-    pooled, first, second = (_shares(say * where) for where in (1, _IN_FIRST, ~_IN_FIRST))
+    weight = sizes / (sizes + HALF_WEIGHT_USES)
+    pooled, first, second = (_shares(weight * where) for where in (1, _IN_FIRST, ~_IN_FIRST))
     contrast = second - first
     # A word may follow the drift of the whole text, as "and" does, or not, as a term does. Neither is change.
     followed = ((means @ drift * contrast).sum(1) / (drift @ drift + _ROUNDING**2)).clip(0, 1)
@@ -72,7 +72,7 @@ def _distances(
     spread = np.sqrt(2 * np.square(pairs).sum((1, 2)))
     scale = (_form(products, first + second) + squared) / 4 + SPREADS * spread + _ROUNDING
     drawn = _form(pairs, random.choice([-1.0, 1.0], sizes.shape))
-    trust = 1 / (1 + (LITTLE_SAY / say.reshape(-1, 2, BLOCKS).sum(2)).sum(1) ** 2)
+    trust = 1 / (1 + (LITTLE_WEIGHT / weight.reshape(-1, 2, BLOCKS).sum(2)).sum(1) ** 2)
     return np.array([excess / scale, drawn / scale, _p_values(pairs, excess, spread), trust])
 
 

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_pmivec._adapter.vocabulary import nearest
 from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.corpus import Sentences
+from gensim_pmivec._text.recipe import Recipe
+from gensim_pmivec._vectors.keyed import nearest
 from gensim_pmivec.comparison import _evidence
 from gensim_pmivec.comparison._alignment import align
 from gensim_pmivec.comparison._change import changes
@@ -33,14 +34,21 @@ class WordChange(NamedTuple):
     q_value: float
 
 
-def compare(first: Sentences | FilePath, second: Sentences | FilePath, **settings: Any) -> "CorpusComparison":
+def compare(
+    first: Sentences | FilePath,
+    second: Sentences | FilePath,
+    *,
+    recipe: Recipe | None = None,
+    **settings: Any,
+) -> "CorpusComparison":
     """Find which words are used differently in two corpora, and how.
 
-    Each corpus is an iterable of lists of words, a `RawText`, or a path, which is read as `RawText` reads it.
-    It is read once. `settings` are those of `PMIVec`. Words with `min_count` uses in both are compared.
+    Each corpus is an iterable of lists of words, a `RawText`, or a path. It is read once. A path is split
+    by `recipe`, such as a model's, or else as the other corpus is, or else as `RawText` splits it.
+    `settings` are those of `PMIVec`. Words with `min_count` uses in both are compared.
     """
     trainer = Trainer(settings)
-    return CorpusComparison(read_text(dict(zip(NAMES, (first, second), strict=True))), trainer)
+    return CorpusComparison(read_text(dict(zip(NAMES, (first, second), strict=True)), recipe), trainer)
 
 
 class CorpusComparison:

@@ -7,10 +7,11 @@ import numpy as np
 from gensim.models import KeyedVectors
 from scipy import stats
 
-from gensim_pmivec._adapter.vocabulary import nearest
 from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.corpus import Sentences
+from gensim_pmivec._text.recipe import Recipe
+from gensim_pmivec._vectors.keyed import nearest
 from gensim_pmivec.comparison._text import read_text
 from gensim_pmivec.comparison._training import Trainer
 
@@ -23,14 +24,16 @@ class Interval(NamedTuple):
     high: float
 
 
-def stability(corpus: Sentences | FilePath, *, runs: int = 10, **settings: Any) -> "Stability":
+def stability(
+    corpus: Sentences | FilePath, *, runs: int = 10, recipe: Recipe | None = None, **settings: Any
+) -> "Stability":
     """Train several models, each on blocks of the corpus that are drawn at random, with replacement.
 
-    The corpus and `settings` are as for `compare`.
+    The corpus, `recipe` and `settings` are as for `compare`.
     """
     check_number("runs", runs, 2, 10_000, whole=True)
     trainer = Trainer(settings)
-    text = read_text({"the corpus": corpus})
+    text = read_text({"the corpus": corpus}, recipe)
     blocks = text.cut(text.spans[0], RESAMPLED_BLOCKS)
     return Stability(
         [trainer.train(text, trainer.random.choice(blocks, len(blocks))).wv for _ in range(int(runs))]

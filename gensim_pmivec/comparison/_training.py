@@ -15,9 +15,9 @@ class Trainer:
     """Making one checks the settings, before any text is read."""
 
     def __init__(self, settings: dict[str, Any]) -> None:
-        self._settings: dict[str, Any] = settings | {
-            "callbacks": checked_callbacks(settings.get("callbacks"))
-        }
+        self._settings: dict[str, Any] = (
+            {"shuffle": True} | settings | {"callbacks": checked_callbacks(settings.get("callbacks"))}
+        )
         blank = PMIVec(None, None, **self._settings)
         if any(isinstance(callback, Checkpoint) for callback in self._settings["callbacks"]):
             raise ValueError("a Checkpoint keeps one run, and this trains several models: leave it out")
@@ -25,6 +25,6 @@ class Trainer:
         self.random = np.random.default_rng(blank.random.randint(2**31))
 
     def train(self, text: Text, spans: Sequence[Sequence[int]] | np.ndarray) -> PMIVec:
-        """Each model has a seed of its own."""
+        """Each model has a seed of its own, and shuffles, so that no book has the last word."""
         self._settings["seed"] = int(self.random.integers(2**31))
-        return PMIVec(Sample(text, spans, self.random), **self._settings)
+        return PMIVec(Sample(text, spans), **self._settings)

@@ -2,9 +2,10 @@
 
 >>> from gensim.models import Word2Vec
 >>> from gensim.test.utils import datapath
+>>> from gensim_pmivec import RawText
 >>> from gensim_pmivec.evaluation import evaluate
->>> corpus = datapath("lee_background.cor")
->>> report = evaluate(Word2Vec(corpus_file=corpus).wv, corpus=corpus)
+>>> corpus = RawText(datapath("lee_background.cor"))
+>>> report = evaluate(Word2Vec(corpus).wv, corpus=corpus)
 >>> report.scores["SimLex-999, Spearman"].total
 999
 """

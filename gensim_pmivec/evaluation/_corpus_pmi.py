@@ -1,5 +1,6 @@
 """Pointwise mutual information as counted in a corpus."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,8 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from gensim_pmivec._paths import FilePath
+from gensim_pmivec._text.corpus import Sentences
+from gensim_pmivec._text.sources import as_corpus
 from gensim_pmivec.evaluation._checks import check_count
-from gensim_pmivec.evaluation._cooccurrence import Corpus, count_pairs
+from gensim_pmivec.evaluation._cooccurrence import count_pairs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +51,7 @@ class CorpusPMI:
         return f"<CorpusPMI of {len(self.words):,} words, window {self.window}>"
 
 
-def corpus_pmi(corpus: Corpus, words: Iterable[str], *, window: int = 5) -> CorpusPMI:
+def corpus_pmi(corpus: Sentences | FilePath, words: Iterable[str], *, window: int = 5) -> CorpusPMI:
     """Count, in one pass, how often each two of `words` occur together.
 
     Parameters
@@ -74,7 +78,8 @@ def corpus_pmi(corpus: Corpus, words: Iterable[str], *, window: int = 5) -> Corp
         raise ValueError("words is empty")
     if len(set(listed)) < len(listed):
         raise ValueError(f"words holds {Counter(listed).most_common(1)[0][0]!r} more than once")
-    counts = count_pairs(corpus, listed, window)
+    given = (None, corpus) if isinstance(corpus, str | os.PathLike) else (corpus, None)
+    counts = count_pairs(as_corpus(*given, strict=True), listed, window)
     if not counts.nnz:
         raise ValueError(
             "no two of the words occur together in the corpus: it is empty, an iterator that is used up, "

@@ -1,15 +1,17 @@
 """Finding the vectors of a test's words and sentences. What is unknown gets a vector of zeros."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
-from gensim_pmivec._adapter.vocabulary import commonest_first
 from gensim_pmivec._analysis.sentences import sentence_means
 from gensim_pmivec._text.raw_words import lower_case, separate_words
+from gensim_pmivec._text.recipe import recipe_of
+from gensim_pmivec._vectors.keyed import commonest_first
 from gensim_pmivec.evaluation._checks import check_vectors
 from gensim_pmivec.evaluation._scores import numbered
 
@@ -110,7 +112,10 @@ def encode(encoder: Encoder, sentences: Sequence[Sentence], case_sensitive: bool
 def _mean_vectors(
     vectors: KeyedVectors, sentences: Sequence[Sentence], case_sensitive: bool
 ) -> tuple[np.ndarray, float | None]:
-    tokens = [tokenize(sentence) if isinstance(sentence, str) else sentence for sentence in sentences]
+    # Of a recipe that splits at white space only the phrases apply, since a test's sentences are raw text.
+    recipe = recipe_of(vectors)
+    split = replace(recipe, tokenized=False).words if recipe and recipe.phrases else tokenize
+    tokens = [split(sentence) if isinstance(sentence, str) else sentence for sentence in sentences]
     words = Vocabulary(vectors, case_sensitive).encode(word for sentence in tokens for word in sentence)
     ids = np.where(has_vector(words.matrix)[words.places], words.places, -1)
     ends = np.cumsum([len(sentence) for sentence in tokens])

@@ -1,5 +1,6 @@
 """Readers for analogies and for labelled sentences."""
 
+import logging
 import re
 from collections import Counter
 from pathlib import Path
@@ -17,6 +18,8 @@ from gensim_pmivec.evaluation._set_rows import (
     read_lines,
     read_rows,
 )
+
+logger = logging.getLogger(__name__)
 
 _LABEL_NAME = r"^(label|class|category|sentiment|target)s?$"
 _NOT_A_CLASS = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
@@ -46,7 +49,7 @@ def read_analogies(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[str
 def _analogy_columns(header: list[str]) -> list[int]:
     for names in ("[1a]", "[2b]", "[3c]", "[4d]"), ("a", "a[*']", "b", "b[*']"):
         places = [
-            place for name in names for place in places_matching(rf"^(w|word)?[\s_-]*{name}$", header)[:1]
+            place for name in names for place in places_matching(rf"(w|word)?[\s_-]*{name}", header)[:1]
         ]
         if len(places) == 4:
             return places
@@ -70,7 +73,12 @@ def read_labelled_sentences(
     if is_folder(path) and not parts_of(path):
         files = sorted(f for f in Path(located(path)).iterdir() if f.is_file() and not is_clutter(f.name))
         files = [file for file in files if not _NOT_A_CLASS.match(file.name)]
-        examples = [(line, file.name) for file in files for line in read_lines(file, encoding)]
+        examples = [
+            (text, file.name)
+            for file in files
+            for line in read_lines(file, encoding)
+            if (text := line.strip())
+        ]
     else:
         examples = _labelled_rows(path, columns, encoding)
     if not examples:
@@ -102,7 +110,7 @@ def _labelled_rows(path: FilePath, columns: Columns | None, encoding: str) -> li
             raise row.error("expected a sentence and a label, but one is missing")
         examples.append((sentence, label))
     if not header and _starts_with_header(examples):
-        rows[0].warn(f"taking {rows[0].text!r} as a header")
+        logger.warning("%s, line %d: taking %s as a header", rows[0].path, rows[0].number, top)
         del examples[0]
     return examples
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 from pyspark import Broadcast, TaskContext
 
-from gensim_pmivec._text.corpus import Batch, PendingBatch
+from gensim_pmivec._text.batches import Batch, PendingBatch
 from gensim_pmivec._training.kernel_inputs import make_kernel
 from gensim_pmivec._training.run import Schedule
 from gensim_pmivec._training.threads import run_threads

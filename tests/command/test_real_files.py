@@ -1,6 +1,7 @@
 """Files as people have them, and messages that a shell's user can act on."""
 
 import errno
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -143,6 +144,31 @@ def test_a_corpus_is_split_as_it_was_for_a_model_from_python(pmivec, topics, sma
     (model := PMIVec(reader("prose.txt"), **small)).save("prose")
     expected = evaluation.evaluate(model.wv, corpus=list(reader("prose.txt"))).to_dict()
     assert pmivec.json("evaluate prose --corpus prose.txt")["scores"] == expected
+
+
+def test_a_model_with_no_recipe_asks_how_to_split_a_corpus(pmivec, topics):
+    Path("prose.txt").write_text("".join(" ".join(words).capitalize() + ".\n" for words in topics))
+    assert "--tokenized for white space alone" in pmivec.refusal("evaluate saved --corpus prose.txt")
+    told = pmivec.json("evaluate saved --corpus prose.txt --no-tokenized")["scores"]
+    assert told == pmivec.json("evaluate saved --corpus topics.txt")["scores"]
+
+
+def test_a_table_of_events(pmivec):
+    rows = [f"{visit},SKU-{visit % 2}00{n},{9 - n}" for n in range(3) for visit in range(9)]
+    Path("events.csv").write_text("\n".join(["visit,sku,at", *rows]))
+    facts = pmivec.json(f"train events.csv --item sku --session visit --time at -o new {SMALL}")
+    assert (facts["corpus_sentences"], facts["settings"]["shuffle"]) == (9, True)
+    assert pmivec.json("similar new SKU-1001")["words"] == ["SKU-1001"]
+    assert "--item needs --session" in pmivec.refusal("train events.csv --item sku -o other")
+
+
+def test_a_checkpoint_of_the_command_of_format_2_resumes(pmivec):
+    shutil.copy(Path(__file__).parents[1] / "model/saved/format-2-command.checkpoint", "run")
+    shutil.copy("topics.txt", "dev.txt")
+    options = "--phrases --held-out dev.txt --patience 9 --checkpoint run --resume"
+    facts = pmivec.json(f"train topics.txt {options} -o new -q")
+    assert (len(facts["held_out_losses"]), facts["settings"]["shuffle"]) == (5, False)
+    assert (PMIVec.load("new").recipe.tokenized, len(PMIVec.load("new").recipe.phrases)) == (False, 1)
 
 
 def test_a_full_disk_behind_standard_output_is_named(pmivec, monkeypatch):

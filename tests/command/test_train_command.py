@@ -23,7 +23,9 @@ def test_every_kind_of_text_gives_the_librarys_model(pmivec, source, topics, sma
         file.writelines(json.dumps({"text": line}) + "\n" for line in lines)
     facts = pmivec.json(f"train {source} -o new {SMALL}")
     assert (facts["vocabulary"], facts["corpus_words"], facts["corpus_sentences"]) == (40, 7200, 600)
-    assert_same(PMIVec.load("new"), PMIVec(corpus_file="topics.txt", **small))
+    assert_same(PMIVec.load("new"), PMIVec(corpus_file="topics.txt", shuffle=True, **small))
+    pmivec.json(f"train {source} -o ordered --no-shuffle {SMALL}")
+    assert_same(PMIVec.load("ordered"), PMIVec(corpus_file="topics.txt", **small))
 
 
 def test_the_summary_and_the_progress_go_to_different_streams(pmivec):

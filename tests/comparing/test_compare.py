@@ -66,7 +66,8 @@ def test_one_books_use_of_a_word_is_no_change_but_the_same_uses_everywhere_are(t
     book = [["a9" if word == "b0" else word for word in words] for words in text(2, 1200) if "b0" in words]
     burst = compare(text(0), later[:1000] + book + later[1000:], **settings)
     spread = compare(text(0), np.random.default_rng(0).permutation(later + book).tolist(), **settings)
-    assert [row.word for row in spread.most_changed(max_q=0.01)] == ["a9"]
+    first, *others = (row.word for row in spread.most_changed(max_q=0.01))
+    assert first == "a9" and all(word[0] == "b" for word in others)  # which now meet a9, and so changed too
     assert burst.most_changed(max_q=0.2) == []
     assert burst.change("a9") < spread.change("a9") / 5
 

@@ -82,7 +82,7 @@ def test_columns_settle_a_doubt(saved):
 
 def test_a_header_that_could_be_a_pair_is_reported(saved, caplog):
     assert read_word_pairs(saved("cat,dog,seven\nsun,moon,4\n")) == [("sun", "moon", 4)]
-    assert "line 1: taking 'cat,dog,seven' as a header" in caplog.text
+    assert "line 1: taking ['cat', 'dog', 'seven'] as a header" in caplog.text
 
 
 def test_a_quoted_cell_may_hold_its_separator(saved):
@@ -90,18 +90,25 @@ def test_a_quoted_cell_may_hold_its_separator(saved):
 
 
 @pytest.mark.parametrize(
-    ("text", "warning"),
+    "text",
     [
-        ("word1,word2,gold,cosine_similarity\ncat,dog,7,0.5\n", "taking 'cosine_similarity' as the rating"),
-        ("# word1,word2,sd,score,n\ncat,dog,0.5,7,12\n", "taking the third column as the rating"),
-        ("word1,word2,score,note\ncat,dog,0.5,easy\n", ""),
-        ("word1,word2,SimLex999,SD\ncat,dog,0.5,1\n", ""),
+        "word1,word2,cosine_similarity,gold\ncat,dog,7,0.5\n",
+        "word1 word2 similarity similarity_sd\ncat dog 0.5 1.2\n",
+        "word1,word2,closeness,note\ncat,dog,0.5,easy\n",
+        "word1,word2,SimLex999,SD\ncat,dog,0.5,1\n",
     ],
 )
-def test_a_choice_among_columns_of_numbers_is_reported(saved, caplog, text, warning):
+def test_the_header_tells_the_rating_from_other_numbers(saved, caplog, text):
     assert read_word_pairs(saved(text)) == [("cat", "dog", 0.5)]
-    assert warning in caplog.text
-    assert len(caplog.records) == bool(warning)
+    assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    "text", ["# word1,word2,sd,score,n\ncat,dog,0.5,7,12\n", "w1,w2,score,rating\ncat,dog,1,2\n"]
+)
+def test_a_rating_that_is_in_doubt_is_never_guessed(saved, text):
+    with pytest.raises(ValueError, match="cannot tell which"):
+        read_word_pairs(saved(text))
 
 
 @pytest.mark.parametrize("header", ["message,label\n", "Tweet text,polarity\n", ""])
@@ -193,10 +200,9 @@ def test_word_pairs_from_a_dataframe_with_its_index(saved, caplog, names, separa
     assert "as the rating" not in caplog.text
 
 
-def test_a_sentence_may_start_like_a_comment(saved, caplog):
+def test_a_sentence_may_start_like_a_comment(saved):
     path = saved("# by Ann,2020\ntext,label\n# 1 fan,pos\n# checked, twice\n# the rest\nbad,neg\n")
     assert read_labelled_sentences(path) == [("# 1 fan", "pos"), ("bad", "neg")]
-    assert "line 3: taking '# 1 fan,pos' as data" in caplog.text
 
 
 @pytest.mark.parametrize(

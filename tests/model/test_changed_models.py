@@ -14,7 +14,7 @@ from gensim_pmivec._core.settings import SETTINGS
 FOLLOWED = {
     "window": 2, "negative": 9, "shared_negatives": 8, "ns_exponent": 0.1, "alpha": 0.05, "min_alpha": 0.01,
     "pair_weight": 0.2, "shrink_windows": False, "deterministic": True, "batch_words": 500, "sample": 0.01,
-    "cache_corpus": False, "workers": 1, "epochs": 3,
+    "cache_corpus": False, "workers": 1, "epochs": 3, "shuffle": True,
 }  # fmt: skip
 REFUSED = {"objective": "calibrated", "vector_size": 9, "init_angle": 90}
 FOR_THE_VOCABULARY = {"min_count": 170, "max_final_vocab": 30, "max_vocab_size": 1000, "seed": 5}

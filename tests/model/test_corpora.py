@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 
 from gensim_pmivec import PMIVec
 from gensim_pmivec._text import blocks
-from gensim_pmivec._text.corpus import FileCorpus, as_corpus
+from gensim_pmivec._text.line_files import LineFiles
+from gensim_pmivec._text.sources import as_corpus
 from gensim_pmivec.evaluation import corpus_pmi
 
 
@@ -91,7 +92,7 @@ def test_what_only_looks_like_a_sentence_is_named(model, topics, small, sentence
 
 
 def test_nested_lists_are_named(model):
-    with pytest.raises(TypeError, match=r"flat list of words, not \[\['a', 'b'\], \[0"):
+    with pytest.raises(TypeError, match=r"flat list of words, not TaggedDocument"):
         PMIVec([TaggedDocument(["a", "b"], [0])])
     with pytest.raises(TypeError, match=r"flat list of words, not \[\['a1'\]\]"):
         model.sentence_vectors([[["a1"]]])
@@ -237,7 +238,7 @@ def test_the_splitter_agrees_with_python(tmp_path, monkeypatch, pieces, junk, pl
     monkeypatch.setattr(blocks, "BLOCK_BYTES", block_bytes)
     data = b"".join([*pieces[:place], junk, *pieces[place:]])
     (tmp_path / "fuzz").write_bytes(data)
-    corpus = FileCorpus([tmp_path / "fuzz"])
+    corpus = LineFiles([tmp_path / "fuzz"])
     try:
         words = data.decode("utf-8-sig").split()
     except UnicodeDecodeError:

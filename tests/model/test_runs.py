@@ -60,11 +60,14 @@ def test_wrong_totals_keep_the_rate_in_range(topics, small, total):
 def test_the_loss_is_a_running_total_whatever_the_workers(topics, small):
     totals = [AfterEpoch(PMIVec.get_latest_training_loss) for _ in range(2)]
     for workers, total in zip((1, 4), totals, strict=True):
-        model = PMIVec(topics * 5, compute_loss=True, callbacks=[total], **small | {"workers": workers})
+        model = PMIVec(
+            topics * 5, **small
+        )  # trained first, since racing threads start to learn a little later
+        model.workers, model.loss_history = workers, []
+        train(model, topics * 5, epochs=2, compute_loss=True, callbacks=[total])
         contexts = np.diff([0, *total.values]) / model.loss_history
         assert contexts == pytest.approx([3000 * 2 * sum((12 - d) * (6 - d) / 5 for d in range(1, 6))] * 2)
-    # Racing threads lose some steps, so they learn a little later. A lost share of the loss would be 3/4.
-    assert totals[0].values == pytest.approx(totals[1].values, rel=0.2)
+    assert totals[0].values == pytest.approx(totals[1].values, rel=0.03)
 
 
 def test_the_running_total_keeps_growing_when_large(model, topics):

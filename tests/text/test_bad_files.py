@@ -56,7 +56,7 @@ NOT_TEXT = {
     "bz2.txt": (bz2.compress(TEXT), "compressed with bzip2.*end its name in .bz2"),
     "twice.gz": (gzip.compress(lzma.compress(TEXT)), "compressed with xz a second time"),
     "a.deflate": (zlib.compress(TEXT), "compressed"),
-    "a.parquet": (b"PAR1\x15\4", "a Parquet table"),
+    "parquet.txt": (b"PAR1\x15\4", "a Parquet table"),
 }
 
 
@@ -64,7 +64,7 @@ NOT_TEXT = {
 def test_what_is_not_text_is_called_what_it_is(tmp_path, name):
     content, kind = NOT_TEXT[name]
     (tmp_path / name).write_bytes(content)
-    for read in [*READERS.values(), lambda path: RawText(path, field="text")]:
+    for read in [*READERS.values(), lambda path: list(RawText(path, field="text", format="csv"))]:
         with pytest.raises(ValueError, match=f"{name} is {kind}"):
             read(tmp_path / name)
 

@@ -190,14 +190,14 @@ def test_a_folder_may_mix_prose_with_records(tmp_path):
     assert list(RawText(tmp_path, field="text")) == SENTENCES
     (tmp_path / "c.dat").write_text("{}")
     with pytest.raises(ValueError, match=r"c\.dat is taken for plain text"):
-        RawText(tmp_path, field="text")
+        list(RawText(tmp_path, field="text"))
 
 
 @pytest.mark.parametrize(
     ("content", "texts"),
     [
         ("text,label\n# 1 fan,pos", ["# 1 fan"]),
-        ('text\nHallo, Welt\n"Ja, gut"\n"Nein", sagte er', ["Hallo, Welt", "Ja, gut", '"Nein", sagte er']),
+        ('text\nHallo, Welt\n"Ja, gut"\n"Nein", sagte er', ["Hallo, Welt", "Ja, gut", "Nein, sagte er"]),
         ("id,text,note\n1,a\n2,b,c\n3,d", ["a", "b", "d"]),
         ("id,text\n1\n2,b", ["b"]),
         ('id,text\n1,"say \\"hi\\", C:\\\\"\n2,C:\\new', ['say "hi", C:\\', "C:\\new"]),

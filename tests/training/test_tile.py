@@ -23,7 +23,7 @@ def kernel_arguments(words=60, dims=8, shares=None, **changes):
         "context": random.normal(0, dims**-0.5, (words, dims)).astype(np.float32),
         "word": (word / np.linalg.norm(word, axis=1, keepdims=True)).astype(np.float32),
         "normalisers": random.normal(size=(words, 2)).astype(np.float32),
-        "history": (random.uniform(0, 900, (words, 3)) * (random.random((words, 3)) < 0.5)).astype(
+        "accumulators": (random.uniform(0, 900, (words, 3)) * (random.random((words, 3)) < 0.5)).astype(
             np.float32
         ),
         "terms": random.uniform(0.1, 1, (words, 2)).astype(np.float32),
@@ -84,7 +84,11 @@ def test_each_build_takes_the_twins_steps(case, build):
     objective = twin.Objective(
         arguments["terms"][:, 0], arguments["pair_energy"], arguments["negative"], arguments["scaled"]
     )
-    kernel, rule, history = Kernel(**arguments), arguments["rule"], arguments["history"].astype(float)
+    kernel, rule, accumulators = (
+        Kernel(**arguments),
+        arguments["rule"],
+        arguments["accumulators"].astype(float),
+    )
     drawn = (
         SharedBatch(Dealer(kernel, 7), *batch, streams, 1).draws()
         if streams
@@ -96,14 +100,14 @@ def test_each_build_takes_the_twins_steps(case, build):
         expected_loss += objective.loss(theirs, terms_of(tiles, arguments))
         gradient = objective.gradient(theirs, terms_of(tiles, arguments))
         for tile in tiles:
-            twin.add_priors(gradient, theirs, history, rule, tile, terms_of([tile], arguments))
+            twin.add_priors(gradient, theirs, accumulators, rule, tile, terms_of([tile], arguments))
         in_text = [word for tile in tiles for word in tile["band"]]
-        twin.step(theirs, history, gradient, rule, tiles[-1]["alpha"], arguments["terms"][:, 1], in_text)
+        twin.step(theirs, accumulators, gradient, rule, tiles[-1]["alpha"], arguments["terms"][:, 1], in_text)
     if streams:
         Worker(kernel, 0).join(shared := SharedBatch(Dealer(kernel, 7), *batch, streams, 2))
     outcome = shared.outcome() if streams else Worker(kernel, 7).train(*batch)
 
-    np.testing.assert_allclose(arguments["history"][:, :2], history[:, :2], rtol=3e-3, atol=0.01)
+    np.testing.assert_allclose(arguments["accumulators"][:, :2], accumulators[:, :2], rtol=3e-3, atol=0.01)
     assert outcome["kept_words"] == len(ids)
     assert outcome["loss"] == pytest.approx(expected_loss, rel=1e-3)
     for found, expected, before in zip(ours.arrays(), theirs.arrays(), start.arrays(), strict=True):
@@ -206,22 +210,22 @@ def test_the_callers_floating_point_mode_is_restored():
 
 
 @pytest.mark.parametrize("build", runnable_builds())
-def test_busy_words_take_one_step_on_the_sum_of_many_tiles(build):
-    """When every word is busy, a worker's 16 tiles are one step, as those of 16 streams are."""
+def test_hot_words_take_one_step_on_the_sum_of_many_tiles(build):
+    """When every word is hot, a worker's 16 tiles are one step, as those of 16 streams are."""
     changes = []
-    for busy_words in 60, 0:
-        arguments = kernel_arguments(build=build, busy_words=busy_words, rule=RULE | {"tie": 0})
+    for hot_words in 60, 0:
+        arguments = kernel_arguments(build=build, hot_words=hot_words, rule=RULE | {"tie": 0})
         before = twin.Weights(*(arguments[name].astype(float) for name in ("context", "word", "normalisers")))
         ids = np.random.default_rng(1).integers(60, size=16 * 3000, dtype=np.int32)
         batch = ids[: 16 * 16], np.int32([16 * 16]), 0.01, 0.01
         worker, other = (Worker(Kernel(**arguments), 7) for _ in range(2))
         for each in worker, other:
             each.draws(ids, np.int32([len(ids)]), 0, 0)  # past the start, where less is held back
-        tiles, history = other.draws(*batch), arguments["history"].astype(float)
+        tiles, accumulators = other.draws(*batch), arguments["accumulators"].astype(float)
         terms = terms_of(tiles, arguments)
         gradient = twin.Objective(arguments["terms"][:, 0], 0.75, scaled=True).gradient(before, terms)
-        twin.add_priors(gradient, before, history, arguments["rule"], tiles[0], terms)
-        twin.step(before, history, gradient, arguments["rule"], 0.01, arguments["terms"][:, 1], batch[0])
+        twin.add_priors(gradient, before, accumulators, arguments["rule"], tiles[0], terms)
+        twin.step(before, accumulators, gradient, arguments["rule"], 0.01, arguments["terms"][:, 1], batch[0])
         worker.train(*batch)
         changes.append(max(abs(arguments[name] - array).max() for name, array in vars(before).items()))
     assert changes[0] < 1e-3 < changes[1]

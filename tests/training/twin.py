@@ -72,9 +72,9 @@ class Objective:
         return result
 
 
-def add_priors(gradient, weights, history, rule, tile, terms):
+def add_priors(gradient, weights, accumulators, rule, tile, terms):
     """The decay of each context word, and the tie between each centre's two vectors."""
-    fading = 1 / (1 + history[:, 0] / rule["start"])
+    fading = 1 / (1 + accumulators[:, 0] / rule["start"])
     for term in terms:
         if term.is_true and len(term.words) == 1:
             (word,) = term.words
@@ -90,8 +90,8 @@ def add_priors(gradient, weights, history, rule, tile, terms):
             gradient.word[word] -= pull * own
 
 
-def step(weights, history, gradient, rule, alpha, locks, words_in_text):
-    """One step down the gradient. `history` has each word's two sums of squares, and whether it was met."""
+def step(weights, accumulators, gradient, rule, alpha, locks, words_in_text):
+    """One step down the gradient. `accumulators` has each word's AdaGrad sums, and whether it was met."""
 
     def sizes(name, squares, gradients):
         squared = np.sum(gradients**2, axis=1)
@@ -100,11 +100,11 @@ def step(weights, history, gradient, rule, alpha, locks, words_in_text):
         adaptive *= locks if name == "context" else 1
         return np.minimum(adaptive, rule["longest_step"] / np.sqrt(squared + 1e-30))[:, None]
 
-    history[words_in_text, 2] = 1
-    free = gradient.context * ((history[:, 2] > 0) & (locks > 0))[:, None]
-    weights.context -= sizes("context", history[:, 0], free) * free
+    accumulators[words_in_text, 2] = 1
+    free = gradient.context * ((accumulators[:, 2] > 0) & (locks > 0))[:, None]
+    weights.context -= sizes("context", accumulators[:, 0], free) * free
     tangent = gradient.word - np.sum(gradient.word * weights.word, axis=1, keepdims=True) * weights.word
-    size = sizes("word", history[:, 1], tangent)
+    size = sizes("word", accumulators[:, 1], tangent)
     weights.word -= size * tangent
     weights.word /= np.linalg.norm(weights.word, axis=1, keepdims=True)
     change = size * rule["normaliser_rate"] / rule["word_rate"] * gradient.normalisers

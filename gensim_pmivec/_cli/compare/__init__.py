@@ -1,7 +1,6 @@
 """`pmivec compare`."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +12,9 @@ from gensim_pmivec._cli.outputs import checked_output, force_option, write_page
 from gensim_pmivec._cli.settings import checked_options, setting_options
 from gensim_pmivec._cli.terminal import columns, json_option, printable, show
 from gensim_pmivec._cli.text import Reader, reader_options, text_files
+from gensim_pmivec._core.settings import DEFAULTS
 from gensim_pmivec._paths import shown
-from gensim_pmivec._text.corpus import Batch, Counts, FileCorpus, ignore
+from gensim_pmivec._text.cache import Cache
 from gensim_pmivec._text.raw_words import lower_case
 from gensim_pmivec._text.unspaced import refuse_unsegmented
 from gensim_pmivec._warning import warn
@@ -50,12 +50,15 @@ def compare(
     """
     settings = checked_options(options)
     outputs = [checked_output(output, force, [first, second])] if output else []
-    corpora = [reader.words(reader.open(text_files([name], outputs))) for name in (first, second)]
+    texts = [reader.open(text_files([name], outputs)) for name in (first, second)]
     first, second = shown(first), shown(second)
-    if not reader.tokenized:
-        corpora = [_Segmented(corpora[0].paths, name=first), _Segmented(corpora[1].paths, name=second)]
     callbacks = [] if reader.quiet else [_Stages(first, second), ProgressBar()]
-    result = comparison.compare(*corpora, callbacks=callbacks, **settings)
+    with Cache(texts[0], DEFAULTS["batch_words"]) as early, Cache(texts[1], DEFAULTS["batch_words"]) as late:
+        for name, corpus in (first, early), (second, late):
+            by_word = reader.count(corpus, DEFAULTS["batch_words"])
+            if not reader.tokenized:
+                refuse_unsegmented(by_word, name)
+        result = comparison.compare(early, late, callbacks=callbacks, **settings)
     wanted, table = list(_compared(result, words)), result.table()
     for path in outputs:
         # The page's libraries take seconds to import, which other commands should not wait for.
@@ -88,16 +91,6 @@ def _compared(result: comparison.CorpusComparison, words: Sequence[str]) -> Iter
             yield word
         except KeyError as error:
             warn(error.args[0])
-
-
-@dataclass(frozen=True)
-class _Segmented(FileCorpus):
-    name: str = ""
-
-    def count(self, batch_words: int, keep: Callable[[Batch], None] = ignore) -> Counts:
-        counts = super().count(batch_words, keep)
-        refuse_unsegmented(counts.by_word, self.name)
-        return counts
 
 
 class _Stages(CallbackAny2Vec):

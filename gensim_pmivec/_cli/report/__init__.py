@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from gensim_pmivec._adapter.vocabulary import commonest_words
 from gensim_pmivec._cli.evaluate import analogies_option, own_scores, word_pairs_option
 from gensim_pmivec._cli.models import find_word, load_model, model_argument
 from gensim_pmivec._cli.outputs import checked_output, force_option, write_page
@@ -12,8 +11,7 @@ from gensim_pmivec._cli.terminal import json_option, printable, show
 from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
 from gensim_pmivec._cli.views import View, view_options
 from gensim_pmivec._paths import shown
-from gensim_pmivec.evaluation import corpus_pmi
-from gensim_pmivec.evaluation._evaluate import PMI_WORDS
+from gensim_pmivec.evaluation._evaluate import pmi_for
 
 
 @click.command(short_help="Write a web page about a model.")
@@ -50,9 +48,8 @@ def report(
     vectors = view.of(model)
     wanted = [find_word(model.wv, word) for word in words]
     own = own_scores(vectors, word_pairs, analogies)
-    pmi = None
-    if text := reader.corpus_for(model, corpus, [model_path, path]):
-        pmi = corpus_pmi(text, commonest_words(vectors, PMI_WORDS), window=int(model.window))
+    text = reader.for_vectors(model.wv, corpus, [model_path, path])
+    pmi = pmi_for(vectors, text, int(model.window)) if text else None
     # The page's libraries take seconds to import, which other commands should not wait for.
     from gensim_pmivec._cli.report.contents import report_page
 

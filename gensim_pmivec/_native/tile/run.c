@@ -34,9 +34,9 @@ size_t tile_scratch_bytes(const Model *model) { return lay_out(model->noise_rows
 size_t step_scratch_bytes(const Model *model, int tiles) { return lay_out_steps(model->noise_rows, tiles, NULL).bytes; }
 size_t gradient_bytes(const Model *model) { return gradient_floats(model->noise_rows, model->dims) * sizeof(float); }
 
-size_t held_bytes(const Model *model) { return 2 * (size_t)model->busy_words * lane_floats(model->dims, WIDEST) * sizeof(float); }
+size_t held_bytes(const Model *model) { return 2 * (size_t)model->hot_words * lane_floats(model->dims, WIDEST) * sizeof(float); }
 
-/* Busy words move once in this many tiles; at first more often, since the first steps are long. */
+/* Hot words move once in this many tiles; at first more often, since the first steps are long. */
 enum { TILES_HELD = 16, TILES_FOR_ONE_MORE = 200 };
 
 void run_batch(const Trainer *trainer, Planner *planner, float *gradients, Outcome *outcome) {

@@ -71,7 +71,7 @@ typedef struct {
 } StepScratch;
 
 INLINE StepScratch lay_out_steps(int noise_rows, int tiles, void *memory) {
-    const size_t most = (size_t)tiles * (noise_rows + MAX_BAND) + MAX_BUSY + WIDEST;
+    const size_t most = (size_t)tiles * (noise_rows + MAX_BAND) + MAX_HOT + WIDEST;
     uintptr_t at = ((uintptr_t)memory + 63) / 64 * 64;
     StepScratch s;
     for (s.slot_bits = 10; (size_t)1 << s.slot_bits < 2 * most;) s.slot_bits++;

@@ -42,7 +42,7 @@ enum {
     MAX_NOISE = 1024,      /* noise words in a tile */
     NOISE_PAIRS = 25,      /* the weight of noise against one true pair; docs/model.md says why it is fixed */
     MAX_STREAMS = 32,      /* tiles whose gradients are summed into one step */
-    MAX_BUSY = 64,         /* words whose gradients a thread holds back */
+    MAX_HOT = 64,         /* words whose gradients a thread holds back */
     MAX_ROWS = MAX_NOISE + MAX_BAND + 16 /* register blocks may run over the last row */
 };
 
@@ -58,7 +58,7 @@ typedef struct {
 typedef struct {
     float context_squares, word_squares; /* the squared lengths of its gradients so far */
     float met;                           /* positive once this run's text has held the word */
-} History;
+} Accumulators;
 
 typedef struct {
     uint32_t threshold; /* below it the column's own word is drawn */
@@ -69,13 +69,13 @@ typedef struct {
     float *context;     /* O, or |O| O if `scaled`: words x dims */
     float *word;        /* I: words x dims */
     float *normalisers; /* log Z and log Z': words x 2 */
-    History *history;
+    Accumulators *accumulators;
     const WordTerms *terms;
     const NoiseColumn *noise;
     const uint32_t *keep; /* subsampling: the chance of keeping a word, out of 2^32 - 1 */
     uint32_t words;
     int dims, window, shrink_windows, negative, noise_rows, scaled;
-    int busy_words; /* this many of the first words are in so many tiles that threads would fight over them */
+    int hot_words; /* this many of the first words are in so many tiles that threads would fight over them */
     float pair_weight, pair_energy;
     float pair_shift; /* log(NOISE_PAIRS / negative^2), since each word's offset holds log(negative) */
     StepRule rule;
@@ -103,7 +103,7 @@ typedef struct {
 
 typedef struct {
     double loss, contexts; /* summed over the tiles that were measured */
-    double late_steps, cut_steps; /* of context vectors with a long history; those that met the bound */
+    double late_steps, cut_steps; /* of context vectors that have had many gradients; those that met the bound */
 } Outcome;
 
 /* Work out a tile's gradients, unless `gradients` is NULL, and add to `loss` unless that is.
@@ -111,10 +111,10 @@ typedef struct {
 typedef void FindGradients(const Model *model, const Tile *tile, const Tile *coming, void *scratch,
                            float *gradients, Outcome *loss);
 
-/* One thread's sums of the busy words' gradients, for their word vectors and for their context vectors. */
+/* One thread's sums of the hot words' gradients, for their word vectors and for their context vectors. */
 typedef struct {
     float *sums[2];
-    uint8_t seen[2][MAX_BUSY]; /* bit 0 if there is a sum, and bit 1 if the word was in the text */
+    uint8_t seen[2][MAX_HOT]; /* bit 0 if there is a sum, and bit 1 if the word was in the text */
     int release;               /* whether the sums move their words now */
 } Held;
 

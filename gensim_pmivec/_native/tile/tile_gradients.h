@@ -143,7 +143,7 @@ INLINE void find_sized_gradients(const Model *model, const Tile *tile, const Til
     if (model->rule.tie) tie_vectors(model, tile, &s);
     for (int i = 0; i < coming->rows; i++) {
         PREFETCH(model->terms + coming->word[i]);
-        PREFETCH(model->history + coming->word[i]);
+        PREFETCH(model->accumulators + coming->word[i]);
     }
     lane_gradients(model, tile, &s, &errors, gradients, &queue);
     for (int i = 0; i < coming->lanes; i++) PREFETCH(model->normalisers + 2 * (size_t)coming->centre[i]);

@@ -149,7 +149,7 @@ INLINE void tie_vectors(const Model *model, const Tile *tile, const Scratch *s) 
         const int lane = (int)tile->position[row - model->noise_rows];
         if (lane < 0 || lane >= tile->lanes || tile->lane_context[lane] == NO_PAIR) continue;
         const float fullness = MIN(tile->lane_context[lane] / USUAL_CONTEXT, 1);
-        const float squares = model->history[tile->word[row]].context_squares;
+        const float squares = model->accumulators[tile->word[row]].context_squares;
         const float score = s->scores[row * LANES + lane];
         const float pull = model->rule.tie * fullness * fullness * MAX(score, 0) / (1 + squares / model->rule.start);
         s->pulls[row * LANES + lane] += pull;

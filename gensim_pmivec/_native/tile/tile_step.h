@@ -2,18 +2,18 @@
 
 #define LONGEST_NORMALISER_STEP 0.25f
 /* After this many gradients of its size, a step at the default rate is always shorter than the bound. */
-#define LONG_HISTORY 400
+#define MANY_GRADIENTS 400
 enum { MOVES_AHEAD = 4 };
 
 typedef struct {
     StepScratch memory;
     Held *held;
-    int busy_words, count, part, parts;
+    int hot_words, count, part, parts;
 } Moves;
 
-/* List a gradient, or add it to the one that its word has already. A busy word's is held back. */
+/* List a gradient, or add it to the one that its word has already. A hot word's is held back. */
 INLINE void add_move(Moves *list, int side, int32_t word, float *gradient, int floats, int in_text) {
-    if (word < list->busy_words) {
+    if (word < list->hot_words) {
         float *sum = list->held->sums[side] + word * floats;
         uint8_t *seen = &list->held->seen[side][word];
         combine(sum, (float)(*seen & 1), sum, 1, gradient, floats);
@@ -45,7 +45,7 @@ INLINE int finish_moves(Moves *list, int side, int floats) {
     Move *moves = list->memory.moves;
     Held *held = list->held;
     for (int i = 0; i < count; i++) list->memory.slots[moves[i].slot] = 0;
-    for (int word = 0; word < list->busy_words && held->release; word++) {
+    for (int word = 0; word < list->hot_words && held->release; word++) {
         const int seen = held->seen[side][word];
         if (seen) moves[count++] = (Move){held->sums[side] + word * floats, word, seen >> 1, 0};
         held->seen[side][word] = 0;
@@ -69,20 +69,20 @@ INLINE void move_rows(const Model *model, const Move *moves, int count, float al
         const Move move = moves[i];
         if (is_cold && i + MOVES_AHEAD < count) {
             prefetch_move(&moves[i + MOVES_AHEAD], model->context, dims);
-            PREFETCH(model->history + moves[i + MOVES_AHEAD].word);
+            PREFETCH(model->accumulators + moves[i + MOVES_AHEAD].word);
         }
-        History *history = &model->history[move.word];
+        Accumulators *accumulators = &model->accumulators[move.word];
         const float lock = model->terms[move.word].lock;
-        if (!(history->met > 0)) {
+        if (!(accumulators->met > 0)) {
             /* A word that has only been noise would only be pushed away from everything. */
             if (!move.in_text) continue;
-            history->met = 1;
+            accumulators->met = 1;
         }
         if (!(lock > 0)) continue;
         const float squared = v_sum(products(move.gradient, move.gradient, padded(dims, WIDTH)));
-        const float squares = history->context_squares += squared;
+        const float squares = accumulators->context_squares += squared;
         float step = alpha * rule->context_rate * lock / sqrtf(rule->start + squares);
-        const int is_late = squares > LONG_HISTORY * squared;
+        const int is_late = squares > MANY_GRADIENTS * squared;
         late += is_late;
         if (step * step * squared > rule->longest_step * rule->longest_step) {
             step = rule->longest_step / sqrtf(squared);
@@ -110,7 +110,7 @@ INLINE void move_lanes(const Model *model, const Move *moves, int count, float a
                 xx = v_fma(x, x, xx), xg = v_fma(x, g, xg), gg = v_fma(g, g, gg);
             }
             v_store(sums[0] + i * WIDTH, xx), v_store(sums[1] + i * WIDTH, xg), v_store(sums[2] + i * WIDTH, gg);
-            before[i] = model->history[moves[i].word].word_squares;
+            before[i] = model->accumulators[moves[i].word].word_squares;
         }
         /* |I| is measured, not taken for 1, so that rounding and races do not add up. */
         const vec least = v_set(LEAST_SQUARED_LENGTH), one = v_set(1);
@@ -130,7 +130,7 @@ INLINE void move_lanes(const Model *model, const Move *moves, int count, float a
             const size_t word = (size_t)moves[i].word;
             float *vector = model->word + word * dims;
             combine(vector, by_vector[i], vector, by_gradient[i], moves[i].gradient, dims);
-            model->history[word].word_squares = after[i];
+            model->accumulators[word].word_squares = after[i];
             for (int k = 0; k < 2; k++) {
                 const float change = steps[i] * moves[i].gradient[padded(dims, WIDTH) + k];
                 model->normalisers[2 * word + k] += MAX(MIN(change, LONGEST_NORMALISER_STEP), -LONGEST_NORMALISER_STEP);
@@ -143,7 +143,7 @@ INLINE void take_sized_steps(const Model *model, const Tile *tiles, float *gradi
                              int parts, Held *held, void *memory, Outcome *outcome, const int dims) {
     const int stride = padded(dims, WIDTH), per_lane = lane_floats(dims, WIDTH);
     const size_t per_tile = gradient_floats(model->noise_rows, dims);
-    Moves list = {lay_out_steps(model->noise_rows, count, memory), held, held ? model->busy_words : 0, 0, part, parts};
+    Moves list = {lay_out_steps(model->noise_rows, count, memory), held, held ? model->hot_words : 0, 0, part, parts};
     float alpha = 0;
     for (int t = 0; t < count; t++) {
         if (tiles[t].lanes) alpha = tiles[t].alpha;

@@ -12,9 +12,10 @@ from gensim.models.fasttext import FastTextKeyedVectors, ft_ngram_hashes
 from scipy import sparse
 from tqdm import tqdm
 
-from gensim_pmivec._adapter.vocabulary import with_rows
 from gensim_pmivec._analysis.spelling import fit_spelling
 from gensim_pmivec._core.settings import check_number
+from gensim_pmivec._text.recipe import recipe_of, set_recipe
+from gensim_pmivec._vectors.keyed import with_rows
 
 logger = logging.getLogger(__name__)
 
@@ -59,6 +60,7 @@ def with_subwords(
 
     result.index_to_key, result.key_to_index = known.index_to_key, known.key_to_index
     result.expandos, result.next_index = known.expandos, words
+    set_recipe(result, recipe_of(known))
     result.vectors, result.vectors_ngrams = fit.word_vectors, fit.ngram_vectors
     result.buckets_word = np.split(ngrams.indices.astype(np.uint32), ngrams.indptr[1:-1])
     row = known.key_to_index.get(END_OF_LINE)

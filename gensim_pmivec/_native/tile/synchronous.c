@@ -1,4 +1,4 @@
-#include "lockstep.h"
+#include "synchronous.h"
 
 #ifdef _WIN32
 #include <windows.h>
@@ -16,7 +16,7 @@ INLINE int64_t count_up(int64_t *counter) { return InterlockedIncrement64(counte
 INLINE int64_t look_at(int64_t *counter) { return InterlockedOr64(counter, 0); }
 #endif
 
-static void find_gradients(Lockstep *batch, const Trainer *trainer, int part, int64_t step) {
+static void find_gradients(SyncBatch *batch, const Trainer *trainer, int part, int64_t step) {
     const Model *model = batch->streams[0].model;
     const int first = batch->stream_count * part / batch->parts, end = batch->stream_count * (part + 1) / batch->parts;
     for (int i = first; i < end; i++) plan_tile(&batch->streams[i], &batch->tiles[i]);
@@ -29,7 +29,7 @@ static void find_gradients(Lockstep *batch, const Trainer *trainer, int part, in
 }
 
 /* Returns 0 if no stream had a tile left. */
-static int take_steps(Lockstep *batch, const Trainer *trainer, int part) {
+static int take_steps(SyncBatch *batch, const Trainer *trainer, int part) {
     int lanes = 0;
     for (int i = 0; i < batch->stream_count; i++) lanes += batch->tiles[i].lanes;
     trainer->build->take_steps(batch->streams[0].model, batch->tiles, batch->gradients, batch->stream_count, part,
@@ -38,7 +38,7 @@ static int take_steps(Lockstep *batch, const Trainer *trainer, int part) {
 }
 
 /* Returns 0 if the batch is over. A waiting thread gives way, since the one that it waits for may need its core. */
-static int wait_for(Lockstep *batch, const Trainer *trainer, int64_t parts_done) {
+static int wait_for(SyncBatch *batch, const Trainer *trainer, int64_t parts_done) {
     for (unsigned spins = 0;; spins++) {
         const int ready = look_at(&batch->done) >= parts_done;
         if (look_at(&batch->finished) == batch->parts || *trainer->stop) return 0;
@@ -47,7 +47,7 @@ static int wait_for(Lockstep *batch, const Trainer *trainer, int64_t parts_done)
     }
 }
 
-void join_lockstep(Lockstep *batch, const Trainer *trainer) {
+void join_synchronous(SyncBatch *batch, const Trainer *trainer) {
     const unsigned callers_mode = flush_denormals();
     for (;;) {
         const int64_t ticket = count_up(&batch->taken), half = ticket / batch->parts;

@@ -3,8 +3,8 @@
  * The batch is dealt into streams. In a step, each stream finds the gradients of one tile while the
  * weights stand still. Then each word moves once, on the sum of its gradients in order of stream.
  * Both halves of a step are cut into `parts`, which any thread may take. */
-#ifndef PMIVEC_LOCKSTEP_H
-#define PMIVEC_LOCKSTEP_H
+#ifndef PMIVEC_SYNCHRONOUS_H
+#define PMIVEC_SYNCHRONOUS_H
 
 #include "run.h"
 
@@ -16,9 +16,9 @@ typedef struct {
     float *gradients; /* likewise */
     char apart[64];   /* the threads fight over the counters' cache line, and over nothing else */
     int64_t taken, done, finished; /* parts: handed out, completed, and found to have nothing left */
-} Lockstep;
+} SyncBatch;
 
 /* Take parts of the batch until it is finished. Any number of threads may call this, at any time. */
-void join_lockstep(Lockstep *batch, const Trainer *trainer);
+void join_synchronous(SyncBatch *batch, const Trainer *trainer);
 
 #endif

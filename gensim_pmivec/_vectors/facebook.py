@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import numpy as np
 from gensim.models.fasttext import FastTextKeyedVectors, save_facebook_model
 
-from gensim_pmivec._adapter.subwords import END_OF_LINE, keeping_words, ngram_counts, require_text
-from gensim_pmivec._adapter.vocabulary import commonest_first, counts
 from gensim_pmivec._paths import FilePath, shown, suffixes
 from gensim_pmivec._storage.writing import write_file
+from gensim_pmivec._vectors.keyed import commonest_first, counts
+from gensim_pmivec._vectors.subwords import END_OF_LINE, keeping_words, ngram_counts, require_text
 
 
 def save_facebook_vectors(vectors: FastTextKeyedVectors, path: FilePath) -> None:

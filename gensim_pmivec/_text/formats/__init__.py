@@ -1,0 +1,93 @@
+"""The formats of text files. Each has one function from a file to its documents."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from gensim_pmivec._paths import FilePath, suffixes
+from gensim_pmivec._text.formats import markup, records
+from gensim_pmivec._text.formats.records import Document
+from gensim_pmivec._text.raw_files import BLOCK_CHARACTERS, Decoding, lines_of
+
+FORMATS = ("text", "jsonl", "csv", "tsv", "parquet", "conllu", "subtitles", "wikiextractor")
+RECORDS = ("jsonl", "csv", "tsv", "parquet")
+
+_BY_SUFFIX = {
+    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv",
+    ".parquet": "parquet", ".conllu": "conllu", ".srt": "subtitles", ".vtt": "subtitles",
+    ".html": "HTML", ".htm": "HTML", ".xhtml": "HTML", ".xml": "XML", ".sgml": "SGML", ".rtf": "RTF",
+    ".tex": "LaTeX", ".ipynb": "a notebook", ".ass": "SubStation subtitles", ".ssa": "SubStation subtitles",
+    ".conll": "CoNLL columns", ".warc": "a web archive", ".wet": "a web archive",
+}  # fmt: skip
+# How a file starts. Names in FORMATS are read, and the others are refused.
+_BY_START = {
+    "wikiextractor": r'<doc [^\n]*title=|\{"id": ?"\d+", (?=[^\n]*"url": )(?=[^\n]*"title": )[^\n]*"text": ',
+    "jsonl": r'(\[\s*)?\{\s*"[^"\n]*"\s*:',
+    "subtitles": r"WEBVTT|\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->",
+    "conllu": r"(#[^\n]*\n)*\d+(-\d+)?(\t[^\t\n]+){9}\n",
+    "HTML": r"(?i:<!doctype html|<(html|head|body|p|div|h1)[\s>])",
+    "XML": r"""<[?!]|<[\w:]+\s+[\w:]+=["']|<(?!s>)[\w:]+>\s*\n\s*<""",
+    "RTF": r"\{\\rtf",
+    "LaTeX": r"\\documentclass",
+    "SubStation subtitles": r"\[Script Info\]",
+    "a web archive": r"WARC/\d",
+}
+
+
+def format_by_name(path: FilePath) -> str | None:
+    return _BY_SUFFIX.get(suffixes(path)[0])
+
+
+def is_named_as_prose(path: FilePath) -> bool:
+    return suffixes(path)[0] in (".txt", ".md")
+
+
+def read_documents(
+    path: FilePath,
+    format: str | None,
+    field: str | None,
+    columns: Sequence[str],
+    decoding: Decoding,
+    beside_records: bool,
+) -> Iterator[Document]:
+    """`format` is the user's word. Without it the suffix tells, or else the start of the file."""
+    chosen = format or format_by_name(path)
+    if chosen == "parquet":
+        yield from records.documents(
+            records.read_parquet(path, [_needed(field, path, chosen), *columns]), path, field
+        )
+        return
+    pieces = decoding.read(path)
+    start = next(pieces, "")
+    pieces = chain([start], pieces)
+    if not format and (chosen not in FORMATS or (chosen == "jsonl" and not field)):
+        by_start = (name for name, mark in _BY_START.items() if re.match(mark, start.lstrip()))
+        chosen = next(by_start, chosen or "text")
+    if not start.strip() and len(start) < BLOCK_CHARACTERS:
+        return
+    if chosen not in FORMATS:
+        raise ValueError(f"{path} is {chosen}, not prose: extract its text first, or give format 'text'")
+    if chosen in RECORDS:
+        names = [_needed(field, path, chosen), *columns]
+        rows = records.read_text_records(lines_of(pieces), path, chosen, names, decoding.errors)
+        yield from records.documents(rows, path, field)
+    elif columns:
+        raise ValueError(f"{path} is taken for {chosen}, which has no column {columns[0]!r}")
+    elif chosen == "wikiextractor":
+        yield from markup.read_wikiextractor(lines_of(pieces), path, field, decoding.errors)
+    elif chosen == "conllu":
+        yield from markup.read_conllu(lines_of(pieces), path, field)
+    elif chosen == "subtitles":
+        yield from markup.read_subtitles("".join(pieces), path)
+    elif field and not (beside_records and is_named_as_prose(path)):  # it may be records with an odd suffix
+        raise ValueError(f"{path} is taken for plain text, which has no field {field!r}: give its format")
+    else:
+        yield Document(pieces, 1)
+
+
+def _needed(field: str | None, path: FilePath, format: str) -> str:
+    if field is None:
+        raise ValueError(
+            f"{path} is taken for {format}: give the field that holds the text, or format 'text'"
+        )
+    return field

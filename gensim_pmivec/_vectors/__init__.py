@@ -1,0 +1,1 @@
+"""Functions of gensim's keyed vectors, which need no model."""

@@ -1,0 +1,74 @@
+"""Sentence vectors from gensim's keyed vectors, with or without subwords."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
+
+from gensim_pmivec._analysis.sentences import sentence_means, sif_weights
+from gensim_pmivec._core.weights import row_lengths
+from gensim_pmivec._text.batches import Batch
+from gensim_pmivec._text.corpus import Sentences
+from gensim_pmivec._text.iterables import IterableCorpus, from_arrow
+from gensim_pmivec._text.recipe import Recipe
+from gensim_pmivec._text.sources import by_recipe
+from gensim_pmivec._vectors.keyed import counts
+from gensim_pmivec._vectors.subwords import require_text
+from gensim_pmivec._warning import warn
+
+WORDS_AT_A_TIME, SENTENCES_AT_A_TIME = 100_000, 10_000
+
+
+class _Part(NamedTuple):
+    vectors: np.ndarray
+    batch: Batch  # whose ids are rows of `vectors`, or -1
+    rows: np.ndarray  # each word's row of the vocabulary, or -1
+
+
+def mean_vectors(wv: KeyedVectors, sentences: Sentences, weighting: str, recipe: Recipe | None) -> np.ndarray:
+    if weighting == "sif":
+        sif = np.append(sif_weights(counts(wv)), np.float32(1))  # an unknown word is a rare one
+    means = [np.zeros((0, wv.vector_size), np.float32)]
+    parts = _all_words if isinstance(wv, FastTextKeyedVectors) else _known_words
+    for vectors, batch, rows in parts(wv, _word_lists(wv, sentences, recipe)):
+        weights = sif[rows] if weighting == "sif" else None
+        if weighting == "length":
+            weights = row_lengths(vectors[batch.ids])
+        means.append(sentence_means(vectors, batch.ids, batch.ends, weights))
+    return np.concatenate(means)
+
+
+def _word_lists(wv: KeyedVectors, sentences: Sentences, recipe: Recipe | None) -> Iterator[Any]:
+    if isinstance(sentences, str | bytes):
+        raise TypeError(f"expected several sentences, such as [{sentences!r:.60}]")
+    corpus, has_warned = by_recipe(sentences, recipe), False
+    if recipe and isinstance(corpus, IterableCorpus):
+        plain = map(from_arrow, corpus.sentences)
+        corpus = IterableCorpus((recipe.words(s) if isinstance(s, str) else s for s in plain), strict=True)
+    for sentence in corpus:
+        word = next(iter(sentence)) if len(sentence) == 1 and not has_warned else None
+        if isinstance(word, str) and len(word.split(maxsplit=1)) > 1 and word not in wv.key_to_index:
+            warn(f"[{word!r:.60}] is one unknown word: expected a list of words")
+            has_warned = True
+        yield sentence
+
+
+def _known_words(wv: KeyedVectors, sentences: Iterator[Any]) -> Iterator[_Part]:
+    for pending in IterableCorpus(sentences).batches(wv.key_to_index, WORDS_AT_A_TIME):
+        yield _Part(wv.vectors, batch := pending(), batch.ids)
+
+
+def _all_words(wv: FastTextKeyedVectors, sentences: Iterator[Any]) -> Iterator[_Part]:
+    """Each part has a vocabulary of its own, so that memory does not follow the number of unknown words."""
+    while True:
+        batches: list[Batch] = []
+        found = IterableCorpus(islice(sentences, SENTENCES_AT_A_TIME)).count(WORDS_AT_A_TIME, batches.append)
+        if not batches:
+            return
+        require_text(list(found.by_word))
+        vectors = np.array([*map(wv.get_vector, found.by_word)], np.float32).reshape(-1, wv.vector_size)
+        rows = np.array([wv.key_to_index.get(word, -1) for word in found.by_word], np.intp)
+        yield from (_Part(vectors, batch, rows[batch.ids]) for batch in batches)
