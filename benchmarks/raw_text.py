@@ -15,7 +15,7 @@ from string import ascii_lowercase
 from time import perf_counter
 
 from gensim_pmivec import PMIVec
-from gensim_pmivec._training.threads import usable_cores
+from gensim_pmivec._core.settings import usable_cores
 
 DRESSINGS = {"{}": 800, "{},": 70, "{}.": 50, "“{}”": 8, "({})": 12, "{} —": 4, "'{}'": 3, "{};": 3}
 CAPITALISED = 0.15

@@ -31,6 +31,11 @@ def shown(path: object) -> str:
     return redacted(text.replace(" ", "%20")) if "://" in text and not text.startswith("file:") else text
 
 
+def redacted_event(event: dict[str, Any]) -> dict[str, Any]:
+    """One of gensim's lifecycle events."""
+    return event | {name: shown(event[name]) for name in ("fname", "fname_or_handle") if name in event}
+
+
 @dataclass(frozen=True, repr=False)
 class Url(os.PathLike[str]):
     """Only `os.fspath` gives it whole, so a message cannot leak its secrets by accident."""

@@ -8,10 +8,16 @@ import numpy as np
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
-from gensim_pmivec._adapter.runs import checked_callbacks, for_many_passes, latest_run, train_here
+from gensim_pmivec._adapter.runs import (
+    RunCallback,
+    checked_callbacks,
+    for_many_passes,
+    latest_run,
+    train_here,
+)
 from gensim_pmivec._adapter.settings import checked_settings, has_automatic_sample
 from gensim_pmivec._core.run import UNCHECKED, Fingerprint, Run
-from gensim_pmivec._core.settings import SETTINGS
+from gensim_pmivec._core.settings import SETTINGS, usable_cores
 from gensim_pmivec._paths import FilePath, located
 from gensim_pmivec._text.corpus import Corpus, Passes
 from gensim_pmivec._training.run import checksum
@@ -27,7 +33,11 @@ def resume(
     callbacks, run, rows = checked_callbacks(callbacks), latest_run(model), model.wv.key_to_index
     for name in settings.keys() & SETTINGS.keys():
         if SETTINGS[name].may_change_on_resume:
+            settings[name] = (
+                usable_cores() if name == "workers" and settings[name] is None else settings[name]
+            )
             setattr(model, name, settings[name])
+    callbacks_of_user = [each for each in callbacks if not isinstance(each, RunCallback)]
     checked = checked_settings(vars(model))
     if not run.corpus:
         raise ValueError(f"cannot resume from {path}: it is a saved model, but not a checkpoint")
@@ -42,13 +52,19 @@ def resume(
         callbacks.append(Checkpoint(path))
     with for_many_passes(corpus, checked) as corpus:
         changed = f"cannot resume from {path}: the corpus has changed"
-        reason = _difference(run.corpus, corpus.fingerprint(rows))
-        words, orders = ({sums[kind] for sums in run.checksums} for kind in (0, 1))
-        if reason and not (corpus.passes is Passes.FRESH and len(orders) > 1):
+        now = corpus.fingerprint(rows)
+        reason, word_sums = _difference(run.corpus, now), {words for words, _ in run.checksums}
+        # A list may have been shuffled since, by a callback. Then only its words can be checked.
+        may_be_shuffled = bool(callbacks_of_user) or len({order for _, order in run.checksums}) > 1
+        if reason and not (
+            corpus.passes is Passes.FRESH
+            and may_be_shuffled
+            and (len(word_sums) > 1 or now["size"] == run.corpus["size"])
+        ):
             raise ValueError(f"{changed}: {reason}")
-        # Counting was a pass too. If all passes had the same words, in any order, the next one must.
-        if len(words) == 1 and (run.checksums[1:] or _counted_checksum(model) in words):
-            callbacks.insert(0, _SameWords(words.pop(), changed))
+        # If every pass so far, and the count of the vocabulary, had the same words, the next pass must too.
+        is_steady = len(word_sums) == 1 and (run.checksums[1:] or _counted_checksum(model) in word_sums)
+        callbacks.insert(0, _FirstPassCheck(word_sums.pop() if is_steady else None, changed))
         model.add_lifecycle_event("resume", msg=f"after {run.epochs_done} of {model.epochs} epochs")
         train_here(model, corpus, callbacks)
 
@@ -76,19 +92,20 @@ def _counted_checksum(model: Word2Vec) -> int:
     )
 
 
-class _SameWords(CallbackAny2Vec):
-    """Checks the first pass of a corpus that could not be checked beforehand, before it is checkpointed."""
+class _FirstPassCheck(CallbackAny2Vec):
+    """Checks what could not be checked beforehand, before the checkpoint is replaced."""
 
-    def __init__(self, expected: int, complaint: str) -> None:
-        self._expected: int | None = expected
-        self._complaint = complaint
+    def __init__(self, checksum: int | None, complaint: str) -> None:
+        self._checksum, self._complaint, self._is_first = checksum, complaint, True
 
     def on_epoch_end(self, model: Word2Vec) -> None:
-        if self._expected not in (None, latest_run(model).checksums[-1][0]):
+        if self._is_first and self._checksum not in (None, latest_run(model).checksums[-1][0]):
             raise ValueError(
-                f"{self._complaint}: every pass of the run had the same words, and this one had others"
+                f"{self._complaint}: the run's passes all had the same words, and this had others"
             )
-        self._expected = None
+        if self._is_first and np.isnan(model.loss_history[-1]):
+            raise ValueError(f"{self._complaint}: no sentence of it has two words of the vocabulary")
+        self._is_first = False
 
 
 def _changed_settings(model: Word2Vec, settings: dict[str, Any]) -> str | None:

@@ -27,17 +27,16 @@ from gensim_pmivec._analysis.refining import refine
 from gensim_pmivec._analysis.sentences import check_weighting
 from gensim_pmivec._core.from_skip_gram import take_weights
 from gensim_pmivec._core.run import Run
-from gensim_pmivec._core.settings import check_number, check_seed
+from gensim_pmivec._core.settings import check_number, check_seed, usable_cores
 from gensim_pmivec._core.weights import row_lengths, unscaled
 from gensim_pmivec._core.words import GENSIMS_SAMPLE, noise_shares
-from gensim_pmivec._paths import FilePath, shown
+from gensim_pmivec._paths import FilePath, redacted_event, shown
 from gensim_pmivec._storage import migrations, model_file
 from gensim_pmivec._text.corpus import Sentences
 from gensim_pmivec._text.recipe import Recipe, recipe_of, set_recipe
 from gensim_pmivec._text.sources import as_corpus, by_recipe
 from gensim_pmivec._text.unspaced import warn_if_unsegmented
 from gensim_pmivec._training.local import measure_loss
-from gensim_pmivec._training.threads import usable_cores
 from gensim_pmivec._vectors import keyed
 from gensim_pmivec._vectors.sentences import mean_vectors
 from gensim_pmivec._vectors.subwords import check_subword_settings, with_subwords
@@ -52,7 +51,8 @@ class PMIVec(Word2Vec):
     """Word vectors by PMIVec (Yao, Zhuang, Wang and Li, 2022), trained and used as `Word2Vec`'s are.
 
     It takes the arguments of :class:`gensim.models.Word2Vec`, in the same positions, and seven more.
-    Two defaults differ: `sg` is 1, and `sample="auto"` follows the size of the vocabulary.
+    Three defaults differ: `sg` is 1, `sample="auto"` follows the size of the vocabulary, and
+    `workers=None` takes all the cores that the process may use.
 
     Parameters
     ----------
@@ -87,6 +87,7 @@ class PMIVec(Word2Vec):
     """
 
     sample: float | str | None
+    workers: int
 
     def __init__(
         self,
@@ -99,7 +100,7 @@ class PMIVec(Word2Vec):
         max_vocab_size: int | None = None,
         sample: float | Literal["auto"] = "auto",
         seed: int = 1,
-        workers: int = 3,
+        workers: int | None = None,
         min_alpha: float = 0.0001,
         sg: int = 1,
         hs: int = 0,
@@ -127,6 +128,8 @@ class PMIVec(Word2Vec):
         cache_corpus: bool = True,
     ) -> None:
         arguments = as_skip_gram(dict(locals()))
+        self._chosen_workers = usable_cores() if workers is None else None
+        arguments["workers"] = self._chosen_workers or workers
         arguments |= vars(settings := checked_settings(arguments))
         check_seed("seed", seed)
         arguments["callbacks"] = runs.checked_callbacks(callbacks)
@@ -138,7 +141,8 @@ class PMIVec(Word2Vec):
         self._start_axis: np.ndarray | None = None
         self._normalisers: np.ndarray | None = None
         self._history: np.ndarray | None = None
-        self._scaled = self._lengths_lost = False
+        self._squares_before: np.ndarray | None = None
+        self._scaled = self._has_rarity = self._lengths_lost = False
         self._built_with: dict[str, Any] = {}  # the settings that the weights and the thinning were made for
         self._row_keys: list[Any] = []
         self._run: Run | None = None
@@ -155,6 +159,7 @@ class PMIVec(Word2Vec):
         """
         result = cls(**taken_over(model, settings))
         result.reset_from(model)
+        states.initialise(result, all_dimensions=True)
         take_weights(states.current_state(result), model.wv.vectors, model.syn1neg, result.random)
         return result
 
@@ -174,7 +179,10 @@ class PMIVec(Word2Vec):
 
     @phrases.setter
     def phrases(self, phrases: FrozenPhrases | None) -> None:
-        self.recipe = replace(self.recipe or Recipe(), phrases=(phrases,) if phrases else ())
+        if phrases or self.recipe:
+            self.recipe = replace(
+                self.recipe or Recipe(tokenized=True), phrases=(phrases,) if phrases else ()
+            )
 
     # The vocabulary
 
@@ -190,7 +198,7 @@ class PMIVec(Word2Vec):
     ) -> None:
         """Count a corpus and make the vocabulary of it, or with `update` add to it, as `Word2Vec` does."""
         self._follow_settings()
-        earlier = vocabulary.text_size(self) if update else (0, 0)
+        earlier, was_built = vocabulary.text_size(self) if update else (0, 0), bool(self._row_keys)
         if update and self._row_keys:
             states.current_state(self)  # so that a refusal comes before the vocabulary has grown
         with runs.sharing(
@@ -199,7 +207,7 @@ class PMIVec(Word2Vec):
             super().build_vocab(
                 corpus_iterable, corpus_file, update, progress_per, keep_raw_vocab, trim_rule, **kwargs
             )
-        if not update:
+        if not update and (corpus.recipe or was_built):  # or else the user may have set one beforehand
             self.recipe = corpus.recipe
         self._earlier_text = earlier
 
@@ -215,7 +223,7 @@ class PMIVec(Word2Vec):
         corpus = runs.corpus_of(self, corpus_iterable, corpus_file)
         if self.max_vocab_size:
             return super().scan_vocab(corpus, progress_per=progress_per, trim_rule=trim_rule)
-        by_word, words, sentences = corpus.count(int(self.batch_words))
+        by_word, words, sentences = corpus.count(int(self.batch_words), workers=int(workers or self.workers))
         self.raw_vocab = defaultdict(int, by_word)
         logger.info(
             "collected %i word types from a corpus of %i raw words and %i sentences",
@@ -235,10 +243,6 @@ class PMIVec(Word2Vec):
         """Turn `raw_vocab` into the vocabulary, as `Word2Vec` does. One with no words is an error."""
         check_number("sample", sample or 0, 0)
         self._follow_settings()
-        arguments = (update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
-        if dry_run:
-            # gensim would sort the vocabulary even now.
-            return Word2Vec.prepare_vocab(vocabulary.with_own_vocabulary(self), *arguments)
         if update and not self._row_keys:
             raise RuntimeError("update=True needs a vocabulary to update: call build_vocab without it first")
         if not update and not self.raw_vocab:
@@ -246,17 +250,13 @@ class PMIVec(Word2Vec):
         warn_if_unsegmented(self.raw_vocab or {})
         if update:
             states.follow_vocabulary(self)
-        with vocabulary.extending(self.wv) if update else vocabulary.rebuilding(self.wv, self.vector_size):
-            counted = self.raw_vocab
-            report = super().prepare_vocab(*arguments)
-            vocabulary.require_words(self, counted, trim_rule)
-        if len(self.wv):
-            vocabulary.set_subsampling(self, sample)
-        return report
+        return vocabulary.prepare(self, update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
 
     def _follow_settings(self) -> None:
         """Treat settings that were assigned as attributes as the constructor treats its arguments."""
         self.__dict__.update(as_skip_gram(self.__dict__))
+        if self.workers is None:
+            self.workers = self._chosen_workers = usable_cores()
         checked_settings(vars(self))
         if self.sample == "auto":
             self.sample = self._chosen_sample = GENSIMS_SAMPLE
@@ -473,7 +473,7 @@ class PMIVec(Word2Vec):
         bucket: int | None = None,
         spelling_weight: float | Literal["auto"] = "auto",
     ) -> FastTextKeyedVectors:
-        """Vectors for any word, known or not, from character n-grams that are fitted to the refined vectors.
+        """Vectors for any word, known or not, from character n-grams that are fitted to `wv`.
 
         Parameters
         ----------
@@ -487,8 +487,9 @@ class PMIVec(Word2Vec):
         state = states.trained_state(self)
         weight = None if spelling_weight == "auto" else float(spelling_weight)
         lengths, workers = (int(min_n), int(max_n)), min(state.settings.workers, usable_cores())
+        known = keyed.with_vectors(self.wv, np.array(state.weights.energy_vectors(slice(None)), np.float32))
         return with_subwords(
-            self.refined_vectors(), state.words.kept_counts, lengths, bucket, weight, workers
+            known, state.words.kept_counts, states.given_rows(self), lengths, bucket, weight, workers
         )
 
     def sentence_vectors(
@@ -548,7 +549,7 @@ class PMIVec(Word2Vec):
 
     def add_lifecycle_event(self, event_name: str, log_level: int = logging.INFO, **event: Any) -> None:
         """As in gensim, but a URL is recorded without its login and query."""
-        super().add_lifecycle_event(event_name, log_level, **migrations.redacted_event(event))
+        super().add_lifecycle_event(event_name, log_level, **redacted_event(event))
 
     def _load_specials(self, fname: str, mmap: str | None, compress: bool, subname: Any) -> None:
         read = super()._load_specials

@@ -10,7 +10,8 @@ from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_pmivec._adapter.settings import checked_settings
-from gensim_pmivec._adapter.state import locks, prepare_epoch
+from gensim_pmivec._adapter.state import locks, prepare_epoch, trainable_state
+from gensim_pmivec._core.finishing import finish_vectors
 from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.settings import Settings
 from gensim_pmivec._text import cache
@@ -55,7 +56,7 @@ def for_many_passes(corpus: Corpus, settings: Settings) -> AbstractContextManage
     if settings.max_vocab_size and corpus.passes is not Passes.ONCE and not settings.shuffle:
         return nullcontext(corpus)  # numbering every word would take the memory that this setting is to save
     if settings.cache_corpus:
-        return cache.for_many_passes(corpus, settings.batch_words, settings.shuffle)
+        return cache.for_many_passes(corpus, settings.batch_words, settings.workers, settings.shuffle)
     require_rereading(corpus, "with cache_corpus=False")
     return nullcontext(corpus)
 
@@ -144,7 +145,15 @@ class ModelInTraining:
             callback.on_epoch_begin(model)
         state = prepare_epoch(model)
         schedule = Schedule.for_epoch(model._run, state)
-        return Epoch(model._run, state, locks(model), schedule, model.random, bool(model.compute_loss))
+        return Epoch(
+            model._run,
+            state,
+            model.wv.key_to_index,
+            locks(model),
+            schedule,
+            model.random,
+            bool(model.compute_loss),
+        )
 
     def on_progress(self, share: float, so_far: Tally) -> None:
         for callback in self._run_callbacks():
@@ -154,6 +163,12 @@ class ModelInTraining:
         outdate_norms(self.model.wv)
         self.model.min_alpha_yet_reached, self.seconds = alpha, seconds
         self.model.total_train_time += seconds
+
+    def finish(self) -> None:
+        state = trainable_state(self.model)
+        if state.weights.scaled:
+            finish_vectors(state.weights, state.words, locks(self.model), state.settings.workers)
+            outdate_norms(self.model.wv)
 
     def end_epoch(self, tally: Tally) -> None:
         model, run = self.model, self.model._run

@@ -12,9 +12,9 @@ from gensim.models import Word2Vec
 from gensim_pmivec._adapter.settings import checked_settings
 from gensim_pmivec._adapter.vocabulary import set_subsampling, word_statistics
 from gensim_pmivec._core.settings import STRUCTURAL, Settings, check_seed
-from gensim_pmivec._core.start import Start, random_axis
+from gensim_pmivec._core.start import Start, has_room_for_rarity, random_axis
 from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._core.weights import WORD_SQUARES, Weights
+from gensim_pmivec._core.weights import CONTEXT_SQUARES, WORD_SQUARES, Weights
 
 
 def current_state(model: Word2Vec) -> ModelState:
@@ -77,6 +77,12 @@ def trained_state(model: Word2Vec) -> ModelState:
     return state
 
 
+def given_rows(model: Word2Vec) -> np.ndarray:
+    """Whether each vector was put in from outside, for a word that no text has held."""
+    start, weights = _start(model), _weights(model)
+    return start.has_left(weights) & ~start.word_has_left(weights)
+
+
 def locks(model: Word2Vec) -> np.ndarray:
     values = np.asarray(getattr(model.wv, "vectors_lockf", [1]), np.float32)
     if values.shape not in [(1,), (len(model.wv),)]:
@@ -86,13 +92,15 @@ def locks(model: Word2Vec) -> np.ndarray:
     return values
 
 
-def initialise(model: Word2Vec) -> None:
+def initialise(model: Word2Vec, *, all_dimensions: bool = False) -> None:
+    """Vectors from elsewhere need `all_dimensions` trained."""
     check_seed("seed", model.seed)
     settings = checked_settings(vars(model))
     model._built_with = model._built_with | {name: getattr(settings, name) for name in (*STRUCTURAL, "seed")}
     model.wv.vector_size = model.layer1_size = settings.vector_size
     model._lengths_lost, model.random = False, np.random.RandomState(model.seed)
-    model._start_axis = random_axis(model.random, settings.vector_size)
+    model._has_rarity = has_room_for_rarity(settings) and not all_dimensions
+    model._start_axis = random_axis(model.random, settings.vector_size, model._has_rarity)
     _store(model, _start(model).weights(list(model.wv.index_to_key)))
     model.wv.vectors_lockf, model.wv.norms = np.ones(len(model.wv), np.float32), None
 
@@ -139,13 +147,14 @@ def _moved_locks(values: np.ndarray, old_words: int, rows: np.ndarray, may_reord
 
 
 def _start(model: Word2Vec) -> Start:
-    return Start(model._start_axis, _settings(model), model.random)
+    return Start(model._start_axis, _settings(model), model.random, model._has_rarity)
 
 
 def _weights(model: Word2Vec) -> Weights:
-    return Weights(
-        model._row_keys, model.wv.vectors, model.syn1neg, model._normalisers, model._history, model._scaled
-    )
+    if model._squares_before is None:  # an older model, whose run has taught it nothing so far
+        model._squares_before = np.array(model._history[:, CONTEXT_SQUARES])
+    arrays = model.wv.vectors, model.syn1neg, model._normalisers, model._history, model._squares_before
+    return Weights(model._row_keys, *arrays, model._scaled, model._has_rarity)
 
 
 def _store(model: Word2Vec, weights: Weights) -> None:
@@ -155,3 +164,4 @@ def _store(model: Word2Vec, weights: Weights) -> None:
         weights.accumulators,
         weights.scaled,
     )
+    model._squares_before = weights.squares_before

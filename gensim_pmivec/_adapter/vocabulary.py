@@ -1,16 +1,19 @@
-"""gensim's vocabulary: building it safely, and the statistics that training takes from it."""
+"""gensim's vocabulary: building it, and the statistics that training takes from it."""
 
-import copy
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
+from gensim.utils import keep_vocab_item
 
 from gensim_pmivec._adapter.settings import has_automatic_sample
-from gensim_pmivec._core.words import WordStatistics, automatic_sample, keep_thresholds
-from gensim_pmivec._vectors.keyed import counts, with_vectors
+from gensim_pmivec._core.trimming import Trimmed, trim
+from gensim_pmivec._core.words import ALWAYS_KEPT, WordStatistics, automatic_sample, keep_thresholds
+from gensim_pmivec._text.recipe import ATTRIBUTE as RECIPE
+from gensim_pmivec._vectors.keyed import counts
 
 TrimRule = Callable[[Any, int, int], int] | None
 
@@ -35,46 +38,73 @@ def set_subsampling(model: Word2Vec, sample: float | None = None) -> None:
     model._built_with = model._built_with | {"sample": model.sample}
 
 
-@contextmanager
-def rebuilding(wv: KeyedVectors, vector_size: int) -> Iterator[None]:
-    """Empty `wv` for a new vocabulary, and put the old one back if that fails."""
-    before = dict(vars(wv))
-    vars(wv).update(vars(KeyedVectors(vector_size)))
-    try:
-        yield
-    except BaseException:
-        vars(wv).update(before)
-        raise
+def prepare(
+    model: Word2Vec,
+    update: bool,
+    keep_raw_vocab: bool,
+    trim_rule: TrimRule,
+    min_count: float | None,
+    sample: float | None,
+    dry_run: bool,
+) -> dict[str, int]:
+    """gensim's `prepare_vocab`, on whole arrays. Its own loops over words would keep many cores waiting."""
+    counted, min_count = model.raw_vocab, min_count or model.min_count
+    most = None if model.max_final_vocab is None else int(model.max_final_vocab)
+    kept = trim(counted, min_count, most, trim_rule and partial(keep_vocab_item, trim_rule=trim_rule))
+    model.effective_min_count = kept.min_count
+    chances = keep_thresholds(kept.counts.clip(1e-30), sample or model.sample) / ALWAYS_KEPT
+    report = {
+        "drop_unique": len(counted) - len(kept.words),
+        "retain_total": kept.counts.sum().item(),
+        "downsample_unique": int(np.count_nonzero(chances < 1)),
+        "downsample_total": int(chances @ kept.counts),
+        "num_retained_words": len(kept.words),
+    }
+    if dry_run:
+        return report
+    if not update:
+        _require_words(model, kept, min_count, trim_rule)
+        vars(model.wv).update(
+            vars(KeyedVectors(model.vector_size)), **{RECIPE: getattr(model.wv, RECIPE, None)}
+        )
+        model.min_count, model.sample = min_count, sample or model.sample
+    add_counts(model.wv, kept.words, kept.counts)
+    if model.null_word:
+        model.add_null_word()
+    if model.sorted_vocab and not update:
+        model.wv.sort_by_descending_frequency()
+    if len(model.wv):
+        set_subsampling(model, sample)
+    model.make_cum_table()
+    model.raw_vocab = counted if keep_raw_vocab else defaultdict(int)
+    model.add_lifecycle_event(
+        "prepare_vocab",
+        msg=f"effective_min_count={kept.min_count} retains {len(kept.words)} unique words, drops "
+        f"{report['drop_unique']}, and leaves {report['retain_total']} word corpus",
+    )
+    return report
 
 
-@contextmanager
-def extending(wv: KeyedVectors) -> Iterator[None]:
-    """While gensim adds words to `wv`, keep it from taking a new int token for a row's number."""
-    wv.has_index_for = wv.key_to_index.__contains__
-    try:
-        yield
-    finally:
-        del wv.has_index_for
+def add_counts(wv: KeyedVectors, words: list[Any], added: np.ndarray) -> None:
+    """New words come last, and have no vectors yet."""
+    rows = [wv.key_to_index.setdefault(word, len(wv.key_to_index)) for word in words]
+    wv.index_to_key += [word for word, row in zip(words, rows, strict=True) if row >= len(wv.index_to_key)]
+    wv.allocate_vecattrs()
+    before = wv.expandos.get("count", np.zeros(len(wv), np.int64))
+    wv.expandos["count"] = before.astype(np.result_type(before, added.dtype if len(added) else np.int64))
+    wv.expandos["count"][rows] += added.astype(wv.expandos["count"].dtype)
 
 
-def with_own_vocabulary(model: Word2Vec) -> Word2Vec:
-    """A stand-in for the model, whose vocabulary is free to change."""
-    result = copy.copy(model)
-    result.wv = with_vectors(model.wv, model.wv.vectors[:0])
-    return result
-
-
-def require_words(model: Word2Vec, counted: Mapping[Any, int], trim_rule: TrimRule) -> None:
+def _require_words(model: Word2Vec, kept: Trimmed, min_count: float, trim_rule: TrimRule) -> None:
     # Sentences that are strings, and so count as letters, get only a warning here, as in gensim.
-    if len(model.wv) > bool(model.null_word) or all(isinstance(w, str) and len(w) == 1 for w in counted):
+    if kept.words or all(isinstance(word, str) and len(word) == 1 for word in model.raw_vocab):
         return
-    cause, needed = f"min_count={model.min_count}", model.effective_min_count
-    if needed > model.min_count:
-        cause = f"max_final_vocab={model.max_final_vocab}, which needs a count of {needed},"
-    if trim_rule:
-        cause += " with trim_rule"
+    cause = f"min_count={min_count}"
+    if kept.min_count > min_count:
+        cause = f"max_final_vocab={model.max_final_vocab}, which needs a count of {kept.min_count},"
     raise RuntimeError(
-        f"the vocabulary is empty: {cause} leaves no words, as the highest count is {max(counted.values())}"
+        f"the vocabulary is empty: {cause}{' with trim_rule' if trim_rule else ''} leaves no words, "
+        f"as the highest count is {max(model.raw_vocab.values())}"
     )
 
 

@@ -32,11 +32,15 @@ def fit_spelling(
     vectors: np.ndarray,
     counts: np.ndarray,
     ngrams: sparse.csr_array,
+    is_given: np.ndarray,
     weight: float | None,
     workers: int,
     on_progress: Callable[[int], object],
 ) -> Spelling:
-    """`ngrams` counts each word's n-grams. `on_progress` hears of dimensions as they are done."""
+    """`ngrams` counts each word's n-grams. A vector that `is_given` by the user stays as it is.
+
+    `on_progress` hears of dimensions as they are done.
+    """
     regression = _Regression(ngrams)
     # Unknown words are rare ones, so what no n-gram explains is taken from the rare words.
     mean = ((1 / counts) @ vectors / (1 / counts).sum()).astype(np.float32)
@@ -61,7 +65,7 @@ def fit_spelling(
         weight = _automatic_weight(trial.result()) if weight is None else weight
     finally:
         pool.shutdown(cancel_futures=True)
-    own_shares = np.where(np.diff(ngrams.indptr), _own_shares(counts, weight), 1)
+    own_shares = np.where((np.diff(ngrams.indptr) > 0) & ~is_given, _own_shares(counts, weight), 1)
     return Spelling(table, _blend(vectors, spelled, own_shares), weight)
 
 
@@ -114,12 +118,12 @@ def _share_predicted(
 
 def _automatic_weight(share_predicted: float) -> float:
     """Spelling predicts up to .09 of English or German, .14 of Slovene, and nothing of random codes."""
-    return round(float(np.interp(share_predicted, [0, 0.03, 0.09, 0.14], [0, 0.5, 0.55, 0.9])), 2)
+    return round(float(np.interp(share_predicted, [0, 0.03, 0.09, 0.14], [0, 0.5, 0.55, 0.8])), 2)
 
 
 def _own_shares(counts: np.ndarray, weight: float) -> np.ndarray:
-    """How much a word keeps of what its spelling does not explain. In a rare word, that is mostly noise."""
-    return (1 - weight) / (1 + min(2 * weight, 1) * NOISE_VARIANCE / OWN_VARIANCE / counts)
+    """How much a word keeps of what its spelling does not explain: less if it was seen only a few times."""
+    return (1 - weight) / (1 + min(2 * weight, 1) / counts)
 
 
 def _blend(vectors: np.ndarray, spelled: np.ndarray, own_shares: np.ndarray) -> np.ndarray:

@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from gensim_pmivec._core.settings import SETTINGS, Setting
-from gensim_pmivec._training.threads import usable_cores
 from gensim_pmivec.model import PMIVec
 
 COMMAND_SETTINGS = {name: setting for name, setting in SETTINGS.items() if not setting.python_only}
@@ -17,7 +16,7 @@ def setting_options(command: Callable[..., None]) -> Callable[..., None]:
     for name, setting in reversed(COMMAND_SETTINGS.items()):
         flag, default = (
             name.replace("_", "-"),
-            {"workers": "all cores", "shuffle": True}.get(name, setting.default),
+            name == "shuffle" or setting.default,
         )
         text = setting.text + ("" if default is None else f"  [default: {default}]")
         flags = f"--{flag}/--no-{flag}" if setting.kind is bool else f"--{flag}"
@@ -29,7 +28,6 @@ def setting_options(command: Callable[..., None]) -> Callable[..., None]:
 def checked_options(options: dict[str, Any]) -> dict[str, Any]:
     """The settings that were given. A bad one is refused here, before any text is read."""
     settings = {name: value for name, value in options.items() if value is not None}
-    settings.setdefault("workers", usable_cores())
     PMIVec(**settings)
     return settings
 

@@ -17,6 +17,13 @@ class Objective:
     def log_base(self, words: WordStatistics) -> np.ndarray:
         return np.log(words.token_shares) if self.models_pmi else np.zeros(len(words.counts))
 
+    def adjacent_weight(self, window: int) -> float:
+        """In a wide window, the words beside the centre keep the third of the weight that they have at 5.
+
+        A window of hundreds stands for a set, in which no word is nearer than another.
+        """
+        return min(max((window - 1) / 4, 1), 3) if self.models_pmi and window <= 100 else 1
+
     def offsets(self, words: WordStatistics, negative: int) -> np.ndarray:
         """What to take from e - log Z for the log odds that a word is text and not noise."""
         return np.log(negative * words.noise_shares) - self.log_base(words)

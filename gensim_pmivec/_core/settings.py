@@ -5,11 +5,17 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any
 
+import joblib
 import numpy as np
 
 from gensim_pmivec._core.objective import OBJECTIVES
 
 HUGE = 10**18
+
+
+def usable_cores() -> int:
+    """Within any affinity mask, and any container's quota."""
+    return min(joblib.cpu_count(), 1024)
 
 
 def check_number(name: str, value: Any, least: float, most: float = HUGE, *, whole: bool = False) -> None:
@@ -110,7 +116,9 @@ class Settings:
     )
     shrink_windows: bool = _declare(True, bool, "Weight each context word by how near it is.")
     seed: int = _declare(1, int, "Fixes the vectors, with one worker or if deterministic.", spark_name="seed")
-    workers: int = _declare(3, int, "The number of threads.", (1, 1024), may_change_on_resume=True)
+    workers: int = _declare(
+        None, int, "The number of threads.  [default: all cores]", (1, 1024), may_change_on_resume=True
+    )
     deterministic: bool = _declare(False, bool, "Give the same vectors from any number of workers.")
     shuffle: bool = _declare(False, bool, "Train on the sentences in a new random order in each epoch.")
     cache_corpus: bool = _declare(

@@ -19,7 +19,6 @@ class StepRule:
     context_rate: float
     longest_step: float
     decay: float = 0  # the pull of a context vector towards 0, for each time that it is a context
-    tie: float = 0  # the pull of a word's two vectors towards each other, which fades as its sum grows
     word_rate: float = 170
     normaliser_rate: float = 60  # it shares the word vector's sum
     start: float = 1e4
@@ -28,7 +27,7 @@ class StepRule:
 def step_rule(scaled: bool, corpus_size: float | None, pair_weight: float) -> StepRule:
     if not scaled:
         return StepRule(context_rate=300, longest_step=0.5)
-    loss_weight = (1 + pair_weight) / 2  # the two pulls keep their proportion to the loss
+    loss_weight = (1 + pair_weight) / 2  # the decay keeps its proportion to the loss
     # Decay keeps vectors from fitting noise, of which a large corpus has less.
     decay = 0.016 * scarcity(corpus_size) * loss_weight
-    return StepRule(context_rate=420, longest_step=1.5, decay=decay, tie=2.5 * loss_weight)
+    return StepRule(context_rate=620, word_rate=130, longest_step=1.5, decay=decay)

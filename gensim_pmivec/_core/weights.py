@@ -29,7 +29,9 @@ class Weights:
     word: np.ndarray  # I, of length 1
     normalisers: np.ndarray  # log Z and log Z'
     accumulators: np.ndarray
+    squares_before: np.ndarray  # each context vector's AdaGrad sum when this run began
     scaled: bool
+    has_rarity: bool  # the last coordinate of `context` is not trained, but says how rare the word is
 
     def energy_vectors(self, rows: Any) -> np.ndarray:
         """|O| O, whose dot product with a word vector is the energy."""
@@ -47,6 +49,7 @@ class Weights:
         """However long a vector has been trained, new text can still move it."""
         np.minimum(self.accumulators, PRETRAINED_SQUARES, out=self.accumulators)
         self.accumulators[:, MET] = 0
+        self.squares_before[:] = self.accumulators[:, CONTEXT_SQUARES]
 
     @cached_property
     def rows(self) -> dict[Any, int]:
@@ -72,7 +75,14 @@ class Weights:
         word = word.copy() if np.may_share_memory(context, word) else word
         normalisers = checked(self.normalisers, "the normalisers", 2)
         accumulators = np.require(self.accumulators, np.float32, ["C", "ALIGNED", "WRITEABLE"])
-        return replace(self, context=context, word=word, normalisers=normalisers, accumulators=accumulators)
+        return replace(
+            self,
+            context=context,
+            word=word,
+            normalisers=normalisers,
+            accumulators=accumulators,
+            squares_before=np.array(self.squares_before, np.float32),
+        )
 
 
 def return_to_sphere(vectors: np.ndarray) -> None:

@@ -30,6 +30,7 @@ class Kernel:
         shared_negatives: int,
         pair_weight: float,
         pair_energy: float,
+        adjacent_weight: float,
         scaled: bool,
         rule: dict[str, float],
         build: str,
@@ -41,6 +42,8 @@ class Kernel:
 class Worker:
     def __init__(self, kernel: Kernel, seed: int, measure_every: int = 1) -> None: ...
     def train(self, ids: ndarray, ends: ndarray, start_alpha: float, end_alpha: float) -> dict[str, Any]: ...
+    def begin(self, ids: ndarray, ends: ndarray, start_alpha: float, end_alpha: float) -> None: ...
+    def take_turn(self, turns: int = 1) -> dict[str, Any] | None: ...
     def join(self, batch: SharedBatch) -> None: ...
     def draws(
         self, ids: ndarray, ends: ndarray, start_alpha: float, end_alpha: float

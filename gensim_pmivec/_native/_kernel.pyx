@@ -1,7 +1,7 @@
 """The one door into the native training routine. Everything that passes it is checked here."""
 
 from libc.math cimport log
-from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport UINT64_MAX, int16_t, int32_t, uint8_t, uint32_t, uint64_t
 
 import numpy as np
 
@@ -10,7 +10,7 @@ cdef extern from "tile/synchronous.h" nogil:
     enum:
         LANES, MAX_HOT, MAX_NOISE, MAX_STREAMS, NOISE_PAIRS, PORTABLE, AVX2, AVX512
     ctypedef struct StepRule:
-        float context_rate, word_rate, normaliser_rate, start, longest_step, decay, tie
+        float context_rate, word_rate, normaliser_rate, start, longest_step, decay
     ctypedef struct Accumulators:
         pass
     ctypedef struct WordTerms:
@@ -27,7 +27,7 @@ cdef extern from "tile/synchronous.h" nogil:
         const uint32_t *keep
         uint32_t words
         int dims, window, shrink_windows, negative, noise_rows, scaled, hot_words
-        float pair_weight, pair_energy, pair_shift
+        float pair_weight, pair_energy, adjacent_weight, pair_shift
         StepRule rule
     ctypedef struct Tile:
         int lanes, rows
@@ -49,6 +49,8 @@ cdef extern from "tile/synchronous.h" nogil:
         float start_alpha, end_alpha
     ctypedef struct Outcome:
         double loss, contexts, late_steps, cut_steps
+    ctypedef struct Progress:
+        pass
     ctypedef struct Build:
         pass
     ctypedef struct Trainer:
@@ -72,7 +74,8 @@ cdef extern from "tile/synchronous.h" nogil:
     int32_t plan_batch(Planner *, const int32_t *, const int32_t *, int32_t)
     int plan_tile(Planner *, Tile *)
     void deal_batch(Planner *, Planner *, int)
-    void run_batch(const Trainer *, Planner *, float *, Outcome *)
+    void begin_batch(Planner *, float *, Progress *)
+    int take_turns(const Trainer *, Planner *, float *, Progress *, Outcome *, uint64_t)
     void join_synchronous(SyncBatch *, const Trainer *)
 
 
@@ -145,6 +148,7 @@ cdef class Kernel:
         int shared_negatives,
         float pair_weight,
         float pair_energy,
+        float adjacent_weight,
         bint scaled,
         StepRule rule,
         str build,
@@ -189,6 +193,7 @@ cdef class Kernel:
             hot_words=max(min(hot_words, MAX_HOT), 0),
             pair_weight=pair_weight,
             pair_energy=pair_energy,
+            adjacent_weight=adjacent_weight,
             pair_shift=log(<double>NOISE_PAIRS / (negative * negative)),
         )
 
@@ -259,6 +264,11 @@ cdef class Worker:
     cdef Planner planner
     cdef Trainer trainer
     cdef Memory tile_scratch, step_scratch, gradients
+    cdef Progress progress
+    cdef Outcome outcome
+    cdef int32_t[:, ::1] buffers
+    cdef int32_t kept
+    cdef bint is_busy
 
     def __cinit__(self, Kernel kernel not None, uint64_t seed, int measure_every=1):
         require(measure_every >= 1, "measure_every must be at least 1")
@@ -279,15 +289,28 @@ cdef class Worker:
 
         Returns fields of a `Tally`.
         """
-        cdef Outcome outcome = Outcome(0, 0, 0, 0)
-        cdef float *gradients = <float *>self.gradients.start if self.kernel.learn else NULL
-        cdef int32_t kept
-        buffers = planning_buffers(&self.planner, ids, ends)
+        self.begin(ids, ends, start_alpha, end_alpha)
+        return self.take_turn(UINT64_MAX)
+
+    def begin(
+        self, const int32_t[::1] ids not None, const int32_t[::1] ends not None, float start_alpha, float end_alpha
+    ):
+        """The first half of `train`. With `take_turn`, it lets one thread play many that race."""
+        self.is_busy, self.outcome = False, Outcome(0, 0, 0, 0)
+        self.buffers = planning_buffers(&self.planner, ids, ends)
         self.planner.start_alpha, self.planner.end_alpha = start_alpha, end_alpha
         with nogil:
-            kept = subsample(&self.planner, ids, ends)
-            run_batch(&self.trainer, &self.planner, gradients, &outcome)
-        return dict(outcome, kept_words=kept, paired_words=self.planner.stop)
+            self.kept = subsample(&self.planner, ids, ends)
+            begin_batch(&self.planner, <float *>self.gradients.start if self.kernel.learn else NULL, &self.progress)
+        self.is_busy = True
+
+    def take_turn(self, uint64_t turns=1):
+        """Returns what `train` does once the batch is over, and None until then."""
+        require(self.is_busy, "no batch has begun")
+        cdef float *gradients = <float *>self.gradients.start if self.kernel.learn else NULL
+        with nogil:
+            self.is_busy = take_turns(&self.trainer, &self.planner, gradients, &self.progress, &self.outcome, turns)
+        return None if self.is_busy else dict(self.outcome, kept_words=self.kept, paired_words=self.planner.stop)
 
     def join(self, SharedBatch batch not None):
         """Train on a batch beside other workers, until it is finished."""
@@ -303,6 +326,7 @@ cdef class Worker:
         self, const int32_t[::1] ids not None, const int32_t[::1] ends not None, float start_alpha, float end_alpha
     ):
         """The tiles that `train` would step through from this state, for the NumPy twin."""
+        self.is_busy = False
         buffers = planning_buffers(&self.planner, ids, ends)
         self.planner.start_alpha, self.planner.end_alpha = start_alpha, end_alpha
         subsample(&self.planner, ids, ends)

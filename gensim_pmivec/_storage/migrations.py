@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from gensim_pmivec._core.run import UNCHECKED, Run
-from gensim_pmivec._core.settings import DEFAULTS, STRUCTURAL
+from gensim_pmivec._core.settings import DEFAULTS, STRUCTURAL, usable_cores
 from gensim_pmivec._core.weights import MET
-from gensim_pmivec._paths import shown
+from gensim_pmivec._paths import redacted_event
 
 Attributes = dict[str, Any]
 
@@ -16,6 +16,8 @@ def pickled_state(attributes: Attributes) -> Attributes:
     """A pickle must name no private class, of ours or of NumPy's, since those change."""
     state = {name: value for name, value in attributes.items() if name != "_reading"}
     random, run = state.get("random"), state.get("_run")  # `save` may have been told to ignore them
+    if state.get("workers") == state.get("_chosen_workers"):  # another machine has cores of its own
+        state["workers"] = state["_chosen_workers"] = None
     return state | {"random": random and random.get_state(), "_run": run and dict(vars(run))}
 
 
@@ -25,12 +27,14 @@ def restore(attributes: Attributes, state: Attributes) -> None:
     for migrate in _MIGRATIONS[attributes.pop("_format_version") - 1 :]:
         state = migrate(state)
     attributes.update(state, random=np.random.RandomState(0), _run=state["_run"] and Run(**state["_run"]))
+    if state["workers"] is None:
+        attributes["workers"] = attributes["_chosen_workers"] = usable_cores()
     if state["random"]:
         attributes["random"].set_state(state["random"])
 
 
 def _from_format_1(state: Attributes) -> Attributes:
-    """Its vectors are O itself, and stay so. Training takes rows without AdaGrad sums for imported ones."""
+    """Format 1 has unscaled context vectors, which stay so, and no AdaGrad sums."""
     accumulators = np.zeros((len(state["_row_keys"]), 3), np.float32)
     if run := state["_run"]:
         run = {name: value for name, value in run.items() if name != "start_loss"}
@@ -58,11 +62,11 @@ def _from_format_2(state: Attributes) -> Attributes:
         "lifecycle_events": events and [redacted_event(event) for event in events],
         "_built_with": {name: state[name] for name in (*STRUCTURAL, "seed", "sample")},
         "_lengths_lost": False,
+        "_has_rarity": False,
+        "_chosen_workers": None,
+        "workers": None if tokenized is not None else state["workers"],  # the command took all cores
+        "_squares_before": None,  # until the sums are loaded, which may be in a side file
     }
-
-
-def redacted_event(event: Attributes) -> Attributes:
-    return event | {name: shown(event[name]) for name in ("fname", "fname_or_handle") if name in event}
 
 
 _MIGRATIONS = [_from_format_1, _from_format_2]

@@ -25,7 +25,15 @@ ALIGNMENT, PIECE_BYTES = 64, 1 << 20
 # Lists the arrays after the pickle: each one's chain of attribute names, dtype and shape.
 TRAILING = "_trailing_arrays"
 # They take next to no room, and the rest cannot be understood without them.
-_ALWAYS_SAVED = {"_scaled", "_row_keys", "_start_axis", "_built_with", "_lengths_lost"}
+_ALWAYS_SAVED = {
+    "_scaled",
+    "_row_keys",
+    "_start_axis",
+    "_built_with",
+    "_lengths_lost",
+    "_has_rarity",
+    "_squares_before",
+}
 
 Place = tuple[str, ...]
 

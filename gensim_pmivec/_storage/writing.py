@@ -1,6 +1,6 @@
 """Writing a file whole or not at all: one private draft, and one rename.
 
-Where a rename is refused, or would leave the file's user with the old one, the file is written in place.
+Where a rename is refused, or a temporary file's open handle would miss it, the file is written in place.
 """
 
 import errno
@@ -9,6 +9,8 @@ import os
 import secrets
 import shutil
 import sys
+import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -31,6 +33,7 @@ REFUSALS = {
 
 Write = Callable[[IO[bytes]], object]
 _T = TypeVar("_T")
+_OVERWRITING = threading.Lock()
 
 
 def write_file(target: FilePath, write: Write, before_overwriting: Callable[[], None] = lambda: None) -> None:
@@ -49,7 +52,8 @@ def write_file(target: FilePath, write: Write, before_overwriting: Callable[[], 
             with _unless_refused():
                 return _write_and_rename(real, write)
         before_overwriting()
-        _overwrite(real, write)
+        with _OVERWRITING:
+            _overwrite(real, write)
 
 
 def is_local_file(target: FilePath) -> bool:
@@ -110,11 +114,12 @@ def _unless_refused() -> Iterator[None]:
 
 
 def _is_scratch_file(real: Path) -> bool:
-    """Whether the caller made this file to be filled: it is empty, or open for writing in this process."""
+    """Whether the caller made this file to be filled: it is empty, or a temporary file that is still open."""
     if not real.exists():
         return False
     status = real.stat()
-    if status.st_size and sys.platform != "win32" and Path("/dev/fd").is_dir():
+    is_temporary = status.st_nlink == 1 and real.name.startswith(tempfile.gettempprefix())
+    if status.st_size and is_temporary and sys.platform != "win32" and Path("/dev/fd").is_dir():
         for number in (int(entry.name) for entry in Path("/dev/fd").iterdir()):
             with suppress(OSError):  # it was closed meanwhile, as the listing's own is
                 is_same = os.path.samestat(os.fstat(number), status)
@@ -178,7 +183,7 @@ def _overwrite(real: Path, write: Write) -> None:
     with file:
         if sys.platform != "win32":
             with suppress(OSError):  # not every file system has locks
-                fcntl.flock(file, fcntl.LOCK_EX)
+                fcntl.lockf(file, fcntl.LOCK_EX)  # which keeps other processes out, and never this one
         old_size = file.seek(0, os.SEEK_END)
         try:
             while (missing := size - file.tell()) > 0:

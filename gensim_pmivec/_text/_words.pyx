@@ -4,6 +4,7 @@ from cpython.dict cimport PyDict_GetItemWithError
 from cpython.object cimport PyObject
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.string cimport memcpy
 
 import numpy as np
 
@@ -109,10 +110,32 @@ cdef class WordCounter(WordTable):
             result.append(PyUnicode_DecodeUTF8(<const char *>word, length, NULL))
         return result
 
+    def text(self, size_t first):
+        """The same words as bytes, with a space after each."""
+        cdef size_t number, length = 0, at = 0
+        cdef const uint8_t *word
+        for number in range(first, self.table.words):
+            word_bytes(&self.table, number, &length)
+            at += length + 1
+        result = bytearray(b" ") * at
+        cdef char *start = result
+        for number in range(first, self.table.words):
+            word = word_bytes(&self.table, number, &length)
+            memcpy(start, word, length)
+            start += length + 1
+        return bytes(result)
+
     def counts(self):
         """Each word's count, in order of first appearance."""
         cdef size_t number
-        return dict(zip(self.words(), [self.table.entries[number].value for number in range(self.table.words)]))
+        result = np.empty(self.table.words, dtype=np.int64)
+        cdef int64_t[::1] view = result
+        for number in range(self.table.words):
+            view[number] = self.table.entries[number].value
+        return result
+
+    def __len__(self):
+        return self.table.words
 
 
 cdef class WordIndex(WordTable):

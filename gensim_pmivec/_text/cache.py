@@ -8,11 +8,15 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
+from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_pmivec._core.run import Fingerprint
+from gensim_pmivec._text import _words
 from gensim_pmivec._text.batches import Batch, Batches, joined, ready, rebatched
 from gensim_pmivec._text.corpus import Corpus, Counts, OnBatch, Passes, Rows, in_pieces
 from gensim_pmivec._text.iterables import IterableCorpus
@@ -20,59 +24,73 @@ from gensim_pmivec._text.line_files import LineFiles
 from gensim_pmivec._text.recipe import Recipe
 from gensim_pmivec._warning import warn
 
-MEMORY_BYTES = 32 << 20  # past this, the ids go to a temporary file
+MEMORY_BYTES = 8 << 20  # past this, the ids go to a temporary file
+LARGEST_PLAIN_FILES = 1 << 30  # in bytes; parsing larger ones again costs less than the room for their ids
 SHUFFLE_BUFFER_WORDS = 1 << 20
+_REMEDY = "set TMPDIR to a folder with room for 4 bytes a word"
 
 
 def for_many_passes(
-    corpus: Corpus, batch_words: int, shuffle: bool = False
+    corpus: Corpus, batch_words: int, workers: int, shuffle: bool
 ) -> AbstractContextManager[Corpus]:
-    """Cache what cannot differ between passes. Plain files are as quick to read again."""
+    """Cache what cannot differ between passes."""
+    if (
+        isinstance(corpus, IterableCorpus)
+        and corpus.passes is Passes.FRESH
+        and isinstance(corpus.sentences, Iterator)
+    ):
+        return _MayRunDry(corpus, batch_words)
     is_plain = isinstance(corpus, LineFiles) and corpus.are_plain and not shuffle
-    may_run_dry = isinstance(corpus, IterableCorpus) and isinstance(corpus.sentences, Iterator)
-    if isinstance(corpus, Cache) or is_plain or (corpus.passes is Passes.FRESH and not may_run_dry):
+    is_large = is_plain and sum(size for size, _ in _stamps(corpus)) > LARGEST_PLAIN_FILES
+    if isinstance(corpus, Cache | _MayRunDry) or corpus.passes is Passes.FRESH or is_large:
         return nullcontext(corpus)
-    return Cache(corpus, batch_words)
+    return Cache(corpus, batch_words, workers)
 
 
 def shuffled_pass(corpus: Corpus, rows: Rows, batch_words: int, random: np.random.Generator) -> Batches:
     """Batches from random places fill a buffer, whose sentences are then shuffled."""
-    is_cached = isinstance(corpus, Cache) and corpus.passes is Passes.FIXED
-    with nullcontext(corpus) if is_cached else Cache(corpus, batch_words, Passes.ONCE) as cache:
+    with nullcontext(corpus) if isinstance(corpus, Cache) else Cache(corpus, batch_words) as cache:
         assert isinstance(cache, Cache)
-        row_of_id = cache.rows_of_ids(rows)
-        for buffer in _buffers(cache.in_random_order(random)):
-            mixed = replace(buffer, ids=row_of_id.take(buffer.ids))
-            yield from map(ready, rebatched([mixed.taking(random.permutation(len(mixed.ends)))], batch_words))
+        for buffer in _buffers(cache.in_random_order(rows, random)):
+            yield from map(
+                ready, rebatched([buffer.taking(random.permutation(len(buffer.ends)))], batch_words)
+            )
 
 
 def _buffers(batches: Iterable[Batch]) -> Iterator[Batch]:
     held, size = [], 0
     for batch in batches:
-        held.append(batch)
-        if (size := size + len(batch.ids) + len(batch.ends)) >= SHUFFLE_BUFFER_WORDS:
+        held.append(replace(batch.cut_at(MAX_WORDS_IN_BATCH), sentences=batch.sentences))
+        if (size := size + len(batch.ids)) >= SHUFFLE_BUFFER_WORDS:
             yield joined(held)
             held, size = [], 0
-    if held:
+    if size:
         yield joined(held)
 
 
 class Cache(Corpus, AbstractContextManager["Cache"]):
-    """`source` is read when it is first needed. The system removes the file, even if the process is killed.
+    """One pass of `source`, which is read when it is first needed, and again if its files are changed.
 
-    A source that may be fresh is replayed only if its next pass is empty, as a used-up iterator's is.
+    The system removes the temporary file, even if the process is killed.
     """
 
-    def __init__(self, source: Corpus, batch_words: int, passes: Passes | None = None) -> None:
-        self._source, self._batch_words, self.paths = source, batch_words, source.paths
-        self._source_passes = passes or source.passes
-        self.passes = Passes.FRESH if self._source_passes is Passes.FRESH else Passes.FIXED
+    def __init__(self, source: Corpus, batch_words: int, workers: int = 1) -> None:
+        self._source, self._batch_words, self._workers, self.paths = (
+            source,
+            batch_words,
+            workers,
+            source.paths,
+        )
         self._file = tempfile.SpooledTemporaryFile(MEMORY_BYTES, prefix="pmivec-")  # noqa: SIM115
-        self._offsets, self._is_kept = array("q"), True
+        self._offsets, self._lock, self._is_kept = array("q"), Lock(), True
         self._counts: Counts | None = None
+        self._stamps: list[tuple[int, int]] = []
         self._renumbering: tuple[Rows, np.ndarray] | None = None
 
     def __exit__(self, *error: object) -> None:
+        self.discard()
+
+    def discard(self) -> None:
         self._is_kept = False
         with suppress(OSError):  # it tries once more to write what found no room
             self._file.close()
@@ -82,69 +100,65 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
         return self._source.recipe
 
     def __iter__(self) -> Iterator[Any]:
-        words = np.fromiter(self.count(self._batch_words).by_word, object)
+        words = np.fromiter(self._counted().by_word, object)
         if not self._is_kept:
             yield from self._source
-        for batch in self._replay(self._offsets if self._is_kept else ()):
+        for batch in map(self._read, self._offsets if self._is_kept else ()):
             in_order = words[batch.ids].tolist()
-            sentences = (in_order[start:end] for start, end in pairwise([0, *batch.ends.tolist()]))
-            for sentence in sentences:
+            for sentence in (in_order[start:end] for start, end in pairwise([0, *batch.ends.tolist()])):
                 yield from in_pieces(sentence) if isinstance(self._source, LineFiles) else [sentence]
 
-    def count(self, batch_words: int, on_batch: OnBatch = None) -> Counts:
-        if not self._counts:
-            self._counts = self._source.count(self._batch_words, partial(self._keep, on_batch))
-        elif on_batch:
-            if self.passes is Passes.FRESH or not self._is_kept:
-                counts = self._source.count(batch_words, on_batch)
-                if counts.words or not self._is_kept:
-                    self.__exit__()
-                    return counts
-            for batch in self._replay(self._offsets):
-                on_batch(batch)
-        return self._counts
+    def count(self, batch_words: int, on_batch: OnBatch = None, workers: int = 1) -> Counts:
+        if on_batch and self._counts:
+            if not self._is_kept:
+                return self._source.count(batch_words, on_batch, workers)
+            for offset in self._offsets:
+                on_batch(self._read(offset))
+        return self._counted(on_batch)
 
     def batches(self, rows: Rows, batch_words: int) -> Batches:
-        if self.passes is Passes.FRESH and self._counts:
-            for pending in self._source.batches(rows, batch_words):
-                self.__exit__()
-                yield pending
-            if not self._is_kept:
-                return
-        self.count(batch_words)
-        if not self._is_kept:
+        row_of_id = self._rows_of_ids(rows)
+        if self._is_kept:
+            yield from (partial(self._read, offset, row_of_id) for offset in self._offsets)
+        else:
             yield from self._source.batches(rows, batch_words)
-            return
-        row_of_id = self.rows_of_ids(rows)
-        for batch in self._replay(self._offsets):
-            yield partial(lambda kept: replace(kept, ids=row_of_id.take(kept.ids)), batch)
+
+    def in_random_order(self, rows: Rows, random: np.random.Generator) -> Iterator[Batch]:
+        row_of_id = self._rows_of_ids(rows)
+        if not self._is_kept:
+            raise OSError(f"shuffling needs the corpus's word ids: {_REMEDY}")
+        return (self._read(offset, row_of_id) for offset in random.permutation(self._offsets).tolist())
 
     def fingerprint(self, rows: Rows) -> Fingerprint:
-        if self.passes is Passes.FRESH:
-            return self._source.fingerprint(rows)
-        self.count(self._batch_words)
+        self._counted()
         return (
             self._source.fingerprint(rows)
             if isinstance(self._source, LineFiles)
             else super().fingerprint(rows)
         )
 
-    def in_random_order(self, random: np.random.Generator) -> Iterator[Batch]:
-        self.count(self._batch_words)
-        if not self._is_kept:
-            raise OSError(f"shuffling needs the corpus's word ids: {_REMEDY}")
-        return self._replay(random.permutation(self._offsets).tolist())
+    def _counted(self, on_batch: OnBatch = None) -> Counts:
+        if not self._counts:
+            self._stamps, self._offsets, self._renumbering = _stamps(self), array("q"), None
+            self._counts = self._source.count(self._batch_words, partial(self._keep, on_batch), self._workers)
+        return self._counts
 
-    def rows_of_ids(self, rows: Rows) -> np.ndarray:
+    def _rows_of_ids(self, rows: Rows) -> np.ndarray:
+        """At the start of a pass."""
+        if self._counts and self._is_kept and _stamps(self) not in (self._stamps, []):
+            self._counts = None
+            self._file.seek(0)
+        words = self._counted().by_word
         if not self._renumbering or rows != self._renumbering[0]:
-            found = [rows.get(word, -1) for word in self.count(self._batch_words).by_word]
-            self._renumbering = dict(rows), np.array(found, np.int32)
+            _words.look_up(words, rows, found := np.empty(len(words), np.int32), 0, False)
+            self._renumbering = dict(rows), found
         return self._renumbering[1]
 
-    def _replay(self, offsets: Iterable[int]) -> Iterator[Batch]:
-        for offset in offsets:
+    def _read(self, offset: int, row_of_id: np.ndarray | None = None) -> Batch:
+        with self._lock:
             self._file.seek(offset)
-            yield pickle.load(self._file)
+            batch = pickle.load(self._file)
+        return batch if row_of_id is None else replace(batch, ids=row_of_id.take(batch.ids))
 
     def _keep(self, on_batch: OnBatch, batch: Batch) -> None:
         if on_batch:
@@ -156,10 +170,40 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
                 self._file.flush()  # so that a full disk shows now
         except OSError as error:
             problem = f"cannot keep the corpus's word ids in {tempfile.gettempdir()} ({error.strerror})"
-            if self._source_passes is Passes.ONCE:
+            if self._source.passes is not Passes.FIXED:
                 raise OSError(f"{problem}, and cannot do without them: {_REMEDY}") from error
             warn(f"{problem}, so it is read again for each epoch: {_REMEDY}")
-            self.__exit__()
+            self.discard()
 
 
-_REMEDY = "set TMPDIR to a folder with room for 4 bytes a word"
+def _stamps(corpus: Corpus) -> list[tuple[int, int]]:
+    """The size and the time of the last change of each local file."""
+    files = (Path(path) for path in corpus.paths if isinstance(path, str))
+    return [((status := file.stat()).st_size, status.st_mtime_ns) for file in files if file.is_file()]
+
+
+class _MayRunDry(Corpus, AbstractContextManager["_MayRunDry"]):
+    """An iterator with an __iter__ of its own, which may rewind it or not.
+
+    It is asked for every pass. Its first is kept until another gives words, and stands in for empty ones.
+    """
+
+    passes = Passes.FRESH
+
+    def __init__(self, source: Corpus, batch_words: int) -> None:
+        self._source, self._first = source, Cache(source, batch_words)
+        self._is_new, self._rewinds = True, False
+        self.fingerprint = source.fingerprint  # type: ignore[method-assign]
+
+    def __exit__(self, *error: object) -> None:
+        self._first.discard()
+
+    def __iter__(self) -> Iterator[Any]:
+        for sentence in () if self._is_new else self._source:
+            self._rewinds = True
+            yield sentence
+        self._is_new = False
+        if self._rewinds:
+            self._first.discard()
+        else:
+            yield from self._first

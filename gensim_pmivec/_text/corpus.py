@@ -22,7 +22,7 @@ OnBatch = Callable[[Batch], object] | None
 
 class Passes(Enum):
     FIXED = "Every pass gives the same sentences."
-    FRESH = "A pass may differ from the last, and its owner may notice each one."
+    FRESH = "A pass may differ from the last, and reading one may change the next."
     ONCE = "There is only one pass."
 
 
@@ -41,7 +41,7 @@ class Corpus(ABC):
     def __iter__(self) -> Iterator[Any]:
         """The sentences, as lists of words."""
 
-    def count(self, batch_words: int, on_batch: OnBatch = None) -> Counts:
+    def count(self, batch_words: int, on_batch: OnBatch = None, workers: int = 1) -> Counts:
         """Read one pass. `on_batch` gets each batch, whose ids are places in the result's `by_word`."""
         numbers: Rows = {}
         counts, sentences = np.zeros(0, np.int64), 0

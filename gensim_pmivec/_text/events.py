@@ -89,5 +89,8 @@ class Events(Corpus):
 
 
 def _spelled(cell: Any) -> str:
-    """A column of whole numbers with a gap in it is often saved as floats."""
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    if isinstance(cell, list | dict):
+        raise ValueError(f"an event has one item, one session and one time, not {cell!r:.60}")
+    if isinstance(cell, float) and cell.is_integer():  # whole numbers with a gap are often saved as floats
+        return str(int(cell))
+    return cell.decode() if isinstance(cell, bytes) else str(cell)

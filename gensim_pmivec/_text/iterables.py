@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from gensim.models.phrases import FrozenPhrases
 from gensim.models.word2vec import LineSentence
 
 from gensim_pmivec._core.run import UNCHECKED, Fingerprint
+from gensim_pmivec._paths import Url, naming_failure, redacted
 from gensim_pmivec._text.corpus import Corpus, Passes, Rows, Sentences
 from gensim_pmivec._text.recipe import Recipe
 from gensim_pmivec._warning import warn
@@ -26,8 +28,10 @@ class IterableCorpus(Corpus):
         self.sentences, self.passes, self._strict, self._has_warned = sentences, passes, strict, False
 
     def __iter__(self) -> Iterator[Any]:
-        for number, sentence in enumerate(self.sentences):
-            yield sentence if type(sentence) is list else self._checked(number, from_arrow(sentence))
+        url = next((path for path in self.paths if isinstance(path, Url)), None)  # of one of gensim's readers
+        with naming_failure("read", url) if url else nullcontext():
+            for number, sentence in enumerate(self.sentences):
+                yield sentence if type(sentence) is list else self._checked(number, from_arrow(sentence))
 
     def fingerprint(self, rows: Rows) -> Fingerprint:
         """An extra pass could change what the later ones give, unless this is a plain container."""
@@ -45,7 +49,9 @@ class IterableCorpus(Corpus):
             return sentence
         if self._strict:
             cure = ", or for sentence_vectors set model.recipe" if isinstance(sentence, str) else ""
-            raise TypeError(f"each sentence must be a list of words, and {sentence!r:.60} is {mistake}{cure}")
+            raise TypeError(
+                f"each sentence must be a list of words, and {redacted(repr(sentence)):.60} is {mistake}{cure}"
+            )
         if len(sentence) and not self._has_warned:
             # gensim's words come first, since its users and its tests look for them in its log.
             advice = "Each 'sentences' item should be a list of words (usually unicode strings)."

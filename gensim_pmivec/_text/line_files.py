@@ -14,6 +14,7 @@ from gensim_pmivec._text import _words
 from gensim_pmivec._text.batches import Batch, Batches
 from gensim_pmivec._text.blocks import naming_bad_bytes, read_blocks
 from gensim_pmivec._text.corpus import Corpus, Counts, OnBatch, Rows, in_pieces
+from gensim_pmivec._text.counting import ParallelCounter
 from gensim_pmivec._text.recipe import Recipe
 
 
@@ -37,11 +38,11 @@ class LineFiles(Corpus):
             for line in block.splitlines():
                 yield from in_pieces(line.decode().split())
 
-    def count(self, batch_words: int, on_batch: OnBatch = None) -> Counts:
-        counter, words, sentences, unended = _words.WordCounter(), 0, 0, 0
+    def count(self, batch_words: int, on_batch: OnBatch = None, workers: int = 1) -> Counts:
+        counter, words, sentences, unended = ParallelCounter(workers), 0, 0, 0
         # Taking the fingerprint now saves fetching or decompressing the files again.
-        for path, block in self._blocks(take_fingerprint=not self.are_plain):
-            batch = _encode(counter, path, block)
+        blocks = (partial(_encode, *each) for each in self._blocks(take_fingerprint=not self.are_plain))
+        for batch in counter.count(blocks, renumber=bool(on_batch)):
             if on_batch:
                 on_batch(batch)
             # gensim counts a long line as several sentences, and a line may span blocks.
@@ -54,7 +55,7 @@ class LineFiles(Corpus):
     def batches(self, rows: Rows, batch_words: int) -> Batches:
         index = _words.WordIndex(sorted(rows, key=rows.__getitem__))
         for path, block in self._blocks():
-            yield partial(_encode, index, path, block)
+            yield partial(_encode, path, block, index)
 
     def fingerprint(self, rows: Rows) -> Fingerprint:
         if not self._fingerprint:
@@ -77,7 +78,7 @@ class LineFiles(Corpus):
             self._fingerprint = {"unit": "bytes", "size": size, "sha256": digest.hexdigest()}
 
 
-def _encode(table: "_words.WordCounter | _words.WordIndex", path: FilePath, block: bytes) -> Batch:
+def _encode(path: FilePath, block: bytes, table: "_words.WordCounter | _words.WordIndex") -> Batch:
     with naming_bad_bytes(path):
         ids, ends, sentences = table.encode(block)
     return Batch(ids, ends, sentences, runs_on=not block.endswith((b"\n", b"\r")))

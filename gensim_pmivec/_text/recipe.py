@@ -44,8 +44,8 @@ class Recipe:
 
     def joined(self, words: list[str]) -> list[str]:
         """The words, with the phrases among them joined."""
-        for phrases in self.phrases if words else ():
-            words = phrases[words]
+        for phrases in self.phrases if len(words) else ():
+            words = phrases[list(words)]
         return words
 
 

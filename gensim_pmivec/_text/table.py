@@ -95,7 +95,7 @@ def read_columns(
 
 
 def _find_header(head: list[str], path: FilePath, name: str, quoted: bool) -> Row:
-    """The first row that has the name, unless it looks like data: as wide as a full row just above it."""
+    """The first row that has the name. One that follows a full row of its own width is data, not a header."""
     found = []
     for separator in ",;\t|" if quoted else "\t":
         full_width = 0

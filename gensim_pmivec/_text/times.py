@@ -48,9 +48,15 @@ def _moment(text: str, day_first: bool, name: str) -> datetime:
             moment = datetime.fromisoformat(text)
         except ValueError:
             is_day_first = day_first and bool(_YEAR_LAST.match(text))
-            moment = parser.parse(text, dayfirst=is_day_first, default=datetime(2000, 1, 1))
+            moment = parser.parse(text, dayfirst=is_day_first, default=datetime(2000, 1, 1), tzinfos=_offset)
     except (ValueError, OverflowError):
         raise ValueError(
-            f"the column {name!r} must hold all numbers or all dates, and has {text!r:.40}"
+            f"the column {name!r} must hold all numbers or all dates, with zones as offsets, and has {text!r:.40}"
         ) from None
     return moment.astimezone(timezone.utc).replace(tzinfo=None) if moment.tzinfo else moment
+
+
+def _offset(zone: str | None, seconds: int | None) -> int | None:
+    if zone and seconds is None:
+        raise ValueError(f"{zone} may mean several offsets")
+    return seconds

@@ -36,6 +36,9 @@ def refuse_unsegmented(counts: Mapping[Any, int], name: str) -> None:
 
 def _a_clause(counts: Mapping[Any, int], least_share: float) -> str | None:
     """An example, if such scripts are this share of the text, and stand mostly in long runs."""
+    spelled = " ".join([word for word in counts if isinstance(word, str) and not word.isascii()])
+    if 1000 * len(_CLAUSE.findall(spelled)) <= len(counts):  # clauses are mostly unique, so would be many
+        return None
     example, unspaced, in_clauses = None, 0, 0
     for word, count in counts.items():
         if isinstance(word, str) and not word.isascii() and (runs := UNSPACED.findall(word)):

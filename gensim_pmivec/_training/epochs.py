@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
+from gensim_pmivec._core.finishing import rarity_set_aside
 from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.state import ModelState
 from gensim_pmivec._core.weights import return_to_sphere
@@ -20,6 +21,7 @@ class Epoch:
 
     run: Run
     state: ModelState
+    rows: dict[Any, int]
     locks: np.ndarray
     schedule: Schedule
     random: np.random.RandomState
@@ -36,6 +38,9 @@ class Owner(Protocol):
     def after_pass(self, alpha: float, seconds: float) -> None:
         """The weights have changed. This is called even if the pass failed."""
 
+    def finish(self) -> None:
+        """Give the vectors their final form."""
+
     def end_epoch(self, tally: Tally) -> None: ...
     def resumable(self) -> None:
         """The run is at a point that it could be resumed from."""
@@ -51,8 +56,12 @@ def train_epochs(run: Run, owner: Owner, run_pass: RunPass) -> Tally:
         tally = _train_epoch(epoch, owner, run_pass)
         total.add(tally)
         refuse_non_finite(epoch.state)
+        if is_planned_end := run.is_over:  # so that the last epoch's callbacks see the final vectors
+            owner.finish()
         owner.end_epoch(tally)
-        if run.is_over:  # asked only now, since a callback may have ended it
+        if run.is_over:  # asked again, since a callback may have ended it
+            if not is_planned_end:
+                owner.finish()
             judge_last_epoch(tally, epoch.state.settings)
         owner.resumable()
     return total
@@ -63,7 +72,8 @@ def _train_epoch(epoch: Epoch, owner: Owner, run_pass: RunPass) -> Tally:
     if run.epochs_done == 0:
         weights.begin_run()
     try:
-        tally = run_pass(epoch)
+        with rarity_set_aside(weights):
+            tally = run_pass(epoch)
     finally:
         return_to_sphere(weights.word)
         owner.after_pass(epoch.schedule.alpha, perf_counter() - started)

@@ -16,7 +16,7 @@ from gensim_pmivec._training.diagnosis import CorpusWatch
 from gensim_pmivec._training.epochs import Epoch
 from gensim_pmivec._training.kernel_inputs import changing_inputs, fixed_inputs, make_kernel
 from gensim_pmivec._training.run import Schedule, Tally
-from gensim_pmivec._training.threads import run_threads
+from gensim_pmivec._training.threads import run_threads, useful_threads
 
 logger = logging.getLogger(__name__)
 
@@ -42,20 +42,22 @@ class LocalPass:
                 speed = so_far.kept_words / (now - started)
                 logger.info("EPOCH %i - PROGRESS: at %.2f%%, %.0f words/s", number, 100 * share, speed)
 
-        reading = state.weights.rows, state.settings.batch_words
+        reading = epoch.rows, state.settings.batch_words
         if state.settings.shuffle:
             batches = shuffled_pass(self.corpus, *reading, np.random.default_rng(epoch.random.randint(2**31)))
         else:
             batches = self.corpus.batches(*reading)
+        workers = state.settings.workers
+        workers = (
+            workers if state.settings.deterministic else useful_threads(workers, len(state.weights.keys))
+        )
         with closing(batches):
             tally = run_threads(
-                make_kernel(
-                    changing_inputs(state), fixed_inputs(state, epoch.locks), workers=state.settings.workers
-                ),
+                make_kernel(changing_inputs(state), fixed_inputs(state, epoch.locks), workers=workers),
                 self.watch.timing(batches),
                 epoch.schedule,
                 seed=int(epoch.random.randint(2**63, dtype="int64")),
-                workers=state.settings.workers,
+                workers=workers,
                 deterministic=state.settings.deterministic,
                 words_done=epoch.run.words_done,
                 queue_factor=self.queue_factor,

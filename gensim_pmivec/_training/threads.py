@@ -3,7 +3,6 @@
 The calling thread reads the corpus, so that its errors and Ctrl-C arrive in the ordinary way.
 """
 
-import os
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -15,20 +14,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gensim_pmivec._core.settings import usable_cores
 from gensim_pmivec._native import _kernel
 from gensim_pmivec._text.batches import Batch, PendingBatch
 from gensim_pmivec._training.run import Schedule, Tally, checksum
 
 # Unless all of it is asked for, the loss is measured on one tile in this many.
 LOSS_SAMPLING = 16
-# A deterministic run gains a stream for this many words, since many streams would overshoot at its start.
-WORDS_FOR_A_STREAM = 30_000
+# Stale gradients overshoot while steps are long, so a run gains a thread or a stream for so many words.
+WORDS_FOR_A_THREAD = 30_000
+# In a small vocabulary, many threads would all be moving the same few words.
+VOCABULARY_FOR_A_THREAD = 100
 
 Job = Callable[["_kernel.Worker"], Tally]
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def useful_threads(workers: int, vocabulary_size: int) -> int:
+    return min(workers, 2 + vocabulary_size // VOCABULARY_FOR_A_THREAD)
+
+
+def racing_threads(workers: int, words_done: int) -> int:
+    return min(workers, 1 + words_done // WORDS_FOR_A_THREAD)
 
 
 def run_threads(
@@ -71,7 +77,8 @@ def run_threads(
     try:
         for job in jobs:
             unfinished.append(pool.submit(work, job))
-            collect(leaving=(queue_factor + 1) * workers)
+            racing = workers if deterministic else racing_threads(workers, words_done + total.words)
+            collect(leaving=racing - 1 if racing < workers else (queue_factor + 1) * workers)
         collect(leaving=0)
     finally:
         kernel.stop()
@@ -81,7 +88,7 @@ def run_threads(
 
 def _train_alone(pending: PendingBatch, schedule: Schedule, worker: _kernel.Worker) -> Tally:
     batch = pending()
-    return _tally(
+    return tally_of(
         batch, worker.train(batch.ids, batch.ends, *schedule.claim(len(batch.ids), batch.sentences))
     )
 
@@ -107,7 +114,7 @@ def _synchronous_jobs(
 
     def deal(pending: PendingBatch, before: Future[_Dealt] | None) -> _Dealt:
         batch, words = pending(), before.result().words_done if before else words_done
-        streams = min(1 + words // WORDS_FOR_A_STREAM, _kernel.MOST_STREAMS)
+        streams = racing_threads(_kernel.MOST_STREAMS, words)
         rates = schedule.claim(len(batch.ids), batch.sentences)
         shared = _kernel.SharedBatch(dealer, batch.ids, batch.ends, *rates, streams, min(workers, streams))
         return _Dealt(batch, shared, words + len(batch.ids))
@@ -115,7 +122,7 @@ def _synchronous_jobs(
     def join(dealt: Future[_Dealt], reports: bool, worker: _kernel.Worker) -> Tally:
         batch, shared, _ = dealt.result()
         worker.join(shared)
-        return _tally(batch, shared.outcome()) if reports else Tally()
+        return tally_of(batch, shared.outcome()) if reports else Tally()
 
     def jobs_of(dealt: Future[_Dealt] | None) -> list[Job]:
         return [partial(join, dealt, number == 0) for number in range(workers)] if dealt else []
@@ -127,6 +134,6 @@ def _synchronous_jobs(
     yield from jobs_of(ahead)
 
 
-def _tally(batch: Batch, outcome: dict[str, Any]) -> Tally:
+def tally_of(batch: Batch, outcome: dict[str, Any]) -> Tally:
     sums = {"words_checksum": checksum(batch.ids), "order_checksum": zlib.crc32(batch.ids.data)}
     return Tally(batch.sentences, len(batch.ids), int(np.count_nonzero(batch.ids >= 0)), **outcome, **sums)

@@ -42,6 +42,7 @@ def check_subword_settings(min_n: int, max_n: int, bucket: int | None, spelling_
 def with_subwords(
     known: KeyedVectors,
     kept_counts: np.ndarray,
+    is_given: np.ndarray,
     lengths: tuple[int, int],
     bucket: int | None,
     spelling_weight: float | None,
@@ -56,7 +57,7 @@ def with_subwords(
     words_shown = tqdm(known.index_to_key, "finding n-grams", unit=" words", unit_scale=True, **_BAR)
     ngrams = ngram_counts(words_shown, lengths, bucket)
     with tqdm(desc="fitting n-grams", total=size, unit=" dimensions", **_BAR) as bar:
-        fit = fit_spelling(known.vectors, kept_counts, ngrams, spelling_weight, workers, bar.update)
+        fit = fit_spelling(known.vectors, kept_counts, ngrams, is_given, spelling_weight, workers, bar.update)
 
     result.index_to_key, result.key_to_index = known.index_to_key, known.key_to_index
     result.expandos, result.next_index = known.expandos, words

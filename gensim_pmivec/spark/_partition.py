@@ -25,6 +25,7 @@ class Round:
     seed: int
     alphas: tuple[float, float]  # at the round's start and end
     words: float  # that a partition can expect
+    words_done: int  # in the run, before this round
 
     def train(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         """Train a copy of the weights and yield the changes. A retry has the same weights and seed."""
@@ -37,6 +38,7 @@ class Round:
             Schedule(*self.alphas, self.words),
             seed=self.seed + (task.partitionId() << 32),
             workers=int(task.cpus()),
+            words_done=self.words_done,
         )
         yield from _merging.changes(task.partitionId(), self.weights, weights, tally)
 

@@ -47,7 +47,14 @@ class SparkPass:
         first, last = epoch.schedule.claim(words, 0)
         seed = int(epoch.random.randint(2**31))
         shared = [SharedRows(context, array) for array in weights]
-        task = Round(fixed, shared, seed, (factor * first, factor * last), words / tasks)
+        task = Round(
+            fixed,
+            shared,
+            seed,
+            (factor * first, factor * last),
+            words / tasks,
+            epoch.run.words_done + int(start * self.words),
+        )
         share = self.sentences.where((self.sentences.place >= start) & (self.sentences.place < end))
         try:
             changed = share.coalesce(tasks).mapInArrow(task.train, _merging.SCHEMA)

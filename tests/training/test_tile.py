@@ -9,10 +9,10 @@ import twin
 
 from gensim_pmivec._native._kernel import Dealer, Kernel, SharedBatch, Worker, alias_table, runnable_builds
 
-SETTINGS = {"window": 5, "shrink_windows": True, "negative": 5, "pair_weight": 1.0}
+SETTINGS = {"window": 5, "shrink_windows": True, "adjacent_weight": 1, "negative": 5, "pair_weight": 1.0}
 RULE = {
     "context_rate": 20, "start": 900, "word_rate": 9, "normaliser_rate": 12,
-    "longest_step": 0.5, "decay": 0.3, "tie": 4,
+    "longest_step": 0.5, "decay": 0.3,
 }  # fmt: skip
 
 
@@ -54,7 +54,8 @@ CASES = [
     *({"shared_negatives": count} for count in (2, 3, 17, 32, 48, 130)),
     {"window": 1},
     {"window": 2, "lengths": [2, 3, 1, 0, 2, 3, 2, 2, 4, 2, 2]},
-    {"window": 20, "lengths": [70]},
+    {"window": 20, "lengths": [70], "adjacent_weight": 3},
+    {"window": 10, "adjacent_weight": 2.25},
     {"window": 10_000, "lengths": [3, 52, 2, 20]},
     {"window": 3, "shrink_windows": False},
     {"negative": 1, "pair_weight": 0.3, "pair_energy": 1},
@@ -62,7 +63,7 @@ CASES = [
     {"negative": 30},
     {"words": 4, "alpha": 0.3},  # repeats, and steps that reach their bounds
     {"words": 1},
-    *({"scaled": False, "rule": RULE | {"decay": 0, "tie": 0}, "dims": dims} for dims in (7, 100)),
+    *({"scaled": False, "rule": RULE | {"decay": 0}, "dims": dims} for dims in (7, 100)),
     {"streams": 3, "lengths": [19, 3, 44, 2, 30]},
     {"streams": 2, "words": 4, "dims": 100},
     {"streams": 3, "window": 10_000, "lengths": [3, 52, 2]},
@@ -99,8 +100,7 @@ def test_each_build_takes_the_twins_steps(case, build):
         tiles = list(filter(None, together))
         expected_loss += objective.loss(theirs, terms_of(tiles, arguments))
         gradient = objective.gradient(theirs, terms_of(tiles, arguments))
-        for tile in tiles:
-            twin.add_priors(gradient, theirs, accumulators, rule, tile, terms_of([tile], arguments))
+        twin.add_decay(gradient, theirs, rule, terms_of(tiles, arguments))
         in_text = [word for tile in tiles for word in tile["band"]]
         twin.step(theirs, accumulators, gradient, rule, tiles[-1]["alpha"], arguments["terms"][:, 1], in_text)
     if streams:
@@ -122,7 +122,8 @@ def test_each_build_takes_the_twins_steps(case, build):
 def test_a_context_word_gets_the_papers_terms_in_expectation(window, length, shrink_windows):
     """One true pair wherever the window holds two words, K noise words, and 25 noise pairs."""
     repeats = 40 if length > 48 else 3000 // length
-    arguments = kernel_arguments(length, window=window, shrink_windows=shrink_windows, shared_negatives=2)
+    shape = {"window": window, "shrink_windows": shrink_windows, "adjacent_weight": 3 if window == 18 else 1}
+    arguments = kernel_arguments(length, **shape, shared_negatives=2)
     tiles = draw(arguments, np.tile(np.arange(length), repeats), [length] * repeats)
     totals, singles = np.zeros((length, 2, 2)), np.zeros((length, length))
     for centre, words, is_true, weight in terms_of(tiles, arguments):
@@ -130,9 +131,7 @@ def test_a_context_word_gets_the_papers_terms_in_expectation(window, length, shr
         singles[centre, words[0]] += weight / repeats * (is_true and len(words) == 1)
 
     places = range(length)
-    held = np.array(
-        [[twin.window_weight(abs(i - k), window, shrink_windows) for i in places] for k in places]
-    )
+    held = np.array([[twin.window_weight(abs(i - k), **shape) for i in places] for k in places])
     pairs = held.sum(axis=1) * (np.count_nonzero(held, axis=1) > 1)
     np.testing.assert_allclose(singles, held, atol=1e-6)
     np.testing.assert_allclose(totals[:, 0, 0], 5 * held.sum(axis=1))
@@ -214,7 +213,7 @@ def test_hot_words_take_one_step_on_the_sum_of_many_tiles(build):
     """When every word is hot, a worker's 16 tiles are one step, as those of 16 streams are."""
     changes = []
     for hot_words in 60, 0:
-        arguments = kernel_arguments(build=build, hot_words=hot_words, rule=RULE | {"tie": 0})
+        arguments = kernel_arguments(build=build, hot_words=hot_words)
         before = twin.Weights(*(arguments[name].astype(float) for name in ("context", "word", "normalisers")))
         ids = np.random.default_rng(1).integers(60, size=16 * 3000, dtype=np.int32)
         batch = ids[: 16 * 16], np.int32([16 * 16]), 0.01, 0.01
@@ -224,7 +223,7 @@ def test_hot_words_take_one_step_on_the_sum_of_many_tiles(build):
         tiles, accumulators = other.draws(*batch), arguments["accumulators"].astype(float)
         terms = terms_of(tiles, arguments)
         gradient = twin.Objective(arguments["terms"][:, 0], 0.75, scaled=True).gradient(before, terms)
-        twin.add_priors(gradient, before, accumulators, arguments["rule"], tiles[0], terms)
+        twin.add_decay(gradient, before, arguments["rule"], terms)
         twin.step(before, accumulators, gradient, arguments["rule"], 0.01, arguments["terms"][:, 1], batch[0])
         worker.train(*batch)
         changes.append(max(abs(arguments[name] - array).max() for name, array in vars(before).items()))

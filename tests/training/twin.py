@@ -72,22 +72,11 @@ class Objective:
         return result
 
 
-def add_priors(gradient, weights, accumulators, rule, tile, terms):
-    """The decay of each context word, and the tie between each centre's two vectors."""
-    fading = 1 / (1 + accumulators[:, 0] / rule["start"])
+def add_decay(gradient, weights, rule, terms):
     for term in terms:
         if term.is_true and len(term.words) == 1:
             (word,) = term.words
             gradient.context[word] += rule["decay"] * term.weight * weights.context[word]
-    for word, position in zip(tile["band"], tile["positions"], strict=True):
-        if (
-            0 <= position < len(tile["centres"])
-            and (context := tile["window_weights"][int(position)]) < NO_PAIR
-        ):
-            own, other = weights.context[word], weights.word[word]
-            pull = rule["tie"] * min(context / 6, 1) ** 2 * fading[word] * max(own @ other, 0)
-            gradient.context[word] -= pull * (other - own * (own @ other) / (own @ own))
-            gradient.word[word] -= pull * own
 
 
 def step(weights, accumulators, gradient, rule, alpha, locks, words_in_text):
@@ -111,19 +100,21 @@ def step(weights, accumulators, gradient, rule, alpha, locks, words_in_text):
     weights.normalisers -= change.clip(-LONGEST_NORMALISER_STEP, LONGEST_NORMALISER_STEP)
 
 
-def window_weight(distance, window, shrink_windows):
-    """The chance that gensim's window holds a word at this distance."""
+def window_weight(distance, window, shrink_windows, adjacent_weight):
+    """The chance that gensim's window holds a word at this distance, unless it is adjacent."""
+    if distance == 1:
+        return adjacent_weight
     if not 1 <= distance <= window:
         return 0
     return (window + 1 - distance) / window if shrink_windows else 1
 
 
-def terms_of(tile, *, window, shrink_windows, negative, pair_weight):
+def terms_of(tile, *, window, shrink_windows, adjacent_weight, negative, pair_weight):
     """The weighted terms of one tile, given its draws."""
     terms, band, noise = [], tile["band"], tile["noise"]
     for lane, centre in enumerate(tile["centres"]):
         held = [
-            window_weight(abs(position - lane), window, shrink_windows)
+            window_weight(abs(position - lane), window, shrink_windows, adjacent_weight)
             * (sentence == tile["centre_sentences"][lane])
             for position, sentence in zip(tile["positions"], tile["sentences"], strict=True)
         ]

@@ -102,8 +102,8 @@ static void draw_noise(Planner *planner, Tile *tile) {
 
 /* The summed weight of the nearest `words` words on one side of a centre. */
 INLINE float side_weight(const Model *model, int32_t words) {
-    float n = (float)words;
-    return model->shrink_windows ? n - n * (n - 1) * (0.5f / (float)model->window) : n;
+    const float n = (float)words, extra = words ? model->adjacent_weight - 1 : 0;
+    return extra + (model->shrink_windows ? n - n * (n - 1) * (0.5f / (float)model->window) : n);
 }
 
 /* Make lanes of the next centres, up to `end`, in sentence `s`. */

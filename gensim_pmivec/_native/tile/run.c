@@ -39,23 +39,33 @@ size_t held_bytes(const Model *model) { return 2 * (size_t)model->hot_words * la
 /* Hot words move once in this many tiles; at first more often, since the first steps are long. */
 enum { TILES_HELD = 16, TILES_FOR_ONE_MORE = 200 };
 
-void run_batch(const Trainer *trainer, Planner *planner, float *gradients, Outcome *outcome) {
+void begin_batch(Planner *planner, float *gradients, Progress *progress) {
     const Model *model = planner->model;
-    const uint64_t tiles_held = MIN(1 + planner->turn / TILES_FOR_ONE_MORE, TILES_HELD);
-    Held held = {{NULL, NULL}, {{0}}, 0};
+    progress->count = 0;
+    progress->tiles_held = MIN(1 + planner->turn / TILES_FOR_ONE_MORE, TILES_HELD);
+    memset(&progress->held, 0, sizeof progress->held);
     for (int side = 0; gradients && side < 2; side++)
-        held.sums[side] = gradients + (gradient_bytes(model) + side * held_bytes(model) / 2) / sizeof(float);
+        progress->held.sums[side] = gradients + (gradient_bytes(model) + side * held_bytes(model) / 2) / sizeof(float);
+    plan_tile(planner, &progress->tiles[0]);
+}
+
+int take_turns(const Trainer *trainer, Planner *planner, float *gradients, Progress *progress, Outcome *outcome,
+               uint64_t turns) {
+    const Model *model = planner->model;
     const unsigned callers_mode = flush_denormals();
-    Tile tiles[2];
-    int more = plan_tile(planner, &tiles[0]);
-    for (uint64_t count = 0; more && !*trainer->stop; count++) {
-        const Tile *tile = &tiles[count % 2];
-        Tile *coming = &tiles[(count + 1) % 2];
-        more = plan_tile(planner, coming);
-        trainer->build->find_gradients(model, tile, coming, trainer->tile_scratch, gradients,
+    int more = 1;
+    for (; turns && more; turns--) {
+        const uint64_t count = progress->count++;
+        Tile *tile = &progress->tiles[count % 2], *other = &progress->tiles[(count + 1) % 2];
+        more = tile->lanes && !*trainer->stop;
+        progress->held.release = !more || count % progress->tiles_held == 0;
+        if (count && gradients)
+            trainer->build->take_steps(model, other, gradients, 1, 0, 1, &progress->held, trainer->step_scratch, outcome);
+        if (!more) break;
+        plan_tile(planner, other);
+        trainer->build->find_gradients(model, tile, other, trainer->tile_scratch, gradients,
                                        count % trainer->measure_every ? NULL : outcome);
-        held.release = !more || (count + 1) % tiles_held == 0;
-        if (gradients) trainer->build->take_steps(model, tile, gradients, 1, 0, 1, &held, trainer->step_scratch, outcome);
     }
     restore_float_mode(callers_mode);
+    return more;
 }

@@ -22,9 +22,18 @@ size_t step_scratch_bytes(const Model *model, int tiles);
 size_t gradient_bytes(const Model *model); /* of one tile; a multiple of 64 */
 size_t held_bytes(const Model *model);
 
-/* Step through the planner's batch, a tile at a time. `gradients` has room for one tile's and for
- * those that are held. If it is NULL, only the loss is measured. */
-void run_batch(const Trainer *trainer, Planner *planner, float *gradients, Outcome *outcome);
+typedef struct {
+    Tile tiles[2]; /* the one at hand, and the next, whose vectors are prefetched */
+    Held held;
+    uint64_t count, tiles_held;
+} Progress;
+
+/* `gradients` has room for one tile's and for those that are held. If it is NULL, only the loss is measured. */
+void begin_batch(Planner *planner, float *gradients, Progress *progress);
+
+/* A turn steps on the last tile's gradients, and finds the next one's. Returns 0 once the batch is over. */
+int take_turns(const Trainer *trainer, Planner *planner, float *gradients, Progress *progress, Outcome *outcome,
+               uint64_t turns);
 
 /* Denormal numbers are very slow on x86, so training flushes them to zero. */
 #ifdef PMIVEC_X86

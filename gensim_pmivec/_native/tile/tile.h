@@ -27,10 +27,13 @@
 
 #if defined(__clang__)
 #define UNROLL _Pragma("unroll")
+#define UNROLL_TWICE _Pragma("unroll 2")
 #elif defined(__GNUC__)
 #define UNROLL _Pragma("GCC unroll 16")
+#define UNROLL_TWICE _Pragma("GCC unroll 2")
 #else
 #define UNROLL
+#define UNROLL_TWICE
 #endif
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -48,7 +51,7 @@ enum {
 
 /* _core/step_rule.py explains these. */
 typedef struct {
-    float context_rate, word_rate, normaliser_rate, start, longest_step, decay, tie;
+    float context_rate, word_rate, normaliser_rate, start, longest_step, decay;
 } StepRule;
 
 typedef struct {
@@ -77,6 +80,7 @@ typedef struct {
     int dims, window, shrink_windows, negative, noise_rows, scaled;
     int hot_words; /* this many of the first words are in so many tiles that threads would fight over them */
     float pair_weight, pair_energy;
+    float adjacent_weight; /* of the words beside the centre */
     float pair_shift; /* log(NOISE_PAIRS / negative^2), since each word's offset holds log(negative) */
     StepRule rule;
 } Model;

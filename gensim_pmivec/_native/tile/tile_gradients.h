@@ -10,7 +10,7 @@ INLINE void score_block(const Scratch *s, int row, const int count, int dims, Pr
         UNROLL for (int j = 0; j < LANE_VECTORS; j++) sums[i][j] = v_set(0);
     for (int half = 0, d = 0; half < 2; half++) {
         prefetch_vector(queue);
-        for (const int end = half ? dims : dims / 2; d < end; d++)
+        UNROLL_TWICE for (const int end = half ? dims : dims / 2; d < end; d++)
             UNROLL for (int i = 0; i < count; i++) {
                 const vec value = v_set(x[i * s->stride + d]);
                 UNROLL for (int j = 0; j < LANE_VECTORS; j++)
@@ -27,7 +27,7 @@ typedef vec Block[BLOCK_ROWS][BLOCK_VECTORS];
 /* sums[i] += factors[i, k] vectors[k], for k from `from` to `to`, in `columns` vectors' width. */
 INLINE void accumulate(Block sums, const int columns, const float *factors, const int i_step,
                        const int k_step, const float *vectors, int stride, int from, int to) {
-    for (int k = from; k < to; k++) {
+    UNROLL_TWICE for (int k = from; k < to; k++) {
         vec x[BLOCK_VECTORS];
         UNROLL for (int j = 0; j < columns; j++) x[j] = v_load(vectors + k * stride + j * WIDTH);
         UNROLL for (int i = 0; i < BLOCK_ROWS; i++) {
@@ -66,10 +66,10 @@ INLINE void lane_block(const Scratch *s, float *gradients, int lane, int d, cons
 
 INLINE void lane_gradients(const Model *model, const Tile *tile, const Scratch *s, const ByLane *errors,
                            float *gradients, Prefetcher *queue) {
-    for (int lane = 0; lane < tile->lanes; lane += BLOCK_ROWS) {
-        const int from = tile->first_row[lane], to = tile->end_row[lane + BLOCK_ROWS - 1];
-        ACROSS_DIMS(s->stride, lane_block(s, gradients, lane, d, columns, model->noise_rows, from, to, queue));
-    }
+    /* Columns come first, so that their part of the rows stays in the first-level cache for all lanes. */
+    ACROSS_DIMS(s->stride, for (int lane = 0; lane < tile->lanes; lane += BLOCK_ROWS) lane_block(
+                               s, gradients, lane, d, columns, model->noise_rows, tile->first_row[lane],
+                               tile->end_row[lane + BLOCK_ROWS - 1], queue));
     for (int lane = 0; lane < tile->lanes; lane++) {
         float *of_normalisers = gradients + lane * (s->stride + WIDTH) + s->stride;
         of_normalisers[0] = -errors->single[lane];
@@ -140,7 +140,6 @@ INLINE void find_sized_gradients(const Model *model, const Tile *tile, const Til
     else weigh_terms(model, tile, &s, &errors, 0, loss, &queue);
     if (!gradients) return;
     finish_factors(model, tile, &s);
-    if (model->rule.tie) tie_vectors(model, tile, &s);
     for (int i = 0; i < coming->rows; i++) {
         PREFETCH(model->terms + coming->word[i]);
         PREFETCH(model->accumulators + coming->word[i]);

@@ -41,18 +41,20 @@ INLINE void add_terms(const Scratch *s, LaneSums *sums, int row, int next, int l
     sums->pair_error = v_add(sums->pair_error, pair_error);
 }
 
-/* A context word's weight is the chance that gensim's shrunken window would hold it.
+/* A context word's weight is the chance that gensim's shrunken window would hold it, unless it is adjacent.
  * Returns the sum over the band. */
 INLINE vec weigh_band(const Model *model, const Tile *tile, const Scratch *s, int lane) {
     static const float lane_position[LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     const vec centre = v_load(lane_position + lane), sentence = v_load(tile->lane_sentence + lane);
     const vec reach = v_set((float)model->window + 1), zero = v_set(0), one = v_set(1);
     const vec slope = v_set(model->shrink_windows ? 1 / (float)model->window : 1);
+    const vec extra = v_set(model->adjacent_weight - 1);
     vec total = zero;
     for (int i = 0; i < tile->rows - model->noise_rows; i++) {
         const vec distance = v_abs(v_sub(v_set(tile->position[i]), centre));
         /* The centre itself, at distance 0, is no context. */
         vec weight = v_min(v_mul(v_sub(reach, distance), slope), v_min(distance, one));
+        weight = v_add(weight, v_if_equal(distance, one, extra));
         weight = v_if_equal(v_set(tile->sentence[i]), sentence, v_max(weight, zero));
         v_store(s->weights + i * LANES + lane, weight);
         total = v_add(total, weight);
@@ -137,22 +139,5 @@ INLINE void finish_factors(const Model *model, const Tile *tile, const Scratch *
         const float ahead = s->pair_radial[row], behind = s->pair_radial[previous];
         const float along = s->radial[row] - lost * (ahead * s->pair_dot[row] + behind * s->pair_dot[previous]);
         s->radial[row] = along / s->squared[row] + (1 - lost) * s->scale[row] * s->scale[row] * (ahead + behind);
-    }
-}
-
-#define USUAL_CONTEXT 6.0f
-
-/* Draw each centre's two vectors together. In short rows, such as a user and an item, they must be free
- * to differ, so the pull is weaker for a centre with less context than the default window gives. */
-INLINE void tie_vectors(const Model *model, const Tile *tile, const Scratch *s) {
-    for (int row = model->noise_rows; row < tile->rows; row++) {
-        const int lane = (int)tile->position[row - model->noise_rows];
-        if (lane < 0 || lane >= tile->lanes || tile->lane_context[lane] == NO_PAIR) continue;
-        const float fullness = MIN(tile->lane_context[lane] / USUAL_CONTEXT, 1);
-        const float squares = model->accumulators[tile->word[row]].context_squares;
-        const float score = s->scores[row * LANES + lane];
-        const float pull = model->rule.tie * fullness * fullness * MAX(score, 0) / (1 + squares / model->rule.start);
-        s->pulls[row * LANES + lane] += pull;
-        s->radial[row] -= pull * score / s->squared[row];
     }
 }

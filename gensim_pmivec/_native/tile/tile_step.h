@@ -65,31 +65,36 @@ INLINE void move_rows(const Model *model, const Move *moves, int count, float al
                       const int dims) {
     const StepRule *rule = &model->rule;
     int late = 0, cut = 0;
-    for (int i = 0; i < count; i++) {
-        const Move move = moves[i];
-        if (is_cold && i + MOVES_AHEAD < count) {
-            prefetch_move(&moves[i + MOVES_AHEAD], model->context, dims);
-            PREFETCH(model->accumulators + moves[i + MOVES_AHEAD].word);
+    for (int first = 0; first < count; first += WIDTH, moves += WIDTH) {
+        float sums[WIDTH * WIDTH], before[WIDTH], locks[WIDTH], squared[WIDTH], adaptive[WIDTH], longest[WIDTH];
+        for (int i = 0; i < WIDTH; i++) {
+            if (is_cold && first + i + MOVES_AHEAD < count) {
+                prefetch_move(&moves[i + MOVES_AHEAD], model->context, dims);
+                PREFETCH(model->accumulators + moves[i + MOVES_AHEAD].word);
+            }
+            v_store(sums + i * WIDTH, products(moves[i].gradient, moves[i].gradient, padded(dims, WIDTH)));
+            before[i] = model->accumulators[moves[i].word].context_squares;
+            locks[i] = model->terms[moves[i].word].lock;
         }
-        Accumulators *accumulators = &model->accumulators[move.word];
-        const float lock = model->terms[move.word].lock;
-        if (!(accumulators->met > 0)) {
-            /* A word that has only been noise would only be pushed away from everything. */
-            if (!move.in_text) continue;
-            accumulators->met = 1;
+        const vec gg = v_sum_each(sums), total = v_add(v_add(v_load(before), gg), v_set(rule->start));
+        v_store(squared, gg);
+        v_store(adaptive, v_div(v_mul(v_load(locks), v_set(alpha * rule->context_rate)), v_sqrt(total)));
+        v_store(longest, v_div(v_set(rule->longest_step), v_sqrt(v_max(gg, v_set(1e-30f)))));
+        for (int i = 0; i < MIN(WIDTH, count - first); i++) {
+            Accumulators *accumulators = &model->accumulators[moves[i].word];
+            if (!(accumulators->met > 0)) {
+                /* A word that has only been noise would only be pushed away from everything. */
+                if (!moves[i].in_text) continue;
+                accumulators->met = 1;
+            }
+            if (!(locks[i] > 0)) continue;
+            accumulators->context_squares = before[i] + squared[i];
+            const int is_late = before[i] + squared[i] > MANY_GRADIENTS * squared[i];
+            late += is_late;
+            cut += is_late & (adaptive[i] > longest[i]);
+            float *vector = model->context + (size_t)moves[i].word * dims;
+            combine(vector, 1, vector, MIN(adaptive[i], longest[i]), moves[i].gradient, dims);
         }
-        if (!(lock > 0)) continue;
-        const float squared = v_sum(products(move.gradient, move.gradient, padded(dims, WIDTH)));
-        const float squares = accumulators->context_squares += squared;
-        float step = alpha * rule->context_rate * lock / sqrtf(rule->start + squares);
-        const int is_late = squares > MANY_GRADIENTS * squared;
-        late += is_late;
-        if (step * step * squared > rule->longest_step * rule->longest_step) {
-            step = rule->longest_step / sqrtf(squared);
-            cut += is_late;
-        }
-        float *vector = model->context + (size_t)move.word * dims;
-        combine(vector, 1, vector, step, move.gradient, dims);
     }
     outcome->late_steps += late;
     outcome->cut_steps += cut;

@@ -26,11 +26,12 @@ _BY_START = {
     "subtitles": r"WEBVTT|\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->",
     "conllu": r"(#[^\n]*\n)*\d+(-\d+)?(\t[^\t\n]+){9}\n",
     "HTML": r"(?i:<!doctype html|<(html|head|body|p|div|h1)[\s>])",
-    "XML": r"""<[?!]|<[\w:]+\s+[\w:]+=["']|<(?!s>)[\w:]+>\s*\n\s*<""",
+    "XML": r"""<[?!]|<[\w:]+\s+[\w:]+=["']|<(?!s>|unk>)([\w:]+)>(\s*<(?!s>|unk>)|(?s:.*)</\1>)""",
     "RTF": r"\{\\rtf",
     "LaTeX": r"\\documentclass",
     "SubStation subtitles": r"\[Script Info\]",
     "a web archive": r"WARC/\d",
+    "SubViewer subtitles": r"\d+:\d\d:\d\d\.\d+,\d+:\d\d:\d\d\.\d+\n",
 }
 
 
@@ -50,7 +51,7 @@ def read_documents(
     decoding: Decoding,
     beside_records: bool,
 ) -> Iterator[Document]:
-    """`format` is the user's word. Without it the suffix tells, or else the start of the file."""
+    """Unless a `format` is given, the suffix tells it, or else the start of the file."""
     chosen = format or format_by_name(path)
     if chosen == "parquet":
         yield from records.documents(
@@ -60,7 +61,11 @@ def read_documents(
     pieces = decoding.read(path)
     start = next(pieces, "")
     pieces = chain([start], pieces)
-    if not format and (chosen not in FORMATS or (chosen == "jsonl" and not field)):
+    if (
+        not format
+        and not (columns and chosen == "jsonl")
+        and (chosen not in FORMATS or (chosen == "jsonl" and field in (None, "text")))
+    ):
         by_start = (name for name, mark in _BY_START.items() if re.match(mark, start.lstrip()))
         chosen = next(by_start, chosen or "text")
     if not start.strip() and len(start) < BLOCK_CHARACTERS:

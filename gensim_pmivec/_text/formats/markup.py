@@ -8,8 +8,11 @@ from itertools import chain, groupby
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.formats.records import Document, documents, read_json_lines
 
-_TAG = re.compile(r"</?[a-zA-Z][^<>\n]*>|<\d[\d:.]+>|\{\\[^{}\n]*\}")
-_TIMING = re.compile(r"\s*[\d:]+[,.]\d+ *--> *[\d:]+[,.]\d+")
+# A name, with attributes or a speaker. In "a<b and c>d" there is no tag.
+_TAG = re.compile(
+    r"</?[a-zA-Z][\w.]*(\s+[\w-]+=[^<>\n]*|\s*/)?>|<(v|lang)\b[^<>\n]*>|<\d[\d:.]+>|\{\\[^{}\n]*\}"
+)
+_TIMING = re.compile(r"\s*\d+:[\d:,.]+ *--> *\d+:\d")
 _WORD_TIMING = re.compile(r"<\d[\d:.]+>")
 
 
@@ -66,7 +69,7 @@ def read_subtitles(text: str, path: FilePath) -> Iterator[Document]:
                 cues.append([])
             elif cues and not (precedes_timing and (not place or line.strip().isdigit())):  # the cue's name
                 cues[-1].append(html.unescape(_TAG.sub("", line)).strip())
-    if text.strip() and not cues and not is_vtt:
+    if not cues and ("-->" in text or not is_vtt):
         raise ValueError(f"{path} is taken for subtitles, but has no line of times: give format 'text'")
     # Automatic captions time each word, and repeat each line in the following cues as it scrolls up.
     scrolled = [line for line, _ in groupby(filter(None, chain(*cues)))]

@@ -1,0 +1,107 @@
+"""What the end of a run does to the context vectors. docs/model.md has the formulas and the reasons.
+
+A word's two vectors are two noisy estimates of one thing, in spaces that differ by a reflection. Once one is
+turned onto the other, their mean is better than either. A word changes only as far as this run taught it.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from gensim_pmivec._core.parallel import for_row_blocks
+from gensim_pmivec._core.weights import CONTEXT_SQUARES, Weights, row_lengths
+from gensim_pmivec._core.words import WordStatistics
+
+WHITENING_POWER, LEAST_VARIANCE = -0.125, 0.2  # of the mean variance; weaker directions are mostly noise
+LENGTH_POWER = 0.5  # how much further long vectors stand out, so that they outweigh function words in a mean
+RARITY_LENGTH = 0.35  # the rarest word's last coordinate, over the median length
+SAMPLED_WORDS = 8192
+_TINY = np.float32(1e-20)
+
+
+def finish_vectors(weights: Weights, words: WordStatistics, locks: np.ndarray, workers: int) -> None:
+    squares = weights.accumulators[:, CONTEXT_SQUARES]
+    learned = np.clip(1 - weights.squares_before / np.maximum(squares, _TINY), 0, 1) * (squares > 0)
+    learned *= np.minimum(locks, 1)
+    weights.squares_before[:] = squares
+    rows = np.flatnonzero(learned)
+    if len(rows) < 2:
+        return
+    context, word = (
+        array[:, :-1] if weights.has_rarity else array for array in (weights.context, weights.word)
+    )
+    shares = (words.token_shares * (squares > 0)).astype(np.float32)
+    shares /= shares.sum()
+    # What all words share is changed only as far as this run has taught the text as a whole.
+    strength = float(shares @ learned)
+    mean, word_mean = ((shares @ array)[: context.shape[1]] for array in (weights.context, weights.word))
+    sample = np.argsort(-shares, kind="stable")[
+        : min(max(SAMPLED_WORDS, 8 * len(mean)), np.count_nonzero(shares))
+    ]
+    turn, whitening = _maps(context[sample] - mean, word[sample] - word_mean, shares[sample], strength)
+    usual_length = np.exp(np.average(np.log(_lengths(context[sample] - mean)[:, 0]), weights=shares[sample]))
+
+    def finish(block: slice) -> None:
+        part = block if len(rows) == len(learned) else rows[block]
+        own, share = context[part] - mean, learned[part, None]
+        length = _lengths(own)
+        both = (
+            own / length
+            if turn is None
+            else (own / length) @ whitening + _unit(word[part] - word_mean) @ turn
+        )
+        better = both * (
+            length * (length / usual_length) ** np.float32(LENGTH_POWER * strength) / _lengths(both)
+        )
+        context[part] += share * (better - own - strength * mean)
+        weights.normalisers[part, 0] -= strength * share[:, 0] * (word[part] @ mean)
+
+    for_row_blocks(finish, len(rows), len(mean), workers)
+    if weights.has_rarity:
+        rarity, trained = np.log(words.counts.max() / words.counts), np.flatnonzero(squares)
+        longest = RARITY_LENGTH * np.median(
+            row_lengths(context[trained[:: len(trained) // SAMPLED_WORDS + 1]])
+        )
+        wanted = rarity[rows] * (longest / max(rarity.max(), 1))
+        weights.context[rows, -1] += learned[rows] * (wanted - weights.context[rows, -1])
+
+
+def _maps(
+    context: np.ndarray, word: np.ndarray, shares: np.ndarray, strength: float
+) -> tuple[np.ndarray, np.ndarray] | tuple[None, None]:
+    """The matrices that take unit word and context vectors into one, slightly whitened, space."""
+    if len(context) <= 2 * context.shape[1]:  # so few words could be turned onto anything
+        return None, None
+    context, word = _unit(context), _unit(word)
+    left, _, right = np.linalg.svd(((word * np.sqrt(shares)[:, None]).T @ context).astype(np.float64))
+    turn = (left @ right).astype(np.float32)  # orthogonal Procrustes
+    both = context + word @ turn
+    variances, axes = np.linalg.eigh(((both * shares[:, None]).T @ both).astype(np.float64))
+    scales = np.maximum(variances / max(variances.mean(), _TINY), LEAST_VARIANCE) ** (
+        WHITENING_POWER * strength
+    )
+    whitening = ((axes * scales) @ axes.T).astype(np.float32)
+    return turn @ whitening, whitening
+
+
+def _lengths(vectors: np.ndarray) -> np.ndarray:
+    return np.maximum(row_lengths(vectors), _TINY)[:, None]
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / _lengths(vectors)
+
+
+@contextmanager
+def rarity_set_aside(weights: Weights) -> Iterator[None]:
+    """While a pass trains, the last coordinate is 0 in all vectors, and so has no gradient."""
+    if not weights.has_rarity:
+        yield
+        return
+    rarity = weights.context[:, -1].copy()
+    weights.context[:, -1] = weights.word[:, -1] = 0
+    try:
+        yield
+    finally:
+        weights.context[:, -1] = rarity
