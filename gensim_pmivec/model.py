@@ -143,6 +143,7 @@ class PMIVec(Word2Vec):
         self._history: np.ndarray | None = None
         self._squares_before: np.ndarray | None = None
         self._scaled = self._has_rarity = self._lengths_lost = False
+        self._noise_factor = 1
         self._built_with: dict[str, Any] = {}  # the settings that the weights and the thinning were made for
         self._row_keys: list[Any] = []
         self._run: Run | None = None

@@ -167,7 +167,8 @@ class ModelInTraining:
     def finish(self) -> None:
         state = trainable_state(self.model)
         if state.weights.scaled:
-            finish_vectors(state.weights, state.words, locks(self.model), state.settings.workers)
+            pace = max(state.settings.alpha, state.settings.min_alpha) / Settings.alpha
+            finish_vectors(state.weights, state.words, locks(self.model), pace, state.settings.workers)
             outdate_norms(self.model.wv)
 
     def end_epoch(self, tally: Tally) -> None:

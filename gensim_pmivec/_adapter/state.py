@@ -11,6 +11,7 @@ from gensim.models import Word2Vec
 
 from gensim_pmivec._adapter.settings import checked_settings
 from gensim_pmivec._adapter.vocabulary import set_subsampling, word_statistics
+from gensim_pmivec._core.objective import OBJECTIVES
 from gensim_pmivec._core.settings import STRUCTURAL, Settings, check_seed
 from gensim_pmivec._core.start import Start, has_room_for_rarity, random_axis
 from gensim_pmivec._core.state import ModelState
@@ -20,7 +21,7 @@ from gensim_pmivec._core.weights import CONTEXT_SQUARES, WORD_SQUARES, Weights
 def current_state(model: Word2Vec) -> ModelState:
     """Everything is checked afresh, since users and their callbacks may change any attribute."""
     follow_vocabulary(model)
-    return ModelState(_settings(model), word_statistics(model), _weights(model))
+    return ModelState(_settings(model), word_statistics(model), _weights(model), model._noise_factor)
 
 
 def _settings(model: Word2Vec) -> Settings:
@@ -99,6 +100,7 @@ def initialise(model: Word2Vec, *, all_dimensions: bool = False) -> None:
     model._built_with = model._built_with | {name: getattr(settings, name) for name in (*STRUCTURAL, "seed")}
     model.wv.vector_size = model.layer1_size = settings.vector_size
     model._lengths_lost, model.random = False, np.random.RandomState(model.seed)
+    model._noise_factor = OBJECTIVES[settings.objective].noise_factor
     model._has_rarity = has_room_for_rarity(settings) and not all_dimensions
     model._start_axis = random_axis(model.random, settings.vector_size, model._has_rarity)
     _store(model, _start(model).weights(list(model.wv.index_to_key)))

@@ -13,17 +13,20 @@ from gensim_pmivec._core.parallel import for_row_blocks
 from gensim_pmivec._core.weights import CONTEXT_SQUARES, Weights, row_lengths
 from gensim_pmivec._core.words import WordStatistics
 
-WHITENING_POWER, LEAST_VARIANCE = -0.125, 0.2  # of the mean variance; weaker directions are mostly noise
+WHITENING_POWER, LEAST_VARIANCE = -0.15, 0.2  # of the mean variance; weaker directions are mostly noise
 LENGTH_POWER = 0.5  # how much further long vectors stand out, so that they outweigh function words in a mean
 RARITY_LENGTH = 0.35  # the rarest word's last coordinate, over the median length
 SAMPLED_WORDS = 8192
 _TINY = np.float32(1e-20)
 
 
-def finish_vectors(weights: Weights, words: WordStatistics, locks: np.ndarray, workers: int) -> None:
+def finish_vectors(
+    weights: Weights, words: WordStatistics, locks: np.ndarray, pace: float, workers: int
+) -> None:
+    """`pace` is the run's learning rate over the usual one."""
     squares = weights.accumulators[:, CONTEXT_SQUARES]
-    learned = np.clip(1 - weights.squares_before / np.maximum(squares, _TINY), 0, 1) * (squares > 0)
-    learned *= np.minimum(locks, 1)
+    gained = np.maximum(squares - weights.squares_before, 0) * np.float32(min(pace, 1))
+    learned = gained / np.maximum(gained + weights.squares_before, _TINY) * np.minimum(locks, 1)
     weights.squares_before[:] = squares
     rows = np.flatnonzero(learned)
     if len(rows) < 2:
@@ -81,6 +84,9 @@ def _maps(
     scales = np.maximum(variances / max(variances.mean(), _TINY), LEAST_VARIANCE) ** (
         WHITENING_POWER * strength
     )
+    # A Wiener filter: along an axis where the two estimates disagree, they are mostly noise.
+    noise = shares @ ((context - word @ turn) @ axes) ** 2
+    scales *= np.clip(1 - noise / np.maximum(variances, _TINY), 0.01, 1) ** strength
     whitening = ((axes * scales) @ axes.T).astype(np.float32)
     return turn @ whitening, whitening
 

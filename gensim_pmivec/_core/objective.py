@@ -13,6 +13,7 @@ NOISE_PAIRS = 25
 class Objective:
     models_pmi: bool  # b is a word's share of the text, and not 1
     pair_energy: float  # what a pair's energy is multiplied by
+    noise_factor: int  # light noise cannot tell a high PMI from a very high one
 
     def log_base(self, words: WordStatistics) -> np.ndarray:
         return np.log(words.token_shares) if self.models_pmi else np.zeros(len(words.counts))
@@ -35,8 +36,8 @@ class Objective:
 
 
 OBJECTIVES = {
-    "calibrated": Objective(models_pmi=True, pair_energy=0.75),
-    "paper": Objective(models_pmi=False, pair_energy=1.0),
+    "calibrated": Objective(models_pmi=True, pair_energy=0.75, noise_factor=20),
+    "paper": Objective(models_pmi=False, pair_energy=1.0, noise_factor=1),
 }
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from gensim_pmivec._core.objective import OBJECTIVES
 
-HUGE = 10**18
+HUGE, MOST_NEGATIVES = 10**18, 10_000
 
 
 def usable_cores() -> int:
@@ -90,7 +90,7 @@ class Settings:
         choices=("auto", None), spark_name="sample",
     )  # fmt: skip
     negative: int = _declare(
-        5, int, "The weight of noise, in words for each context word.", (1, 10_000), spark_name="negative"
+        5, int, "The weight of noise beside that of the text.", (1, MOST_NEGATIVES), spark_name="negative"
     )
     shared_negatives: int = _declare(
         24, int, "Noise words drawn for each 16 centre words.", (2, 1024), spark_name="sharedNegatives"

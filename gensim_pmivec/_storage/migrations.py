@@ -63,6 +63,7 @@ def _from_format_2(state: Attributes) -> Attributes:
         "_built_with": {name: state[name] for name in (*STRUCTURAL, "seed", "sample")},
         "_lengths_lost": False,
         "_has_rarity": False,
+        "_noise_factor": 1,
         "_chosen_workers": None,
         "workers": None if tokenized is not None else state["workers"],  # the command took all cores
         "_squares_before": None,  # until the sums are loaded, which may be in a side file

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from numpy import ndarray
@@ -15,5 +15,8 @@ class WordIndex:
     def encode(self, block: bytes) -> tuple[ndarray, ndarray, float]: ...
 
 def look_up(
-    sentence: Iterable[Any], numbers: dict[Any, int], ids: ndarray, at: int, add_new: bool
+    words: Iterable[Any], numbers: dict[Any, int], ids: ndarray, at: int, add_new: bool
 ) -> int: ...
+def in_batches(
+    sentences: Iterable[Any], numbers: dict[Any, int], size: int, add_new: bool
+) -> Iterator[tuple[ndarray, ndarray]]: ...

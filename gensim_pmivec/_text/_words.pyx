@@ -163,19 +163,43 @@ cdef class WordIndex(WordTable):
         return self.number_words(block, False)
 
 
-def look_up(sentence, dict numbers not None, int32_t[::1] ids not None, Py_ssize_t at, bint add_new):
-    """Write a sentence's word ids into `ids` from `at`, and return where they end.
+cdef inline int32_t number_of(word, dict numbers, bint add_new) except -2:
+    """A word that `numbers` lacks is -1, or with `add_new` gets the next number."""
+    cdef PyObject *found = PyDict_GetItemWithError(numbers, word)
+    if found != NULL:
+        return <object>found
+    return numbers.setdefault(word, len(numbers)) if add_new else -1
 
-    A word that `numbers` lacks is -1, or with `add_new` gets the next number.
-    """
-    cdef PyObject *found
-    for word in sentence:
+
+cdef Py_ssize_t write_ids(words, dict numbers, int32_t[::1] ids, Py_ssize_t at, bint add_new) except -1:
+    for word in words:
         if not 0 <= at < ids.shape[0]:
             raise ValueError("a sentence has more words than its len() says")
-        found = PyDict_GetItemWithError(numbers, word)
-        if found != NULL:
-            ids[at] = <object>found
-        else:
-            ids[at] = numbers.setdefault(word, len(numbers)) if add_new else -1
+        ids[at] = number_of(word, numbers, add_new)
         at += 1
     return at
+
+
+def look_up(words, dict numbers not None, int32_t[::1] ids not None, Py_ssize_t at, bint add_new):
+    """Write the words' ids into `ids` from `at`, and return where they end."""
+    return write_ids(words, numbers, ids, at, add_new)
+
+
+def in_batches(sentences, dict numbers not None, Py_ssize_t size, bint add_new):
+    """Yield the word ids and the ends of as many whole sentences at a time as have room in `size` words."""
+    cdef int32_t[::1] ids = np.empty(size, np.int32), ends = np.empty(size, np.int32)
+    cdef Py_ssize_t words = 0, count = 0, length
+    for sentence in sentences:
+        length = len(sentence)
+        if words + length > ids.shape[0] or count == size:
+            if count:
+                yield ids.base[:words], ends.base[:count].copy()
+            ids, words, count = np.empty(max(size, length), np.int32), 0, 0
+        try:
+            words = write_ids(sentence, numbers, ids, words, add_new)
+        except TypeError as error:
+            raise TypeError(f"each sentence must be a flat list of words, not {sentence!r:.60}") from error
+        ends[count] = words
+        count += 1
+    if count:
+        yield ids.base[:words], ends.base[:count].copy()

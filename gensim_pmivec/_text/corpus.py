@@ -76,20 +76,8 @@ class Corpus(ABC):
 
 def numbered(sentences: Sentences, numbers: Rows, batch_words: int, add_new: bool) -> Iterator[Batch]:
     """A word that `numbers` lacks is -1, or with `add_new` gets the next number."""
-    size = min(batch_words, LARGEST_BATCH)
-    ids, ends, words = np.empty(size, np.int32), list[int](), 0
-    for sentence in sentences:
-        if words + len(sentence) > len(ids) or len(ends) == size:
-            if ends:
-                yield Batch(ids[:words], np.array(ends, np.int32), len(ends))
-            ids, ends, words = np.empty(max(size, len(sentence)), np.int32), [], 0
-        try:
-            words = _words.look_up(sentence, numbers, ids, words, add_new)
-        except TypeError as error:
-            raise TypeError(f"each sentence must be a flat list of words, not {sentence!r:.60}") from error
-        ends.append(words)
-    if ends:
-        yield Batch(ids[:words], np.array(ends, np.int32), len(ends))
+    for ids, ends in _words.in_batches(sentences, numbers, min(batch_words, LARGEST_BATCH), add_new):
+        yield Batch(ids, ends, len(ends))
 
 
 def in_pieces(words: list[Any]) -> Iterator[list[Any]]:

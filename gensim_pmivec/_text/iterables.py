@@ -49,9 +49,8 @@ class IterableCorpus(Corpus):
             return sentence
         if self._strict:
             cure = ", or for sentence_vectors set model.recipe" if isinstance(sentence, str) else ""
-            raise TypeError(
-                f"each sentence must be a list of words, and {redacted(repr(sentence)):.60} is {mistake}{cure}"
-            )
+            found = f"{redacted(repr(sentence)):.60} is {mistake}"
+            raise TypeError(f"each sentence must be a list of words, and {found}{cure}")
         if len(sentence) and not self._has_warned:
             # gensim's words come first, since its users and its tests look for them in its log.
             advice = "Each 'sentences' item should be a list of words (usually unicode strings)."

@@ -51,7 +51,8 @@ def _moment(text: str, day_first: bool, name: str) -> datetime:
             moment = parser.parse(text, dayfirst=is_day_first, default=datetime(2000, 1, 1), tzinfos=_offset)
     except (ValueError, OverflowError):
         raise ValueError(
-            f"the column {name!r} must hold all numbers or all dates, with zones as offsets, and has {text!r:.40}"
+            f"the column {name!r} must hold all numbers or all dates, with zones as offsets, "
+            f"and has {text!r:.40}"
         ) from None
     return moment.astimezone(timezone.utc).replace(tzinfo=None) if moment.tzinfo else moment
 

@@ -97,12 +97,10 @@ def refuse_non_finite(state: ModelState) -> None:
         raise RuntimeError(f"training diverged: the vectors are not finite. {_advice(state.settings)}")
 
 
-def judge_last_epoch(tally: Tally, settings: Settings) -> None:
+def judge_last_epoch(tally: Tally, settings: Settings, noise_weight: int) -> None:
     """Steps are bounded, so at too high a rate vectors wander. They may settle as the rate falls."""
     cut_share = tally.cut_steps / max(tally.late_steps, 1)
-    if cut_share > OVERSHOOTING_SHARE and tally.mean_loss > chance_loss(
-        settings.negative, settings.pair_weight
-    ):
+    if cut_share > OVERSHOOTING_SHARE and tally.mean_loss > chance_loss(noise_weight, settings.pair_weight):
         problem = f"the vectors never settled, and fit the text no better than chance. {_advice(settings)}"
         if cut_share > DIVERGED_SHARE:
             raise RuntimeError(f"training diverged: {problem}")

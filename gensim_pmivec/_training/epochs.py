@@ -62,7 +62,7 @@ def train_epochs(run: Run, owner: Owner, run_pass: RunPass) -> Tally:
         if run.is_over:  # asked again, since a callback may have ended it
             if not is_planned_end:
                 owner.finish()
-            judge_last_epoch(tally, epoch.state.settings)
+            judge_last_epoch(tally, epoch.state.settings, epoch.state.noise_weight)
         owner.resumable()
     return total
 

@@ -21,9 +21,10 @@ def fixed_inputs(state: ModelState, locks: np.ndarray | float = 1) -> dict[str, 
     """The kernel's arguments that depend neither on the weights nor on the machine."""
     settings, words, objective = state.settings, state.words, state.objective
     terms = np.empty((len(words.counts), 2), np.float32)
-    terms[:, 0], terms[:, 1] = objective.offsets(words, settings.negative), locks
-    names = "window", "shrink_windows", "negative", "shared_negatives", "pair_weight"
+    terms[:, 0], terms[:, 1] = objective.offsets(words, state.noise_weight), locks
+    names = "window", "shrink_windows", "shared_negatives", "pair_weight"
     return {name: getattr(settings, name) for name in names} | {
+        "negative": state.noise_weight,
         "terms": terms,
         "noise": _kernel.alias_table(words.noise_shares),
         "keep": words.keep_thresholds,

@@ -2,6 +2,7 @@ import pickle
 
 import pytest
 from checks import assert_same, train
+from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_pmivec import PMIVec
 from gensim_pmivec.callbacks import EarlyStopping
@@ -9,11 +10,13 @@ from gensim_pmivec.callbacks import EarlyStopping
 
 def test_it_stops_a_model_that_learns_its_corpus_by_heart(lee, small):
     stopping = EarlyStopping(lee[20:60], patience=2)
-    model = PMIVec(lee[:20], callbacks=[stopping], **small | {"epochs": 60, "vector_size": 32})
+    watcher, seen = CallbackAny2Vec(), []
+    watcher.on_epoch_end = lambda model: seen.append(model.held_out_loss(lee[20:60]))
+    model = PMIVec(lee[:20], callbacks=[stopping, watcher], **small | {"epochs": 60, "vector_size": 32})
     assert stopping.stopped
     assert len(stopping.losses) == len(model.loss_history) < 60
     assert min(stopping.losses) == stopping.losses[-3]
-    assert stopping.losses[-1] == model.held_out_loss(lee[20:60])
+    assert stopping.losses == seen
     assert model.loss_history[-1] < model.loss_history[-3]
 
 

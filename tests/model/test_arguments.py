@@ -17,7 +17,7 @@ def test_the_arguments_are_word2vecs():
             [(each.name, each.default) for each in both if each.kind == each.POSITIONAL_OR_KEYWORD]
             for both in (ours, theirs)
         )
-        changed = {"sg": 1, "sample": "auto"}
+        changed = {"sg": 1, "sample": "auto", "workers": None}
         assert ours == [(name, changed.get(name, default)) for name, default in theirs]
 
 

@@ -16,7 +16,7 @@ from gensim_pmivec.callbacks import Checkpoint
 def many_threads_and_streams(monkeypatch):
     """As on a large corpus and a large machine."""
     monkeypatch.setattr(threads, "usable_cores", lambda: 64)
-    monkeypatch.setattr(threads, "WORDS_FOR_A_STREAM", 200)
+    monkeypatch.setattr(threads, "WORDS_FOR_A_THREAD", 200)
 
 
 def test_any_number_of_workers_gives_the_same_model(lee):

@@ -88,7 +88,7 @@ def test_few_symbols_and_wide_windows_are_stable(symbols, window, objective, sma
     """On random symbols there is nothing to learn, so PMI is 0 and the loss is that of chance."""
     sentences = np.random.default_rng(0).integers(symbols, size=(40, 300)).tolist()
     model = PMIVec(sentences, **small | {"window": window, "objective": objective})
-    chance = sum(np.log(1 + k) + k * np.log(1 + 1 / k) for k in (5, 25))
+    chance = sum(np.log(1 + k) + k * np.log(1 + 1 / k) for k in (5 if objective == "paper" else 100, 25))
     assert model.loss_history[-1] == pytest.approx(chance, rel=0.05)
     assert abs(model.pmi(range(symbols - 1), range(1, symbols))).max() < 0.5
     usual = 2 * np.log(symbols) if objective == "paper" else 0

@@ -114,7 +114,9 @@ def test_fewer_collocates_are_the_start_of_more(lee):
     model = PMIVec(lee, epochs=20, workers=1, vector_size=50)
     many = model.most_associated("west", topn=10**6)
     assert many[:3] == model.most_associated("west", topn=3)
-    assert "bank" in dict(many[:3])
+    words = model.wv.index_to_key
+    truth = corpus_pmi(lee, words).matrix(min_count=1).toarray()[words.index("west")]
+    assert min(truth[words.index(word)] for word, _ in many[:3]) > 3.5
     assert many[-1][1] > 0
 
 

@@ -280,7 +280,7 @@ def test_the_vectors_open_where_this_package_is_absent(model, tmp_path):
         ("format-1-side-files.model", 0.5171),
         ("format-2.model", 1.3837),
         ("format-2-side-files.model", 1.3837),
-        ("format-3.model", 1.3837),
+        ("format-3.model", 0.9184),
     ],
 )
 @pytest.mark.parametrize("loader", [PMIVec, Word2Vec])

@@ -13,7 +13,7 @@ def test_the_fit_follows_the_documented_formulas(monkeypatch, weight):
     counts = random.uniform(3, 300, 40)
     buckets = random.integers(90, size=(40, 6))  # some are unused, and some stand twice in a word
     ngrams = sparse.csr_array((np.ones(240, np.float32), buckets.ravel(), np.arange(0, 241, 6)), (40, 90))
-    fit = spelling.fit_spelling(vectors, counts, ngrams, weight, 1, lambda _: None)
+    fit = spelling.fit_spelling(vectors, counts, ngrams, np.zeros(40, bool), weight, 1, lambda _: None)
 
     shares, uses = ngrams.toarray() / 6, ngrams.toarray().sum(axis=0)
     mean = np.average(vectors, axis=0, weights=1 / counts)
@@ -24,7 +24,7 @@ def test_the_fit_follows_the_documented_formulas(monkeypatch, weight):
     np.testing.assert_allclose(fit.ngram_vectors, mean + table, atol=1e-3)
 
     spelled = mean + shares * (uses / (uses + 2)) @ table
-    kept = (1 - weight) / (1 + 100 * min(2 * weight, 1) / counts[:, None])
+    kept = (1 - weight) / (1 + min(2 * weight, 1) / counts[:, None])
     known = kept * vectors + (1 - kept) * spelled
     known *= (np.linalg.norm(vectors, axis=1) / np.linalg.norm(known, axis=1))[:, None]
     np.testing.assert_allclose(fit.word_vectors, known, atol=1e-3)

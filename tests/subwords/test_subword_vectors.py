@@ -21,11 +21,10 @@ def test_an_unknown_form_is_nearest_to_its_own_topic(subwords):
         assert all(near.startswith(stems) for near, _ in subwords.most_similar(word))
 
 
-def test_spelling_weight_runs_from_the_refined_vectors_to_spelling_alone(inflected):
-    refined = inflected.refined_vectors()
+def test_spelling_weight_runs_from_wv_to_spelling_alone(inflected):
     fits = [inflected.subword_vectors(spelling_weight=weight) for weight in (0, 0.3, 0.7, 1)]
-    np.testing.assert_allclose(fits[0].vectors, refined.vectors, rtol=1e-5, atol=1e-6)
-    assert (np.diff([np.linalg.norm(fit.vectors - refined.vectors) for fit in fits]) > 0).all()
+    np.testing.assert_allclose(fits[0].vectors, inflected.wv.vectors, rtol=1e-5, atol=1e-6)
+    assert (np.diff([np.linalg.norm(fit.vectors - inflected.wv.vectors) for fit in fits]) > 0).all()
     np.testing.assert_array_equal(fits[0]["ploughungs"], fits[-1]["ploughungs"])
 
 
@@ -34,7 +33,7 @@ def test_the_automatic_weight_leaves_random_codes_alone(subwords):
     codes = np.array([f"{code:08x}" for code in random.integers(2**32, size=1000)]).reshape(20, 50)
     model = PMIVec([random.choice(topic, 10).tolist() for topic in [*codes] * 100], vector_size=20, workers=1)
     assert model.subword_vectors().lifecycle_events[-1]["spelling_weight"] < 0.1
-    assert subwords.lifecycle_events[-1]["spelling_weight"] > 0.8
+    assert subwords.lifecycle_events[-1]["spelling_weight"] == 0.8  # the most
 
 
 def test_the_fit_changes_no_model_and_is_the_same_for_any_workers(inflected, subwords):
@@ -150,11 +149,9 @@ def test_words_too_short_for_an_ngram_and_huge_ones_keep_finite_vectors(small):
     for min_n in 3, 5:
         vectors = model.subword_vectors(min_n=min_n)
         assert np.isfinite(vectors.vectors_vocab).all()
-    np.testing.assert_allclose(vectors["a"], model.refined_vectors()["a"], rtol=1e-5)
+    np.testing.assert_allclose(vectors["a"], model.wv["a"], rtol=1e-5)
     letters = PMIVec([["a", "b", "c"]] * 50, **small)
-    np.testing.assert_allclose(
-        letters.subword_vectors(min_n=5)["a"], letters.refined_vectors()["a"], rtol=1e-5
-    )
+    np.testing.assert_allclose(letters.subword_vectors(min_n=5)["a"], letters.wv["a"], rtol=1e-5)
 
 
 @pytest.mark.parametrize(
