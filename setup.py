@@ -1,4 +1,4 @@
-"""Builds the two extensions. Everything else is in pyproject.toml."""
+"""Builds the extensions. Everything else is in pyproject.toml."""
 
 import os
 import sys
@@ -50,6 +50,7 @@ setup(
         [
             extension("gensim_pmivec._native._kernel", "gensim_pmivec/_native/tile"),
             extension("gensim_pmivec._text._words", "gensim_pmivec/_text/native"),
+            extension("gensim_pmivec._graphs._walker", "gensim_pmivec/_graphs/native"),
         ],
         build_dir="build/sanitize" if SANITIZE else "build/cython",
         compiler_directives={

@@ -1,5 +1,6 @@
 """PMIVec word vectors: a faster drop-in for gensim's Word2Vec."""
 
+from gensim_pmivec._graphs.walks import RandomWalks
 from gensim_pmivec._native.instruction_sets import (
     available_instruction_sets,
     get_instruction_set,
@@ -15,6 +16,7 @@ __version__ = "0.2.0"
 __all__ = [
     "Events",
     "PMIVec",
+    "RandomWalks",
     "RawText",
     "Recipe",
     "available_instruction_sets",

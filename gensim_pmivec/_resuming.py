@@ -19,7 +19,7 @@ from gensim_pmivec._adapter.settings import checked_settings, has_automatic_samp
 from gensim_pmivec._core.run import UNCHECKED, Fingerprint, Run
 from gensim_pmivec._core.settings import SETTINGS, usable_cores
 from gensim_pmivec._paths import FilePath, located
-from gensim_pmivec._text.corpus import Corpus, Passes
+from gensim_pmivec._text.corpus import Corpus, DrawnCorpus, Passes
 from gensim_pmivec._training.run import checksum
 from gensim_pmivec._vectors.keyed import counts
 from gensim_pmivec.callbacks import Checkpoint, EarlyStopping
@@ -56,15 +56,17 @@ def resume(
         reason, word_sums = _difference(run.corpus, now), {words for words, _ in run.checksums}
         # A list may have been shuffled since, by a callback. Then only its words can be checked.
         may_be_shuffled = bool(callbacks_of_user) or len({order for _, order in run.checksums}) > 1
+        is_drawn = isinstance(corpus, DrawnCorpus)  # its passes differ, but its fingerprint is exact
         if reason and not (
             corpus.passes is Passes.FRESH
+            and not is_drawn
             and may_be_shuffled
             and (len(word_sums) > 1 or now["size"] == run.corpus["size"])
         ):
             raise ValueError(f"{changed}: {reason}")
         # If every pass so far, and the count of the vocabulary, had the same words, the next pass must too.
         is_steady = len(word_sums) == 1 and (run.checksums[1:] or _counted_checksum(model) in word_sums)
-        callbacks.insert(0, _FirstPassCheck(word_sums.pop() if is_steady else None, changed))
+        callbacks.insert(0, _FirstPassCheck(word_sums.pop() if is_steady and not is_drawn else None, changed))
         model.add_lifecycle_event("resume", msg=f"after {run.epochs_done} of {model.epochs} epochs")
         train_here(model, corpus, callbacks)
 
@@ -74,15 +76,15 @@ def _difference(then: Fingerprint, now: Fingerprint) -> str | None:
         return None
     if then["unit"] != now["unit"]:
         # The two are cut into different batches, so even the same words would train differently.
-        kinds = {"bytes": "a file", "words": "an iterable of sentences"}
+        kinds = {"bytes": "a file", "words": "an iterable of sentences", "edges": "walks on a graph"}
         return f"it was {kinds[then['unit']]}, and is now {kinds[now['unit']]}"
     if then["size"] != now["size"]:
         return f"it had {then['size']:,} {then['unit']}, and now has {now['size']:,}"
-    return (
-        None
-        if now["sha256"].startswith(then["sha256"])
-        else "its size is the same, but its words or their order are not"
-    )
+    if now["sha256"].startswith(then["sha256"]):
+        return None
+    if now["unit"] == "edges":
+        return "it has as many edges, but they, their order, their weights or the walks' settings differ"
+    return "its size is the same, but its words or their order are not"
 
 
 def _counted_checksum(model: Word2Vec) -> int:

@@ -222,7 +222,7 @@ class PMIVec(Word2Vec):
     ) -> tuple[int, int]:
         """Count the corpus's words into `raw_vocab`. Returns the numbers of words and of sentences."""
         corpus = runs.corpus_of(self, corpus_iterable, corpus_file)
-        if self.max_vocab_size:
+        if self.max_vocab_size and not corpus.keeps_rare_words:
             return super().scan_vocab(corpus, progress_per=progress_per, trim_rule=trim_rule)
         by_word, words, sentences = corpus.count(int(self.batch_words), workers=int(workers or self.workers))
         self.raw_vocab = defaultdict(int, by_word)

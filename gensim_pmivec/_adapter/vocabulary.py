@@ -50,7 +50,9 @@ def prepare(
     """gensim's `prepare_vocab`, on whole arrays. Its own loops over words would keep many cores waiting."""
     counted, min_count = model.raw_vocab, min_count or model.min_count
     most = None if model.max_final_vocab is None else int(model.max_final_vocab)
-    kept = trim(counted, min_count, most, trim_rule and partial(keep_vocab_item, trim_rule=trim_rule))
+    reading = getattr(model, "_reading", None)  # ends with the corpus that build_vocab has counted
+    least = 1 if reading and reading[-1].keeps_rare_words else min_count
+    kept = trim(counted, least, most, trim_rule and partial(keep_vocab_item, trim_rule=trim_rule))
     model.effective_min_count = kept.min_count
     chances = keep_thresholds(kept.counts.clip(1e-30), sample or model.sample) / ALWAYS_KEPT
     report = {

@@ -27,7 +27,7 @@ class Passes(Enum):
 
 
 class Counts(NamedTuple):
-    by_word: dict[Any, int]  # in order of first appearance
+    by_word: dict[Any, int]  # in order of first appearance, or in a drawn corpus's own order
     words: int
     sentences: int
 
@@ -36,6 +36,7 @@ class Corpus(ABC):
     passes = Passes.FIXED
     recipe: Recipe | None = None  # how its words were made of raw text, if that is known
     paths: Sequence[FilePath] = ()
+    keeps_rare_words = False  # every word is wanted, whatever min_count
 
     @abstractmethod
     def __iter__(self) -> Iterator[Any]:
@@ -72,6 +73,22 @@ class Corpus(ABC):
 
     def _numbered(self, numbers: Rows, batch_words: int, *, add_new: bool) -> Iterator[Batch]:
         return numbered(self, numbers, batch_words, add_new)
+
+
+class DrawnCorpus(Corpus):
+    """Each pass is a random sample, in random order, that follows from a number. So none is cached or shuffled.
+
+    Counting and `batches` take draw 0. The fingerprint is of what the passes are drawn from.
+    """
+
+    passes = Passes.FRESH
+
+    @abstractmethod
+    def drawn_batches(self, rows: Rows, batch_words: int, draw: int) -> Batches:
+        """The pass of this number, with the ids that `rows` gives."""
+
+    def batches(self, rows: Rows, batch_words: int) -> Batches:
+        return self.drawn_batches(rows, batch_words, 0)
 
 
 def numbered(sentences: Sentences, numbers: Rows, batch_words: int, add_new: bool) -> Iterator[Batch]:

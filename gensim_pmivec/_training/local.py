@@ -11,7 +11,7 @@ import numpy as np
 from gensim_pmivec._core.state import ModelState
 from gensim_pmivec._text.batches import PendingBatch
 from gensim_pmivec._text.cache import shuffled_pass
-from gensim_pmivec._text.corpus import Corpus
+from gensim_pmivec._text.corpus import Corpus, DrawnCorpus
 from gensim_pmivec._training.diagnosis import CorpusWatch
 from gensim_pmivec._training.epochs import Epoch
 from gensim_pmivec._training.kernel_inputs import changing_inputs, fixed_inputs, make_kernel
@@ -43,7 +43,11 @@ class LocalPass:
                 logger.info("EPOCH %i - PROGRESS: at %.2f%%, %.0f words/s", number, 100 * share, speed)
 
         reading = epoch.rows, state.settings.batch_words
-        if state.settings.shuffle:
+        if isinstance(
+            self.corpus, DrawnCorpus
+        ):  # a checkpoint saves `random`, so a resumed run draws the same
+            batches = self.corpus.drawn_batches(*reading, int(epoch.random.randint(2**63, dtype="int64")))
+        elif state.settings.shuffle:
             batches = shuffled_pass(self.corpus, *reading, np.random.default_rng(epoch.random.randint(2**31)))
         else:
             batches = self.corpus.batches(*reading)
@@ -69,7 +73,9 @@ class LocalPass:
                 f"the corpus gave no words in epoch {number + 1}: it is empty, or can be read only once, "
                 "in which case pass iter(corpus)"
             )
-        self.watch.check(tally, epoch.run, self.corpus.paths)
+        # The sentences of a drawn corpus may vary in length by chance, but not in number.
+        if not isinstance(self.corpus, DrawnCorpus) or tally.sentences != epoch.run.total_examples:
+            self.watch.check(tally, epoch.run, self.corpus.paths)
         return tally
 
 

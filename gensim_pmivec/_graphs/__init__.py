@@ -1,0 +1,1 @@
+"""Graphs: reading them, and walking them as a corpus."""

@@ -1,0 +1,198 @@
+"""From whatever a user gives as a graph to a `Graph`."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from gensim_pmivec._graphs.edge_files import (
+    Columns,
+    check_columns,
+    edge_columns,
+    numbered_ends,
+    read_edge_files,
+)
+from gensim_pmivec._graphs.graph import Edges, Graph, as_weights, first_bad_weight, weight_problem
+from gensim_pmivec._paths import FilePath, shown
+from gensim_pmivec._text.raw_files import Decoding, find_files
+
+_AN_EDGE = "(source, target) or (source, target, weight)"
+
+
+def files_of(given: Any) -> list[FilePath]:
+    """The edge lists that `given` names. Two bare strings are more likely one edge, so paths must be marked."""
+    is_several = isinstance(given, list | tuple) and given and all(isinstance(p, os.PathLike) for p in given)
+    return find_files(given) if is_several or isinstance(given, str | os.PathLike) else []
+
+
+def as_graph(
+    given: Any,
+    directed: bool | None = None,
+    weighted: bool | None = None,
+    columns: Columns | None = None,
+    encoding: str = "utf-8",
+) -> Graph:
+    """The arguments are those of `RandomWalks`."""
+    for name, value in ("directed", directed), ("weighted", weighted):
+        if not isinstance(value, bool | np.bool_ | None):
+            raise TypeError(f"{name} must be True, False or None, not {value!r:.60}")
+    weighted = None if weighted is None else bool(weighted)
+    check_columns(columns)
+    is_directed = False
+    if files := files_of(given):
+        edges = read_edge_files(files, Decoding(encoding, advice="give its encoding"), columns, weighted)
+    elif hasattr(given, "iloc") and hasattr(given, "columns"):
+        edges = _of_frame(given, columns, weighted)
+    elif columns:
+        raise TypeError(f"columns is for files and DataFrames, not for a {type(given).__name__}")
+    elif isinstance(given, Graph):
+        if directed in (None, given.directed) and weighted is None:
+            return given
+        edges, is_directed = _both_ways(given.edges(), directed and not given.directed), given.directed
+    elif sparse.issparse(given):
+        edges, is_directed = _of_matrix(given, directed, weighted)
+    elif hasattr(given, "is_directed") and hasattr(given, "adj"):
+        is_directed = given.is_directed()
+        edges = _both_ways(_of_networkx(given, weighted), directed and not is_directed)
+    elif hasattr(given, "__array__"):
+        edges = _of_array(np.asarray(given), weighted)
+    else:
+        edges = _of_rows(given, weighted)
+    if not len(edges.sources):
+        raise ValueError(f"{', '.join(map(shown, files)) or 'the graph':.200} has no edges")
+    if weighted and edges.weights is None:
+        raise ValueError("weighted=True, but the edges have no weights")
+    edges = edges._replace(weights=None) if weighted is False else edges
+    graph = Graph.of(edges, is_directed if directed is None else bool(directed))
+    if not graph.matrix.nnz:
+        raise ValueError("the graph has no edges to walk on: every weight is 0")
+    return graph
+
+
+def _both_ways(edges: Edges, is_wanted: bool | None) -> Edges:
+    return Graph(edges.nodes, Graph.of(edges, False).matrix, True).edges() if is_wanted else edges
+
+
+def _of_matrix(matrix: Any, directed: bool | None, weighted: bool | None) -> tuple[Edges, bool]:
+    """The edges, and whether they are directed. A symmetric matrix lists each undirected edge twice."""
+    if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind == "c":
+        raise ValueError(
+            f"an adjacency matrix must be square and real, not {matrix.dtype} of shape {matrix.shape}; "
+            "for two kinds of node, give scipy.sparse.block_array([[None, matrix], [matrix.T, None]])"
+        )
+    listed = sparse.coo_array(matrix)
+    weights = listed.data.astype(np.float64)
+    edges = Edges(list(range(matrix.shape[0])), listed.row, listed.col, weights)
+    if weighted is False:
+        edges = edges._replace(weights=(weights != 0).astype(np.float64))
+    as_given = Graph.of(edges, True)
+    is_directed = bool(directed or (as_given.matrix != as_given.matrix.T).nnz)
+    return Graph(edges.nodes, as_given.matrix, is_directed).edges(), is_directed
+
+
+def _of_networkx(graph: Any, weighted: bool | None) -> Edges:
+    return _of_rows(graph.edges(data=True), weighted, graph.nodes)
+
+
+def _of_frame(frame: Any, columns: Columns | None, weighted: bool | None) -> Edges:
+    names = list(frame.columns)
+    header = [str(name) for name in names] if any(isinstance(name, str) for name in names) else None
+    first_row = frame.iloc[0].tolist() if len(frame) else []
+    places = edge_columns(header, first_row, len(names), columns, weighted, "the DataFrame")
+    return _of_columns(*(frame.iloc[:, place].to_numpy() for place in places))
+
+
+def _of_array(array: np.ndarray, weighted: bool | None) -> Edges:
+    if array.ndim == 1 or not array.size:
+        return _of_rows(array.tolist(), weighted)
+    if array.ndim != 2 or array.shape[1] not in (2, 3):
+        raise ValueError(
+            f"an array of edges needs a row of {_AN_EDGE} for each, not the shape {array.shape}: transpose "
+            "one that has a column for each, and give an adjacency matrix as scipy.sparse.csr_array(matrix)"
+        )
+    return _of_columns(*array.T[: 2 if weighted is False else 3])
+
+
+def _of_rows(rows: Any, weighted: bool | None, nodes: Iterable[Any] = ()) -> Edges:
+    """A third item may be a dict of attributes, as NetworkX gives. An edge without a weight then has 1."""
+    if isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable):
+        raise TypeError(
+            "the graph must be a list or an array of edges, a SciPy sparse matrix, a NetworkX graph or the "
+            f"path of an edge list, not {shown(repr(rows)):.60}"
+        )
+    sources, targets, weights, size, has_weights = [], [], [], None, False
+    for row in rows:
+        if isinstance(row, str | bytes | Mapping) or not hasattr(row, "__len__") or len(row) not in (2, 3):
+            cure = "; several files are given as a list of pathlib.Path" if isinstance(row, str) else ""
+            raise TypeError(f"each edge must be {_AN_EDGE}, not {shown(repr(row)):.60}{cure}")
+        if len(row) != (size := size or len(row)) and weighted is not False:
+            raise ValueError(f"some edges have weights and some have none, from {row!r:.60} on")
+        source, target, *more = row
+        sources.append(source)
+        targets.append(target)
+        if more and weighted is not False:
+            has_attributes = isinstance(more[0], Mapping)
+            has_weights = has_weights or not has_attributes or "weight" in more[0]
+            weights.append(more[0].get("weight", 1) if has_attributes else more[0])
+    return _of_columns(sources, targets, weights if has_weights else None, nodes)
+
+
+def _of_columns(sources: Any, targets: Any, written: Any = None, nodes: Iterable[Any] = ()) -> Edges:
+    whole = [_as_whole(column) for column in (sources, targets)]
+    if all(isinstance(column, np.ndarray) and column.dtype == np.int64 for column in whole):
+        names, ends = _numbered_integers(np.stack(whole, axis=1).ravel())
+    else:
+        names, ends = _numbered_names(whole[0], whole[1], nodes)
+    edges = Edges(names, ends[::2], ends[1::2], None if written is None else as_weights(written))
+    if edges.weights is not None and (bad := first_bad_weight(edges.weights)) is not None:
+        raise ValueError(weight_problem(names[ends[2 * bad]], names[ends[2 * bad + 1]], _plain(written[bad])))
+    return edges
+
+
+def _as_whole(column: Any) -> Any:
+    """An array that holds weights too has made floats of whole numbers."""
+    if not isinstance(column, np.ndarray) or column.dtype.kind not in "iuf" or not len(column):
+        return column
+    if column.dtype.kind == "f":
+        if not (np.isfinite(column) & (np.trunc(column) == column)).all():
+            return column
+        if np.abs(column).max() >= 2.0 ** (np.finfo(column.dtype).nmant + 1):
+            raise ValueError(
+                f"the node {np.abs(column).max():.0f} is too large for {column.dtype} to tell from its "
+                "neighbours: give the edges as a list of tuples, or as a DataFrame with columns of integers"
+            )
+    return column.astype(np.int64) if int(column.max()) < 2**63 else column
+
+
+def _numbered_integers(ends: np.ndarray) -> tuple[list[int], np.ndarray]:
+    """In ascending order. A table is quicker than a sort, and smaller if the numbers lie close together."""
+    if ends.min() < 0 or ends.max() > 2 * len(ends):
+        names, places = np.unique(ends, return_inverse=True)
+        return names.tolist(), places.astype(np.int32)
+    is_used = np.zeros(ends.max() + 1, bool)
+    is_used[ends] = True
+    return np.flatnonzero(is_used).tolist(), (is_used.cumsum(dtype=np.int32) - np.int32(1))[ends]
+
+
+def _numbered_names(sources: Any, targets: Any, nodes: Iterable[Any]) -> tuple[list[Any], np.ndarray]:
+    numbers = {node: number for number, node in enumerate(nodes)}
+    sources, targets = (
+        each.tolist() if isinstance(each, np.ndarray) else each for each in (sources, targets)
+    )
+    try:
+        ends = numbered_ends(sources, targets, numbers)
+    except TypeError as error:
+        raise TypeError(f"a node must be hashable, as a string, a number or a tuple is ({error})") from None
+    names = [_plain(name) for name in numbers]
+    for number, name in enumerate(names):
+        if name is None or (name == name) is not True:  # NaN and pandas' NA do not equal themselves
+            raise ValueError(
+                f"a node has no name: edge {(ends == number).argmax() // 2}, from 0, has {name!r}"
+            )
+    return names, ends
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
