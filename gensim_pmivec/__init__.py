@@ -1,5 +1,6 @@
 """PMIVec word vectors: a faster drop-in for gensim's Word2Vec."""
 
+from gensim_pmivec._analysis.recommending import Recommender
 from gensim_pmivec._graphs.walks import RandomWalks
 from gensim_pmivec._native.instruction_sets import (
     available_instruction_sets,
@@ -19,6 +20,7 @@ __all__ = [
     "RandomWalks",
     "RawText",
     "Recipe",
+    "Recommender",
     "available_instruction_sets",
     "get_instruction_set",
     "save_facebook_vectors",

@@ -7,9 +7,11 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+import numpy as np
 from gensim.models import Word2Vec
 
 from gensim_pmivec._adapter.runs import RunCallback, latest_run
+from gensim_pmivec._analysis.recommending import discounted_gains, ranks_of
 from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._paths import FilePath, is_remote, local_path, located, opened
 from gensim_pmivec._text.corpus import Corpus, Sentences
@@ -19,6 +21,8 @@ from gensim_pmivec._training.run import Tally
 __all__ = ["Checkpoint", "EarlyStopping", "ProgressBar"]
 
 logger = logging.getLogger(__name__)
+
+MEASURES = "loss", "hit_rate", "ndcg"
 
 
 class ProgressBar(RunCallback):
@@ -66,7 +70,7 @@ class ProgressBar(RunCallback):
 
 
 class EarlyStopping(RunCallback):
-    """End the run when the loss on held-out text stops falling. The model keeps its last weights.
+    """End the run when it stops improving on held-out text or sessions. The model keeps its last weights.
 
     Parameters
     ----------
@@ -76,6 +80,10 @@ class EarlyStopping(RunCallback):
         Stop after this many epochs in a row without an improvement.
     min_delta : float
         An epoch improves if its loss is more than this below that of the last epoch that improved.
+    measure : {"loss", "hit_rate", "ndcg"}
+        The last two judge `recommend` by the last item of each session, and count 1 less that as the loss.
+    topn, exclude_seen
+        What those two ask of `recommend`.
 
     Attributes
     ----------
@@ -92,7 +100,14 @@ class EarlyStopping(RunCallback):
         *,
         patience: int = 1,
         min_delta: float = 0.0,
+        measure: str = "loss",
+        topn: int = 10,
+        exclude_seen: bool = True,
     ) -> None:
+        if measure not in MEASURES:
+            raise ValueError(f"measure must be {' or '.join(map(repr, MEASURES))}, not {measure!r}")
+        check_number("topn", topn, 1, whole=True)
+        self._measure, self._topn, self._exclude_seen = measure, int(topn), bool(exclude_seen)
         check_number("patience", patience, 1, 10**9, whole=True)
         check_number("min_delta", min_delta, 0, 10**9)
         self._corpus = as_corpus(sentences, corpus_file, strict=True)
@@ -104,7 +119,7 @@ class EarlyStopping(RunCallback):
     def on_train_begin(self, model: Word2Vec) -> None:
         super().on_train_begin(model)
         try:
-            model.held_out_loss(self._corpus)
+            self._loss(model)
         except UnicodeError:
             raise
         except ValueError as error:
@@ -116,12 +131,22 @@ class EarlyStopping(RunCallback):
 
     def on_epoch_end(self, model: Word2Vec) -> None:
         run = latest_run(model)
-        self.losses.append(model.held_out_loss(self._corpus))
+        self.losses.append(self._loss(model))
         run.early_stopping[self._key] = list(self.losses)
         logger.info("held-out loss after %i epochs: %.4f", run.epochs_done, self.losses[-1])
         self.stopped = self._should_stop(model.epochs)
         if self.stopped:
             run.epochs = run.epochs_done
+
+    def _loss(self, model: Word2Vec) -> float:
+        if self._measure == "loss":
+            return model.held_out_loss(self._corpus)
+        sessions = [list(session) for session in self._corpus if len(session) > 1]
+        if not any(session[-1] in model.wv.key_to_index for session in sessions):
+            raise ValueError("no session has two items or more, and ends in one that the model knows")
+        lists = model.recommend([each[:-1] for each in sessions], self._topn, exclude_seen=self._exclude_seen)
+        ranks = ranks_of([each[-1] for each in sessions], ([item for item, _ in each] for each in lists))
+        return float(1 - np.mean(discounted_gains(ranks) if self._measure == "ndcg" else ranks <= self._topn))
 
     def _should_stop(self, epochs: int) -> bool:
         best, waited = math.inf, 0
@@ -133,6 +158,8 @@ class EarlyStopping(RunCallback):
         """All that decides when to stop, or the `saved` rule that it may be. Its form must not change."""
         text = self._corpus.fingerprint(rows)["sha256"][:12]  # which is empty if the text cannot be checked
         rule = f"patience={self._patience}, min_delta={self._min_delta}, held-out text {text}"
+        if self._measure != "loss":
+            rule = f"{self._measure} at {self._topn}, exclude_seen={self._exclude_seen}, {rule}"
         return next((each for each in saved if each.startswith(rule) or rule.startswith(each)), rule)
 
 

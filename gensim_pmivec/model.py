@@ -23,6 +23,7 @@ from gensim_pmivec._adapter import state as states
 from gensim_pmivec._adapter.settings import GENSIMS_ARGUMENTS, as_skip_gram, checked_settings, taken_over
 from gensim_pmivec._adapter.vocabulary import TrimRule
 from gensim_pmivec._analysis import pmi as probabilities
+from gensim_pmivec._analysis.recommending import Recommender
 from gensim_pmivec._analysis.refining import refine
 from gensim_pmivec._analysis.sentences import check_weighting
 from gensim_pmivec._core.from_skip_gram import take_weights
@@ -428,6 +429,27 @@ class PMIVec(Word2Vec):
         chances = probabilities.centre_probabilities(state, rows, average=bool(self.cbow_mean))
         best = matutils.argsort(chances, topn, reverse=True)
         return [(self.wv.index_to_key[row], float(chances[row])) for row in best]
+
+    def recommend(
+        self,
+        histories: Iterable[Iterable[Any]],
+        topn: int = 10,
+        *,
+        exclude_seen: bool = True,
+        candidates: Iterable[Any] | None = None,
+    ) -> list[list[tuple[Any, float]]]:
+        """For each history, a list of items with the oldest first, the likeliest next items and their scores.
+
+        Recent items count more. Unknown items are skipped, and a history with none known gets the commonest.
+        `exclude_seen` leaves out a history's own items, and `candidates` all items but these.
+        Each call first goes over the whole model, so to answer histories one at a time, keep a `recommender`.
+        """
+        return self.recommender().recommend(histories, topn, exclude_seen=exclude_seen, candidates=candidates)
+
+    def recommender(self) -> Recommender:
+        """The model as it is now, ready for `recommend`, and with the vectors for an inner-product index."""
+        state = states.current_state(self)
+        return Recommender(state.weights.keys, *state.weights.trained_coordinates(), state.words.counts)
 
     def pmi(self, a: Any, b: Any) -> Any:
         """The model's estimate of pointwise mutual information, in nats.

@@ -50,3 +50,24 @@ def topics_file(topics, tmp_path):
     path = tmp_path / "topics.txt"
     path.write_text("".join(" ".join(sentence) + "\n" for sentence in topics), newline="\n")
     return path
+
+
+@pytest.fixture(scope="session")
+def communities():
+    """The edges of a graph with four communities of 30 nodes. A node's name starts with its community."""
+    names = [f"{group}{n}" for group in "abcd" for n in range(30)]
+    draws = np.random.default_rng(0).random((120, 120))
+    return [
+        (one, other)
+        for row, one in enumerate(names)
+        for column, other in enumerate(names[:row])
+        if draws[row, column] < (0.35 if one[0] == other[0] else 0.01)
+    ]
+
+
+@pytest.fixture(scope="session")
+def visits():
+    """Sessions that drift along a shelf of 300 items, so that the next item is one of the few nearest."""
+    random = np.random.default_rng(0)
+    places = random.integers(300, size=(3000, 1)) + random.integers(1, 4, size=(3000, 6)).cumsum(axis=1)
+    return [[f"SKU-{place % 300}" for place in row] for row in places]

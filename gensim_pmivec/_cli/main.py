@@ -18,9 +18,11 @@ from gensim_pmivec import __version__
 from gensim_pmivec._cli.compare import compare
 from gensim_pmivec._cli.evaluate import evaluate
 from gensim_pmivec._cli.export import export
+from gensim_pmivec._cli.graphs import evaluate_graph
 from gensim_pmivec._cli.info import info
 from gensim_pmivec._cli.queries import pmi, similar
 from gensim_pmivec._cli.report import report
+from gensim_pmivec._cli.sessions import evaluate_sessions, recommend
 from gensim_pmivec._cli.terminal import printable
 from gensim_pmivec._cli.train import train
 from gensim_pmivec._paths import shown
@@ -57,7 +59,19 @@ def _without_wildcards(names: Sequence[str]) -> Iterator[str]:
 
 @click.group(
     cls=_Commands,
-    commands=[train, similar, pmi, evaluate, info, export, report, compare],
+    commands=[
+        train,
+        similar,
+        pmi,
+        recommend,
+        evaluate,
+        evaluate_sessions,
+        evaluate_graph,
+        info,
+        export,
+        report,
+        compare,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")

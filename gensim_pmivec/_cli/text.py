@@ -1,8 +1,7 @@
 """The options that say how to read text, and that text as a corpus."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
-from functools import wraps
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import click
 from gensim.models import KeyedVectors
 from tqdm import tqdm
 
+from gensim_pmivec._cli.options import grouped
 from gensim_pmivec._cli.terminal import quiet_option
 from gensim_pmivec._paths import FilePath, is_remote, local_path
 from gensim_pmivec._storage.side_files import side_files_of
@@ -19,7 +19,8 @@ from gensim_pmivec._text.raw import RawText
 from gensim_pmivec._text.raw_files import find_files
 from gensim_pmivec._text.recipe import Recipe, recipe_of
 
-_OPTIONS = [
+encoding_option = click.option("--encoding", metavar="NAME", default="utf-8", help="The text's encoding.")
+_TEXT_OPTIONS = [
     click.option(
         "--tokenized/--no-tokenized",
         default=None,
@@ -29,10 +30,12 @@ _OPTIONS = [
     click.option(
         "--field", metavar="NAME", help="The key or column with the text; form or lemma in CoNLL-U."
     ),
+]
+_FILE_OPTIONS = [
     click.option(
         "--format", type=click.Choice(FORMATS), help="The text's format, if its suffix does not tell."
     ),
-    click.option("--encoding", metavar="NAME", default="utf-8", help="The text's encoding."),
+    encoding_option,
     click.option(
         "--errors", metavar="NAME", default="strict", help="For bad bytes: strict, replace or ignore."
     ),
@@ -49,13 +52,13 @@ corpus_option = click.option(
 
 @dataclass(frozen=True)
 class Reader:
-    tokenized: bool | None
-    paragraphs: bool
-    field: str | None
     format: str | None
     encoding: str
     errors: str
     quiet: bool
+    tokenized: bool | None = None
+    paragraphs: bool = False
+    field: str | None = None
 
     def open(self, paths: Sequence[FilePath]) -> RawText:
         """Check the paths and options, reading nothing."""
@@ -89,15 +92,5 @@ def text_files(paths: Sequence[str], others: Sequence[FilePath]) -> list[FilePat
     return files
 
 
-def reader_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command these options, as its one argument `reader`."""
-
-    @wraps(command)
-    def with_reader(**arguments: Any) -> None:
-        reader = Reader(**{field.name: arguments.pop(field.name) for field in fields(Reader)})
-        command(reader=reader, **arguments)
-
-    result: Callable[..., None] = with_reader
-    for option in reversed(_OPTIONS):
-        result = option(result)
-    return result
+reader_options = grouped("reader", Reader, [*_TEXT_OPTIONS, *_FILE_OPTIONS])
+table_options = grouped("reader", Reader, _FILE_OPTIONS)

@@ -8,14 +8,16 @@ from typing import Any
 
 import click
 import numpy as np
-from click.core import ParameterSource
 from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
 from tqdm import tqdm
 
 from gensim_pmivec import _resuming
+from gensim_pmivec._cli.graphs import WALK_OPTIONS, Walking, walk_options
 from gensim_pmivec._cli.info import describe, overview
 from gensim_pmivec._cli.models import load_model
+from gensim_pmivec._cli.options import refuse_idle_options, refuse_together
 from gensim_pmivec._cli.outputs import checked_output
+from gensim_pmivec._cli.sessions import EventColumns, event_options, keep_seen_option
 from gensim_pmivec._cli.settings import checked_options, setting_options
 from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec._cli.text import Reader, reader_options, text_files
@@ -23,10 +25,9 @@ from gensim_pmivec._core.settings import DEFAULTS
 from gensim_pmivec._paths import FilePath, shown
 from gensim_pmivec._text.cache import Cache
 from gensim_pmivec._text.corpus import Corpus
-from gensim_pmivec._text.events import Events
 from gensim_pmivec._text.iterables import Phrased
 from gensim_pmivec._text.unspaced import refuse_unsegmented
-from gensim_pmivec.callbacks import Checkpoint, EarlyStopping, ProgressBar
+from gensim_pmivec.callbacks import MEASURES, Checkpoint, EarlyStopping, ProgressBar
 from gensim_pmivec.model import PMIVec
 
 _NEEDS = {
@@ -34,21 +35,21 @@ _NEEDS = {
     "patience": "held_out",
     "min_delta": "held_out",
     "resume": "checkpoint",
-    "item": "session",
-    "session": "item",
-    "time": "item",
-}
+    "stop_on": "held_out",
+    "keep_seen": "stop_on",
+} | dict.fromkeys(WALK_OPTIONS, "graph")
+_NOT_FOR_GRAPHS = "item", "phrases", "held_out", "tokenized", "paragraphs", "field", "format", "errors"
 
 
-@click.command(short_help="Train a model on text.")
+@click.command(short_help="Train a model on text, events or a graph.")
 @click.argument("texts", metavar="TEXT...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="MODEL", required=True, help="Where to save the model.")
 @click.option("--force", is_flag=True, help="Replace the model, and any checkpoint that is not resumed.")
 @json_option
 @reader_options
-@click.option("--item", metavar="NAME", help="Read tables of events, with the item in this column.")
-@click.option("--session", metavar="NAME", help="The column of each event's visit or customer.")
-@click.option("--time", metavar="NAME", help="The column of its time.  [default: the order of the rows]")
+@event_options
+@click.option("--graph", is_flag=True, help="Read edge lists, and train on random walks.")
+@walk_options
 @click.option("--phrases", is_flag=True, help="Join pairs such as new_york, found by gensim's Phrases.")
 @click.option(
     "--phrase-threshold",
@@ -67,6 +68,10 @@ _NEEDS = {
 @click.option(
     "--min-delta", metavar="X", type=click.FloatRange(min=0), default=0.0, help="The least fall that counts."
 )
+@click.option(
+    "--stop-on", type=click.Choice(MEASURES), default="loss", help="Follow the loss, or recommendations."
+)
+@keep_seen_option
 @click.option("--checkpoint", metavar="FILE", help="Save the run here after every epoch.")
 @click.option("--resume", is_flag=True, help="Go on from the checkpoint, if there is one yet.")
 def train(
@@ -75,14 +80,16 @@ def train(
     force: bool,
     as_json: bool,
     reader: Reader,
-    item: str | None,
-    session: str,
-    time: str | None,
+    events: EventColumns,
+    graph: bool,
+    walking: Walking,
     phrases: bool,
     phrase_threshold: float,
     held_out: tuple[str, ...],
     patience: int,
     min_delta: float,
+    stop_on: str,
+    keep_seen: bool,
     checkpoint: str | None,
     resume: bool,
     **options: Any,
@@ -91,9 +98,11 @@ def train(
 
     Each line is a sentence, and is split into lower-cased words unless it is --tokenized already.
     With --item and --session, each session in a table of events is a sentence.
+    With --graph, each random walk on an edge list is.
     """
     started = perf_counter()
-    _refuse_idle_options(click.get_current_context())
+    refuse_idle_options(_NEEDS)
+    refuse_together("graph", _NOT_FOR_GRAPHS)
     settings = checked_options(options)
     model_path, checkpoint_path = _checked_outputs(output, checkpoint, force, resume, [*texts, *held_out])
     outputs = [path for path in (model_path, checkpoint_path) if path]
@@ -109,15 +118,13 @@ def train(
             return caches.enter_context(Cache(corpus, batch_words))
 
         def read(reader: Reader, files: Sequence[FilePath]) -> Corpus:
-            if item is None:
-                return cached(reader.open(files))
-            decoding = {"format": reader.format, "encoding": reader.encoding, "errors": reader.errors}
-            return cached(Events(files, item=item, session=session, time=time, **decoding))  # type: ignore[arg-type]
+            return cached(events.open(files, reader) if events.item else reader.open(files))
 
         if held_out:
             held_out_words = read(reader.for_other(held_out_files), held_out_files)
             held_out_words.count(batch_words)  # a bad file shows before the long work
-        by_word = reader.count(words := read(reader, files), batch_words)
+        words = walking.on(walking.read(files, reader.encoding)) if graph else read(reader, files)
+        by_word = {} if graph else reader.count(words, batch_words)
         if words.recipe and not words.recipe.tokenized:
             refuse_unsegmented(by_word, ", ".join(map(shown, texts)))
         if phrases:
@@ -125,19 +132,19 @@ def train(
             reader.count(words := cached(Phrased(words, joiner)), batch_words)
         if held_out:
             held_out_words = cached(Phrased(held_out_words, joiner)) if phrases else held_out_words
-            stopper = EarlyStopping(held_out_words, patience=patience, min_delta=min_delta)
+            stopper = EarlyStopping(
+                held_out_words,
+                patience=patience,
+                min_delta=min_delta,
+                measure=stop_on,
+                exclude_seen=not keep_seen,
+            )
         callbacks = [each for each in (None if reader.quiet else ProgressBar(), stopper) if each]
         model = _run(words, settings, callbacks, checkpoint_path, begun)
     if np.isnan(model.loss_history).all():
         raise ValueError("nothing was learned: the text needs lines of several words, or --paragraphs")
     model.save(model_path)
     _summarise(model, output, stopper, perf_counter() - started, as_json)
-
-
-def _refuse_idle_options(context: click.Context) -> None:
-    for name, needed in _NEEDS.items():
-        if context.get_parameter_source(name) is not ParameterSource.DEFAULT and not context.params[needed]:
-            context.fail(f"--{name} needs --{needed}".replace("_", "-"))
 
 
 def _checked_outputs(

@@ -31,9 +31,7 @@ def finish_vectors(
     rows = np.flatnonzero(learned)
     if len(rows) < 2:
         return
-    context, word = (
-        array[:, :-1] if weights.has_rarity else array for array in (weights.context, weights.word)
-    )
+    context, word = weights.trained_coordinates()
     shares = (words.token_shares * (squares > 0)).astype(np.float32)
     shares /= shares.sum()
     # What all words share is changed only as far as this run has taught the text as a whole.

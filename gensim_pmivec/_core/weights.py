@@ -38,6 +38,11 @@ class Weights:
         vectors = self.context[rows]
         return vectors if self.scaled else vectors * row_lengths(vectors)[:, None]
 
+    def trained_coordinates(self) -> tuple[np.ndarray, np.ndarray]:
+        """Views of `context` and `word`, without any coordinate for rarity."""
+        columns = slice(-1 if self.has_rarity else None)
+        return self.context[:, columns], self.word[:, columns]
+
     def is_normalised(self) -> bool:
         """Whether the trained context vectors were scaled to length 1, judging by a sample."""
         trained = np.flatnonzero(self.accumulators[:, CONTEXT_SQUARES])

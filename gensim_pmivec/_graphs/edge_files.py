@@ -70,7 +70,7 @@ def numbered_ends(sources: Sequence[Any], targets: Sequence[Any], numbers: dict[
 def check_columns(columns: Columns | None) -> None:
     if columns is not None and not (
         isinstance(columns, list | tuple)
-        and all(isinstance(each, str) or (isinstance(each, Integral) and each >= 0) for each in columns)
+        and all(isinstance(each, str) or (isinstance(each, Integral) and int(each) >= 0) for each in columns)
         and len(set(columns)) == len(columns) in (2, 3)
     ):
         raise ValueError(
@@ -97,7 +97,7 @@ def edge_columns(
     else:
         named = [place for place in range(width) if not header or header[place]]
         ends = _named_ends(header or []) or named[:2]
-        others = [place for place in named if place not in ends]
+        others = [p for p in named if p not in ends and not (header and header[p].lower() == "id")]
         if header and len(others) > 1 and not _named_ends(header):
             raise ValueError(f"{has}: give the columns of the source, the target and any weight")
         weights = [place for place in others if not header or _WEIGHT.fullmatch(header[place])]
@@ -136,6 +136,6 @@ def _warn_of_header(table: Table, ends: list[np.ndarray]) -> None:
         return
     if sum(int(np.isin(block, ends[0][:2]).sum()) for block in ends) == 2:
         warn(
-            f"{table.path}, line {first.number}: {first.cells!r:.80} was read as an edge, but its nodes have no "
-            "other. If it is a header, give the columns by name; if not, give them as 0 and 1"
+            f"{table.path}, line {first.number}: {first.cells!r:.80} was read as an edge, but its nodes have "
+            "no other. If it is a header, give the columns by name; if not, give them as 0 and 1"
         )

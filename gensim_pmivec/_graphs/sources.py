@@ -1,7 +1,7 @@
 """From whatever a user gives as a graph to a `Graph`."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ _AN_EDGE = "(source, target) or (source, target, weight)"
 
 
 def files_of(given: Any) -> list[FilePath]:
-    """The edge lists that `given` names. Two bare strings are more likely one edge, so paths must be marked."""
+    """The edge lists that `given` names. Two strings are more likely an edge, so several must be Paths."""
     is_several = isinstance(given, list | tuple) and given and all(isinstance(p, os.PathLike) for p in given)
     return find_files(given) if is_several or isinstance(given, str | os.PathLike) else []
 
@@ -42,8 +42,8 @@ def as_graph(
     check_columns(columns)
     is_directed = False
     if files := files_of(given):
-        edges = read_edge_files(files, Decoding(encoding, advice="give its encoding"), columns, weighted)
-    elif hasattr(given, "iloc") and hasattr(given, "columns"):
+        return graph_of_files(files, bool(directed), weighted, columns, encoding)
+    if hasattr(given, "iloc") and hasattr(given, "columns"):
         edges = _of_frame(given, columns, weighted)
     elif columns:
         raise TypeError(f"columns is for files and DataFrames, not for a {type(given).__name__}")
@@ -60,12 +60,24 @@ def as_graph(
         edges = _of_array(np.asarray(given), weighted)
     else:
         edges = _of_rows(given, weighted)
+    return _checked(edges, is_directed if directed is None else bool(directed), weighted, "the graph")
+
+
+def graph_of_files(
+    files: Sequence[FilePath], directed: bool, weighted: bool | None, columns: Columns | None, encoding: str
+) -> Graph:
+    check_columns(columns)
+    edges = read_edge_files(files, Decoding(encoding, advice="give its encoding"), columns, weighted)
+    return _checked(edges, directed, weighted, ", ".join(map(shown, files)))
+
+
+def _checked(edges: Edges, directed: bool, weighted: bool | None, name: str) -> Graph:
     if not len(edges.sources):
-        raise ValueError(f"{', '.join(map(shown, files)) or 'the graph':.200} has no edges")
+        raise ValueError(f"{name:.200} has no edges")
     if weighted and edges.weights is None:
         raise ValueError("weighted=True, but the edges have no weights")
     edges = edges._replace(weights=None) if weighted is False else edges
-    graph = Graph.of(edges, is_directed if directed is None else bool(directed))
+    graph = Graph.of(edges, directed)
     if not graph.matrix.nnz:
         raise ValueError("the graph has no edges to walk on: every weight is 0")
     return graph

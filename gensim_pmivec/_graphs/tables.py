@@ -22,9 +22,8 @@ _ATTRIBUTES = re.compile(r"(?<=[\s,;|])\{(?:'.*)?\}$")
 _WEIGHT_ATTRIBUTE = re.compile(r"'weight': (?:np\.\w+\()?([^,})]+)")
 _OTHER_FORMATS = {
     r"%%MatrixMarket": "in Matrix Market's format: read it with scipy.io.mmread",
-    r"<\?xml|<graphml|<gexf|\*[Vv]ertices|\*[Nn]etwork|(Creator .*\s+)?graph\s*\[|(strict |di)*graph\b.*\{\n": (
-        "a graph in another format: read it with NetworkX"
-    ),
+    r"<\?xml|<graphml|<gexf|\*[Vv]ertices|\*[Nn]etwork": "XML or Pajek's format: read it with NetworkX",
+    r"(Creator .*\s+)?graph\s*\[|(strict |di)*graph\b.*\{\n": "GML or DOT: read it with NetworkX",
     r'\[?\s*\{\s*"|\[\s*\[': "JSON: read it into a list or a DataFrame",
 }
 
@@ -37,7 +36,7 @@ class Block(NamedTuple):
 class Table:
     """Tabs, semicolons, commas, bars or spaces separate the cells. Comments and titles are dropped.
 
-    The first row is the `header` if `is_header` knows its cells, or if it has words above a column of numbers.
+    The first row is the `header` if `is_header` knows its cells, or if it has words above numbers.
     """
 
     def __init__(self, path: FilePath, decoding: Decoding, is_header: Callable[[list[str]], bool]) -> None:

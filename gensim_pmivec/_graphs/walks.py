@@ -12,7 +12,7 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_pmivec._core.run import Fingerprint
 from gensim_pmivec._core.settings import check_number, check_seed
-from gensim_pmivec._graphs._walker import Walker
+from gensim_pmivec._graphs import _walker
 from gensim_pmivec._graphs.edge_files import Columns
 from gensim_pmivec._graphs.sources import as_graph, files_of
 from gensim_pmivec._text import _words
@@ -140,9 +140,9 @@ class RandomWalks(DrawnCorpus):
         vars(self).update(state)
         self._walker = self._new_walker()
 
-    def _new_walker(self) -> Walker:
+    def _new_walker(self) -> _walker.Walker:
         matrix = self._graph.matrix
-        return Walker(matrix.indptr, matrix.indices, self._uneven_weights(), *self._biases)
+        return _walker.Walker(matrix.indptr, matrix.indices, self._uneven_weights(), *self._biases)
 
     def _uneven_weights(self) -> np.ndarray | None:
         weights = self._graph.weights

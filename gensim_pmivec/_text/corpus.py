@@ -76,7 +76,7 @@ class Corpus(ABC):
 
 
 class DrawnCorpus(Corpus):
-    """Each pass is a random sample, in random order, that follows from a number. So none is cached or shuffled.
+    """Each pass is a shuffled random sample that follows from a number, so none is cached.
 
     Counting and `batches` take draw 0. The fingerprint is of what the passes are drawn from.
     """

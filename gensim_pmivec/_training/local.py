@@ -43,9 +43,8 @@ class LocalPass:
                 logger.info("EPOCH %i - PROGRESS: at %.2f%%, %.0f words/s", number, 100 * share, speed)
 
         reading = epoch.rows, state.settings.batch_words
-        if isinstance(
-            self.corpus, DrawnCorpus
-        ):  # a checkpoint saves `random`, so a resumed run draws the same
+        if isinstance(self.corpus, DrawnCorpus):
+            # A checkpoint saves `random`, so a resumed run draws the same.
             batches = self.corpus.drawn_batches(*reading, int(epoch.random.randint(2**63, dtype="int64")))
         elif state.settings.shuffle:
             batches = shuffled_pass(self.corpus, *reading, np.random.default_rng(epoch.random.randint(2**31)))

@@ -15,7 +15,14 @@ from gensim_pmivec.evaluation._classification import sentence_classification
 from gensim_pmivec.evaluation._corpus_pmi import CorpusPMI, corpus_pmi
 from gensim_pmivec.evaluation._criterion import plot_pmi, pmi_correlation
 from gensim_pmivec.evaluation._evaluate import evaluate
+from gensim_pmivec.evaluation._graphs import (
+    hide_edges,
+    link_prediction,
+    node_classification,
+    read_node_labels,
+)
 from gensim_pmivec.evaluation._lookup import tokenize
+from gensim_pmivec.evaluation._next_item import hold_out_last, next_item
 from gensim_pmivec.evaluation._readers import read_analogies, read_labelled_sentences
 from gensim_pmivec.evaluation._report import Report
 from gensim_pmivec.evaluation._scored_pairs import read_sentence_pairs, read_word_pairs
@@ -32,10 +39,16 @@ __all__ = [
     "compare",
     "corpus_pmi",
     "evaluate",
+    "hide_edges",
+    "hold_out_last",
+    "link_prediction",
+    "next_item",
+    "node_classification",
     "plot_pmi",
     "pmi_correlation",
     "read_analogies",
     "read_labelled_sentences",
+    "read_node_labels",
     "read_sentence_pairs",
     "read_word_pairs",
     "sentence_classification",

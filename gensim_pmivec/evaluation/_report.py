@@ -31,7 +31,12 @@ class Report:
         return data | {name: data[name] | {"note": note} for name, note in notes(self).items()}
 
     def __repr__(self) -> str:
-        rows = [HEADINGS, *((name, *cells(score)) for name, score in shown(self).items())]
+        rows: list[tuple[str, ...]] = [
+            HEADINGS,
+            *((name, *cells(score)) for name, score in shown(self).items()),
+        ]
+        if all(score.word_coverage is None for score in self.scores.values()):
+            rows = [row[:-1] for row in rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
         remarks = list(dict.fromkeys(notes(self).values()))

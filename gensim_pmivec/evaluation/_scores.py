@@ -44,7 +44,7 @@ class Score:
     Attributes
     ----------
     measure : str
-        "pearson", "spearman" or "accuracy".
+        "pearson", "spearman", "accuracy", "ndcg", "coverage", "auc", "micro-f1" or "macro-f1".
     value : float
         NaN if the vectors know too few items, or the items do not vary.
     low, high : float
@@ -113,7 +113,9 @@ def summarise(measure: str, *tests: Answers) -> Score:
     """Score the answers to one test set, or take the mean over several."""
     value, variance = _weighted_mean((test, *test.estimate(measure)) for test in tests)
     covered = sum(int(test.known.sum()) for test in tests)
-    interval = _statistics.accuracy_interval if measure == "accuracy" else _statistics.correlation_interval
+    interval = (
+        _statistics.accuracy_interval if measure in _statistics.SHARES else _statistics.correlation_interval
+    )
     low, high = interval(value, variance, covered)
     total = sum(len(test.known) for test in tests)
     return Score(measure, value, low, high, covered, total, tests, word_coverage=_mean_word_coverage(tests))

@@ -53,7 +53,43 @@ def accuracy(found: np.ndarray, expected: np.ndarray) -> Estimate:
     return float(right.mean()), (right - right.mean()) / len(right)
 
 
-MEASURES = {"pearson": pearson, "spearman": spearman, "accuracy": accuracy}
+def mean_gain(found: np.ndarray, expected: np.ndarray) -> Estimate:
+    return (float(found.mean()), (found - found.mean()) / len(found)) if len(found) else _undefined(0)
+
+
+def auc(found: np.ndarray, expected: np.ndarray) -> Estimate:
+    """The chance that a true item outscores a false one, with the influences of DeLong et al. (1988)."""
+    if expected.all() or not expected.any():
+        return _undefined(len(found))
+    ranks, influence = stats.rankdata(found), np.empty(len(found))
+    for own, sign in (~expected, -1), (expected, 1):
+        outscored = (ranks[own] - stats.rankdata(found[own])) / np.count_nonzero(~own)
+        influence[own] = sign * (outscored - outscored.mean()) / len(outscored)
+    return float(outscored.mean()), influence
+
+
+def macro_f1(found: np.ndarray, expected: np.ndarray) -> Estimate:
+    """Each item has a row, with a column for each label. Labels that none has or gets do not count."""
+    if not len(found):
+        return _undefined(0)
+    return _f1(2.0 * (found & expected), found.astype(float) + expected)
+
+
+def micro_f1(found: np.ndarray, expected: np.ndarray) -> Estimate:
+    if not len(found):
+        return _undefined(0)
+    return _f1(2.0 * (found & expected).sum(1, keepdims=True), (found.sum(1) + expected.sum(1))[:, None])
+
+
+def _f1(twice_right: np.ndarray, sizes: np.ndarray) -> Estimate:
+    twice_right, sizes = (each[:, sizes.any(axis=0)] for each in (twice_right, sizes))
+    values = twice_right.sum(axis=0) / sizes.sum(axis=0)
+    return float(values.mean()), ((twice_right - values * sizes) / sizes.sum(axis=0)).mean(axis=1)
+
+
+CORRELATIONS = {"pearson": pearson, "spearman": spearman}
+SHARES = {"accuracy": accuracy, "ndcg": mean_gain, "auc": auc, "micro-f1": micro_f1, "macro-f1": macro_f1}
+MEASURES = CORRELATIONS | SHARES
 
 
 def variance(influence: np.ndarray, members: np.ndarray) -> float:

@@ -39,8 +39,11 @@ def test_tagged(printed_by):
 
 
 def test_graph(printed_by):
-    [[share]] = printed_by("graph").values()
-    assert float(share) > 0.95
+    assert float(*printed_by("graph")["Nodes put in their own community"]) > 0.95
+
+
+def test_recommend(printed_by):
+    assert [item[:3] for item in printed_by("recommend")["After socks and tea"]] == ["tea"] * 3
 
 
 @needs_libraries

@@ -212,3 +212,9 @@ def test_unknown_words_count_in_sentences(inflected, subwords, weighting):
         assert [row.any() for row in rows] == [True, False, True]
     assert not inflected.sentence_vectors([[]], weighting=weighting, subwords=subwords).any()
     assert not inflected.sentence_vectors(sentences, weighting=weighting)[2].any()
+
+
+def test_a_vector_that_the_user_added_is_kept(inflected):
+    model = copy.deepcopy(inflected)
+    model.wv.add_vectors(["ploughungs"], [given := model.wv["anchora"].copy()])
+    np.testing.assert_allclose(model.subword_vectors()["ploughungs"], given, atol=1e-5)
