@@ -1,4 +1,4 @@
-"""One use of a word as a vector: `context_weights(...) @ context_table(...)`.
+"""The uses of a word as a vector in the space of `wv`: `context_weights(...) @ context_table(...)`.
 
 This is an à la carte embedding (Khodak et al., 2018), whose matrix comes from the word vectors alone.
 """
@@ -11,33 +11,43 @@ REACH = 10
 LEAST_VARIANCE = 1e-3
 
 
-def context_ids(ids: np.ndarray, ends: np.ndarray, places: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """A row for each place, with the id at each offset from it, or -1 outside its sentence."""
-    sentences = np.searchsorted(ends, places, side="right")
-    starts = np.where(sentences, ends[sentences - 1], 0)
-    near = places[:, None] + offsets
-    inside = (near >= starts[:, None]) & (near < ends[sentences, None])
-    return np.where(inside, ids.take(near, mode="clip"), -1)
+def offsets(reach: int) -> np.ndarray:
+    return np.delete(np.arange(-reach, reach + 1), reach)
+
+
+def context_ids(
+    ids: np.ndarray, uses: tuple[np.ndarray, np.ndarray], limits: tuple[np.ndarray, np.ndarray], reach: int
+) -> np.ndarray:
+    """A row for each use, with `reach` ids from each side, or -1 beyond its limits.
+
+    `uses` and `limits` are the starts and the ends of spans in `ids`.
+    """
+    near = np.hstack([uses[0][:, None] + np.arange(-reach, 0), uses[1][:, None] + np.arange(reach)])
+    inside = (near >= limits[0][:, None]) & (near < limits[1][:, None])
+    return np.where(inside, ids.take(near, mode="clip") if len(ids) else -1, -1)
+
+
+def summed(
+    near: np.ndarray, weights: np.ndarray, owners: np.ndarray, shape: tuple[int, int]
+) -> sparse.csr_array:
+    """A row for each owner, with the weights of the ids in its rows of `near`. `owners` ascends."""
+    known = near >= 0
+    starts = np.append(0, known.sum(axis=1).cumsum())[np.searchsorted(owners, np.arange(shape[0] + 1))]
+    entries = np.broadcast_to(weights.astype(np.float32), near.shape)[known]
+    return sparse.csr_array((entries, near[known], starts), shape)
 
 
 def context_weights(
-    ids: np.ndarray, ends: np.ndarray, places: np.ndarray, keep_chances: np.ndarray
+    near: np.ndarray, keep_chances: np.ndarray, owners: np.ndarray, count: int
 ) -> sparse.csr_array:
-    """A row for each place in `ids`, and a column for each id. An id of -1 takes up room, but has no weight.
-
-    A word within `REACH` places weighs its chance of surviving subsampling, over its distance.
-    """
-    offsets = np.delete(np.arange(-REACH, REACH + 1), REACH)
-    near = context_ids(ids, ends, places, offsets)
-    known = near >= 0
-    weights = keep_chances.astype(np.float32, copy=False)[near] / np.abs(offsets).astype(np.float32)
-    entries = weights[known], near[known], np.append(0, known.sum(axis=1).cumsum())
-    return sparse.csr_array(entries, shape=(len(places), len(keep_chances)))
+    """A word weighs its chance of surviving subsampling, over its distance."""
+    weights = keep_chances[near] / np.abs(offsets(near.shape[1] // 2))
+    return summed(near, weights, owners, (count, len(keep_chances)))
 
 
-def context_table(word_vectors: np.ndarray) -> np.ndarray:
-    """What each word adds to a context: the centred word vectors I, times Cov(I) to the power of -1/2."""
-    centred = word_vectors - word_vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+def context_table(word_vectors: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """What each word adds to a context: I less its mean in the text, times its covariance to the -1/2."""
+    centred = np.subtract(word_vectors, shares.astype(np.float32) @ word_vectors, dtype=np.float32)
     variances, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64) / len(centred))
     least = max(LEAST_VARIANCE * variances.mean(), 1e-12)
     return centred @ ((axes / np.sqrt(np.maximum(variances, least))) @ axes.T).astype(np.float32)

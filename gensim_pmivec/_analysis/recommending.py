@@ -9,7 +9,7 @@ import numpy as np
 
 from gensim_pmivec._analysis.ranking import MOST_QUERIES_AT_A_TIME, best_items, queries_at_a_time
 from gensim_pmivec._core.settings import check_number
-from gensim_pmivec._core.weights import row_lengths
+from gensim_pmivec._core.weights import row_lengths, unit
 from gensim_pmivec._warning import warn
 
 RECENT_ITEMS, AGE_POWER, RIDGE = 10, -1.1, 4.0
@@ -120,9 +120,9 @@ class Recommender:
         # Ridge regression, so that several items of one kind do not drown out one of another.
         gram = directions @ directions.transpose(0, 2, 1) + RIDGE * np.eye(RECENT_ITEMS, dtype=np.float32)
         wanted = np.arange(1, RECENT_ITEMS + 1, dtype=np.float32)[:, None] ** AGE_POWER * is_item
-        both = _unit(directions + _unit(self._word[recent])) * is_item
+        both = unit(directions + unit(self._word[recent])) * is_item
         result = np.ones((len(histories), self.item_vectors.shape[1]), np.float32)
-        result[:, :-1] = _unit((np.linalg.solve(gram, wanted) * both).sum(axis=1))
+        result[:, :-1] = unit((np.linalg.solve(gram, wanted) * both).sum(axis=1))
         return result
 
 
@@ -135,10 +135,6 @@ def _usual_distance(directions: np.ndarray, counts: np.ndarray) -> float:
         directions, directions[sample], min(NEIGHBOUR + 1, len(counts)), (nothing, nothing)
     )
     return float(1 - np.median(cosines[:, -1]))
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-30))
 
 
 def ranks_of(targets: Sequence[Any], lists: Iterable[Sequence[Any]]) -> np.ndarray:

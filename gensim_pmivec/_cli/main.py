@@ -42,7 +42,7 @@ class _Commands(click.Group):
             ctx.fail(f"there is no command {cmd_name!r}; the commands are {', '.join(self.commands)}")
         command = self.commands[cmd_name]
         for parameter in command.params:
-            if parameter.metavar == "TEXT..." or (
+            if parameter.metavar in ("TEXT...", "[TEXT]...") or (
                 parameter.multiple and parameter.metavar in ("TEXT", "FILE")
             ):
                 parameter.callback = lambda context, parameter, names: tuple(_without_wildcards(names))

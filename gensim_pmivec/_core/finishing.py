@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from gensim_pmivec._core.parallel import for_row_blocks
-from gensim_pmivec._core.weights import CONTEXT_SQUARES, Weights, row_lengths
+from gensim_pmivec._core.weights import CONTEXT_SQUARES, Weights, row_lengths, unit
 from gensim_pmivec._core.words import WordStatistics
 
 WHITENING_POWER, LEAST_VARIANCE = -0.15, 0.2  # of the mean variance; weaker directions are mostly noise
@@ -48,9 +48,7 @@ def finish_vectors(
         own, share = context[part] - mean, learned[part, None]
         length = _lengths(own)
         both = (
-            own / length
-            if turn is None
-            else (own / length) @ whitening + _unit(word[part] - word_mean) @ turn
+            own / length if turn is None else (own / length) @ whitening + unit(word[part] - word_mean) @ turn
         )
         better = both * (
             length * (length / usual_length) ** np.float32(LENGTH_POWER * strength) / _lengths(both)
@@ -74,7 +72,7 @@ def _maps(
     """The matrices that take unit word and context vectors into one, slightly whitened, space."""
     if len(context) <= 2 * context.shape[1]:  # so few words could be turned onto anything
         return None, None
-    context, word = _unit(context), _unit(word)
+    context, word = unit(context), unit(word)
     left, _, right = np.linalg.svd(((word * np.sqrt(shares)[:, None]).T @ context).astype(np.float64))
     turn = (left @ right).astype(np.float32)  # orthogonal Procrustes
     both = context + word @ turn
@@ -91,10 +89,6 @@ def _maps(
 
 def _lengths(vectors: np.ndarray) -> np.ndarray:
     return np.maximum(row_lengths(vectors), _TINY)[:, None]
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / _lengths(vectors)
 
 
 @contextmanager

@@ -95,3 +95,9 @@ def return_to_sphere(vectors: np.ndarray) -> None:
     lengths = row_lengths(vectors)
     off = np.flatnonzero((abs(lengths - 1) > 1e-5) & (lengths > 0))
     vectors[off] /= lengths[off, None]
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Along the last axis. Zeros stay so."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    return vectors / np.maximum(lengths, np.float32(1e-20))[..., None]

@@ -18,9 +18,13 @@ class WordStatistics:
     corpus_size: float | None  # unknown if the counts were given, since they may be on any scale
 
     @cached_property
+    def keep_chances(self) -> np.ndarray:
+        return (self.keep_thresholds + 1.0) / 2**32
+
+    @cached_property
     def kept_counts(self) -> np.ndarray:
         """How often each word is expected in one epoch, after subsampling."""
-        return self.counts * ((self.keep_thresholds + 1.0) / 2**32)
+        return self.counts * self.keep_chances
 
     @cached_property
     def token_shares(self) -> np.ndarray:

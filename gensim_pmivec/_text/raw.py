@@ -15,9 +15,11 @@ from gensim_pmivec._text import _words
 from gensim_pmivec._text.batches import LARGEST_BATCH, Batch, joined, rebatched
 from gensim_pmivec._text.corpus import Corpus, Passes, Rows, in_pieces, numbered
 from gensim_pmivec._text.formats import FORMATS, RECORDS, format_by_name, read_documents
+from gensim_pmivec._text.formats.records import field_names
 from gensim_pmivec._text.raw_files import BLOCK_CHARACTERS, Decoding, can_be_read_again, find_files
 from gensim_pmivec._text.raw_words import lower_case, separate_words
 from gensim_pmivec._text.recipe import Recipe
+from gensim_pmivec._text.table import places_named
 from gensim_pmivec._warning import in_python
 
 # A longer line is cut at white space, so that memory does not grow with it.
@@ -101,6 +103,30 @@ class RawText(Corpus):
         """The same text, whose batches give each sentence's "document" and its values in these columns."""
         return self._with(_columns=names)
 
+    def is_table(self, path: FilePath) -> bool:
+        return (self._format or format_by_name(path)) in RECORDS
+
+    def other_columns(self) -> list[str]:
+        """The names beside the text's that every file has just once."""
+        if not self._field or self.passes is Passes.ONCE or not all(map(self.is_table, self.paths)):
+            return []
+        first, *others = (
+            field_names(path, self._format or format_by_name(path) or "", self._field, self._decoding)
+            for path in self.paths
+        )
+        own = places_named(self._field, first)
+        shared = (name for name in first if all(each.count(name) == 1 for each in (first, *others)))
+        return [name for name in shared if name and first.index(name) not in own]
+
+    def as_written(self, *columns: str) -> Iterator[Passage]:
+        """The passages with their own lines, and their values in these columns."""
+        return self._with(_columns=columns, _paragraphs=False).passages()
+
+    def split(self, texts: Sequence[str]) -> Iterator[list[str]]:
+        """The words of each text, whatever its lines."""
+        lines = "\n".join(text.replace("\n", " ") for text in texts)
+        return self.words_of([Passage(lines, 0, self.paths[0], 1, ())])
+
     def _with(self, **changes: Any) -> "RawText":
         vars(result := copy.copy(self)).update(changes)
         return result
@@ -182,7 +208,7 @@ class RawText(Corpus):
     def passages(self) -> Iterator[Passage]:
         """The text as it is written, in the order of its files."""
         numbers = count()
-        has_records = any((self._format or format_by_name(path)) in RECORDS for path in self.paths)
+        has_records = any(map(self.is_table, self.paths))
         for path in self.paths:
             options = self._format, self._field, self._columns or (), self._decoding, has_records
             for (content, line, values), number in zip(read_documents(path, *options), numbers, strict=False):

@@ -1,11 +1,12 @@
 """How raw text becomes a model's words."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from gensim.models.phrases import FrozenPhrases
 
-from gensim_pmivec._text.raw_words import built_in_words
+from gensim_pmivec._text.raw_words import built_in_words, lower_case, separate_words
 
 # The attribute of `wv` that holds a recipe, as plain values, so that the vectors open without this package.
 ATTRIBUTE = "pmivec_recipe"
@@ -41,6 +42,11 @@ class Recipe:
     def words(self, text: str) -> list[str]:
         """The words of one sentence."""
         return self.joined(text.split() if self.tokenized else built_in_words(text))
+
+    def split(self, texts: Sequence[str]) -> Iterator[list[str]]:
+        """The words of each text, without phrases. Many short texts are quicker together."""
+        lines = "\n".join(text.replace("\n", " ") for text in texts)
+        return map(str.split, (lines if self.tokenized else lower_case(separate_words(lines))).split("\n"))
 
     def joined(self, words: list[str]) -> list[str]:
         """The words, with the phrases among them joined."""

@@ -94,6 +94,11 @@ def read_columns(
         yield row.number, [row.cells[place] if place < len(row.cells) else "" for place in places]
 
 
+def header_of(lines: Iterator[str], path: FilePath, name: str, quoted: bool) -> list[str]:
+    head = list(islice(lines, ROWS_ABOVE_HEADER + 1))
+    return _find_header(head, path, name, quoted).cells if any(map(str.strip, head)) else []
+
+
 def _find_header(head: list[str], path: FilePath, name: str, quoted: bool) -> Row:
     """The first row that has the name. One that follows a full row of its own width is data, not a header."""
     found = []

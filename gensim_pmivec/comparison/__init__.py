@@ -1,4 +1,4 @@
-"""Which words changed between two corpora, beyond chance, and how; and how firm one corpus's vectors are.
+"""Which words changed between corpora or over time, and how; and how firm one corpus's vectors are.
 
 >>> from gensim.test.utils import lee_corpus_list as news
 >>> from gensim_pmivec.comparison import compare
@@ -9,15 +9,21 @@
 """
 
 from gensim_pmivec.comparison._alignment import align
-from gensim_pmivec.comparison._comparing import CorpusComparison, WordChange, compare
-from gensim_pmivec.comparison._evidence import Collocate
+from gensim_pmivec.comparison._comparing import compare
+from gensim_pmivec.comparison._evidence import Collocate, Quote
+from gensim_pmivec.comparison._keyness import Keyness
+from gensim_pmivec.comparison._result import CorpusComparison, WordChange
 from gensim_pmivec.comparison._stability import Interval, Stability, stability
+from gensim_pmivec.comparison._trajectory import Trajectory
 
 __all__ = [
     "Collocate",
     "CorpusComparison",
     "Interval",
+    "Keyness",
+    "Quote",
     "Stability",
+    "Trajectory",
     "WordChange",
     "align",
     "compare",

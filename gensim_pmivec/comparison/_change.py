@@ -1,101 +1,79 @@
-"""How far a word's mean context moved, beyond what differs between blocks. See docs/comparing.md."""
+"""How far a word's mean context moved, with an interval and a p-value. See docs/comparing.md."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
-from gensim_pmivec.comparison._contexts import Contexts
-from gensim_pmivec.comparison._uses import BLOCKS, Uses
+from gensim_pmivec.comparison._contexts import REACH, Contexts
+from gensim_pmivec.comparison._testing import ROUNDING, Cells, contrasts, distances, shares_in_eras
+from gensim_pmivec.comparison._uses import Uses
 
-# A block with this many uses of a word has half the weight of one with very many.
+# A cell with this many uses of a word has half the weight of one with very many.
 HALF_WEIGHT_USES = 4
-# A word whose blocks have twice this much weight in each corpus has its score halved, as mostly noise.
+# A word whose cells have twice this much weight in each era has its score halved, as mostly noise.
 LITTLE_WEIGHT = 4
 # A distance is measured against the contexts' own size, and this many times its spread by chance.
 SPREADS = 10
-WORDS_IN_A_BAND = 300
 _NUMBERS_AT_A_TIME = 1 << 21
-_ROUNDING = 1e-6
-_IN_FIRST = np.arange(2 * BLOCKS) < BLOCKS
 
 
 class Changes(NamedTuple):
     scores: np.ndarray
-    q_values: np.ndarray
-    by_chance: np.ndarray  # one draw of each word's score, had it not changed
+    lows: np.ndarray
+    highs: np.ndarray
+    p_values: np.ndarray
 
 
-def changes(uses: Uses, contexts: Contexts, counts: np.ndarray, random: np.random.Generator) -> Changes:
-    """`counts` has each compared word's count in each corpus."""
-    parts = [_distances(*part, contexts.drift, random) for part in _block_means(uses, contexts)]
-    distances, drawn, p_values, trust = np.hstack(parts)
-    usual = _usual_at((1 / counts).sum(axis=0), distances)
-    return Changes(
-        (distances - usual) * trust, stats.false_discovery_control(p_values), (drawn - usual) * trust
-    )
+def changes(phrases: Sequence[Sequence[int]], uses: Uses, contexts: Contexts, cells: Cells) -> Changes:
+    """Each phrase is the ids of one word or more."""
+    size = len(cells.era)
+    step, parts = _NUMBERS_AT_A_TIME // (size * max(contexts.drift.shape[1], size, 300)) + 1, []
+    for first in range(0, len(phrases), step):
+        samples = [uses.sample(ids) for ids in phrases[first : first + step]]
+        owners = np.concatenate(
+            [cells.of_passage[each.passages] + np.int64(n * size) for n, each in enumerate(samples)]
+        )
+        near, order = (
+            np.vstack([uses.around(each, REACH) for each in samples]),
+            np.argsort(owners, kind="stable"),
+        )
+        sizes = np.bincount(owners, minlength=len(samples) * size).reshape(-1, size)
+        sums = contexts.sums(near[order], owners[order], sizes.size).reshape(*sizes.shape, -1)
+        means = sums / sizes.clip(1).astype(np.float32)[..., None]
+        parts.append(_measured(means, sizes / (sizes + HALF_WEIGHT_USES), contexts.drift, cells))
+    return Changes(*np.hstack(parts))
 
 
-def _block_means(uses: Uses, contexts: Contexts) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For some words at a time: their mean context in each block, and their numbers of uses there."""
-    step = _NUMBERS_AT_A_TIME // (2 * BLOCKS * max(len(contexts.drift), 300)) + 1
-    for first in range(0, len(uses.counts), step):
-        counts = uses.counts[first : first + step]
-        places = uses.of(first, first + len(counts))
-        cells = np.repeat(np.arange(len(counts)) * 2 * BLOCKS, counts) + places.blocks
-        sizes = np.bincount(cells, minlength=len(counts) * 2 * BLOCKS)
-        means = contexts.sums(places.positions, sizes) / sizes.clip(1).astype(np.float32)[:, None]
-        yield means.reshape(len(counts), 2 * BLOCKS, -1), sizes.reshape(len(counts), -1)
-
-
-def _distances(
-    means: np.ndarray, sizes: np.ndarray, drift: np.ndarray, random: np.random.Generator
-) -> np.ndarray:
-    """Four rows: each word's distance, a draw of it by chance, its p-value, and how far to trust it."""
-    weight = sizes / (sizes + HALF_WEIGHT_USES)
-    pooled, first, second = (_shares(weight * where) for where in (1, _IN_FIRST, ~_IN_FIRST))
-    contrast = second - first
+def _measured(means: np.ndarray, weights: np.ndarray, drift: np.ndarray, cells: Cells) -> np.ndarray:
+    form, shares = contrasts(weights, cells), shares_in_eras(weights, cells)
+    of_eras = (shares[:, None] * cells.in_era.T).astype(np.float32) @ means
     # A word may follow the drift of the whole text, as "and" does, or not, as a term does. Neither is change.
-    followed = ((means @ drift * contrast).sum(1) / (drift @ drift + _ROUNDING**2)).clip(0, 1)
-    means += (followed[:, None] * (_IN_FIRST - 0.5)).astype(np.float32)[..., None] * drift
-    products = (means @ means.transpose(0, 2, 1)).astype(np.float64)
-    to_mean = np.einsum("wij,wj->wi", products, pooled)
-    centred = products - to_mean[:, None] - to_mean[..., None] + (to_mean * pooled).sum(1)[:, None, None]
-    squared = _form(centred, contrast)
-    # A block pulls the pooled mean towards itself, and so seems to stray less than it does.
-    levered = contrast / np.sqrt(1 - pooled)
-    pairs = centred * levered[:, None] * levered[..., None]
-    # A block's product with itself is what it adds by chance. Only what blocks agree on is change.
-    excess = squared - np.trace(pairs, axis1=1, axis2=2)
-    pairs *= 1 - np.eye(2 * BLOCKS)
-    spread = np.sqrt(2 * np.square(pairs).sum((1, 2)))
-    scale = (_form(products, first + second) + squared) / 4 + SPREADS * spread + _ROUNDING
-    drawn = _form(pairs, random.choice([-1.0, 1.0], sizes.shape))
-    trust = 1 / (1 + (LITTLE_WEIGHT / weight.reshape(-1, 2, BLOCKS).sum(2)).sum(1) ** 2)
-    return np.array([excess / scale, drawn / scale, _p_values(pairs, excess, spread), trust])
+    drifts = form @ drift
+    followed = ((drifts * of_eras).sum((1, 2)) / ((drifts * drift).sum((1, 2)) + ROUNDING**2)).clip(0, 1)
+    taken = followed.astype(np.float32)[:, None, None] * drift
+    means, of_eras = means - taken[:, cells.era], of_eras - taken
+    found = distances(means, weights, cells)
+
+    # How much a block's straying from its eras' means adds along the direction of the change.
+    direction = (form @ of_eras).astype(np.float32)
+    along = np.einsum("wcd,wcd->wc", means - of_eras[:, cells.era], direction[:, cells.era])
+    strays = (along * shares / np.sqrt((1 - shares).clip(0.01))) @ cells.in_block
+    slope = 4 * np.square(strays).sum(axis=1) / ((direction * of_eras).sum((1, 2)) + ROUNDING)
+    low = _bound(found.excess, found.spread, slope, stats.pearson3.isf(0.025, found.skew))
+    high = _bound(found.excess, found.spread, slope, stats.norm.ppf(0.025))
+
+    in_eras = weights @ cells.in_era
+    present = (in_eras > 0) / (in_eras > 0).sum(axis=1, keepdims=True).clip(1)
+    size = (np.square(of_eras).sum(axis=2) * present).sum(axis=1)
+    trust = 1 / (1 + (2 * LITTLE_WEIGHT * present / in_eras.clip(1e-30)).sum(axis=1) ** 2)
+    scale = trust / (size + SPREADS * found.spread)
+    return np.array([found.excess * scale, low * scale, high * scale, found.p_values])
 
 
-def _p_values(pairs: np.ndarray, excess: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    """With no change, each block might as well have strayed the opposite way.
-
-    The sum over pairs of blocks, under such random signs, is matched in three moments by a chi-square.
-    """
-    spread = spread + _ROUNDING
-    skew = 8 * ((pairs @ pairs) * pairs).sum((1, 2)) / spread**3
-    return stats.pearson3.sf(excess / spread, skew.clip(0.1))
-
-
-def _usual_at(rarity: np.ndarray, distances: np.ndarray) -> np.ndarray:
-    """The median distance of the words that are about as rare as each."""
-    bands = np.array_split(np.argsort(rarity, kind="stable"), max(len(rarity) // WORDS_IN_A_BAND, 1))
-    middles, medians = ([np.median(values[band]) for band in bands] for values in (rarity, distances))
-    return np.interp(rarity, middles, medians)
-
-
-def _shares(weights: np.ndarray) -> np.ndarray:
-    return weights / weights.sum(axis=1, keepdims=True)
-
-
-def _form(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    return (vectors[:, None] @ matrices @ vectors[..., None])[:, 0, 0]
+def _bound(excess: np.ndarray, spread: np.ndarray, slope: np.ndarray, quantile: np.ndarray) -> np.ndarray:
+    """The true distance d from which `excess` lies so many spreads, if its variance is spread² + slope d."""
+    plain, half = excess - quantile * spread, quantile**2 * slope / 2
+    root = np.sqrt((half**2 + 2 * half * excess + (quantile * spread) ** 2).clip(0))
+    return np.where(plain > 0, excess + half - np.sign(quantile) * root, plain)

@@ -1,19 +1,23 @@
-"""What shows a reader how one word changed: its collocates, and sentences."""
+"""What shows a reader how one word changed: its collocates, and quotations."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gensim_pmivec._text.raw_words import lower_case
 from gensim_pmivec.comparison._contexts import REACH, Contexts
-from gensim_pmivec.comparison._uses import BLOCKS, Places, Uses
+from gensim_pmivec.comparison._keyness import log_likelihood
+from gensim_pmivec.comparison._study import Study
+from gensim_pmivec.comparison._testing import Cells
+from gensim_pmivec.comparison._uses import Places, Uses
 
 # A collocate meets the word in this many blocks, or it may be one author's.
 LEAST_BLOCKS = 3
-EXAMPLE_REACH = 12
+EXAMPLE_REACH, QUOTE_CHARACTERS = 12, 110  # on each side
 
 
 class Collocate(NamedTuple):
-    """A word whose PMI with another shifted, in nats, and how often the two met in each corpus."""
+    """A word whose PMI with another shifted, in nats, and how often the two met in each group."""
 
     word: Any
     shift: float
@@ -21,51 +25,136 @@ class Collocate(NamedTuple):
     second_meetings: int
 
 
-def collocates(
-    uses: Uses, places: Places, shares: np.ndarray, topn: int
-) -> tuple[list[Collocate], list[Collocate]]:
-    """The lost ones and the gained ones. `shares` has each id's share of each corpus."""
-    near = uses.around(places.positions, REACH)
-    own = near[0, REACH]
-    # A use counts a word once, however often its context repeats it.
-    near.sort(axis=1)
-    counted = (near >= 0) & (near != own) & (np.diff(near, axis=1, prepend=-1) != 0)
-    ids, numbers = np.unique(near[counted], return_inverse=True)
-    cells = places.blocks[counted.nonzero()[0]].astype(np.intp) * len(ids) + numbers
-    by_block = np.bincount(cells, minlength=2 * BLOCKS * len(ids)).reshape(2, BLOCKS, len(ids))
-    met, blocks = by_block.sum(axis=1), (by_block > 0).sum(axis=1)
-    expected = met.sum(axis=1, keepdims=True) * shares[:, ids]
-    # Each corpus gets one more meeting, at the rate of both together, so that little evidence shifts little.
-    pmi = np.log((met + 1) / (expected + expected.sum(axis=0) / met.sum(axis=0)))
-    shifts = pmi[1] - pmi[0]
+class Quote(NamedTuple):
+    """One use of a word, as it was written. `line` is the line or row of `source` that it comes from."""
 
-    def best(corpus: int, gains: np.ndarray) -> list[Collocate]:
-        found = np.flatnonzero((gains > 1e-9) & (pmi[corpus] > 0) & (blocks[corpus] >= LEAST_BLOCKS))
-        found = found[np.argsort(-gains[found], kind="stable")[:topn]]
-        return [Collocate(uses.text.words[ids[n]], float(shifts[n]), *met[:, n].tolist()) for n in found]
+    before: str
+    word: str
+    after: str
+    source: str
+    line: int
+    metadata: dict[str, str]
+
+    def __str__(self) -> str:
+        return self.before + self.word + self.after
+
+    @property
+    def citation(self) -> str:
+        place = f"{self.source}, {'row' if self.source == 'the DataFrame' else 'line'} {self.line}"
+        return "; ".join([place, *(f"{name}: {value}" for name, value in self.metadata.items() if value)])
+
+
+def collocates(
+    uses: Uses, places: Places, cells: Cells, topn: int
+) -> tuple[list[Collocate], list[Collocate]]:
+    """Those that were lost from the first era to the last, and those that were gained, by G²."""
+    text, sides = uses.study.text, [0, -1]
+    # A use counts a word once, however often its context repeats it.
+    near = np.sort(uses.around(places, REACH), axis=1)
+    own = text.ids[places.starts[:1, None] + np.arange(places.length)]
+    counted = (near >= 0) & ~np.isin(near, own) & (np.diff(near, axis=1, prepend=-1) != 0)
+    ids, numbers = np.unique(near[counted], return_inverse=True)
+    owners = cells.of_passage[places.passages[counted.nonzero()[0]]].astype(np.intp) * len(ids) + numbers
+    by_cell = np.bincount(owners, minlength=len(cells.era) * len(ids)).reshape(len(cells.era), len(ids))
+    in_side = cells.in_era.T[sides].astype(np.float64)
+    met, blocks = in_side @ by_cell, in_side @ (by_cell > 0)
+    counts = uses.fresh_counts[sides]
+    # The collocate's share of both eras together, since its own rise may be this word's doing.
+    shares = counts[:, ids].sum(axis=0).clip(1) / counts.sum().clip(1)
+    expected = met.sum(axis=1, keepdims=True).clip(1) * shares
+    # Each era gets one more meeting, at the rate of both together, so that little evidence shifts little.
+    pmi = np.log((met + 1) / (expected + expected.sum(axis=0) / met.sum(axis=0).clip(1)))
+    shifts, evidence = pmi[1] - pmi[0], log_likelihood(met, expected)
+
+    def best(side: int, gains: np.ndarray) -> list[Collocate]:
+        found = np.flatnonzero((gains > 1e-9) & (pmi[side] > 0) & (blocks[side] >= LEAST_BLOCKS))
+        found = found[np.argsort(-evidence[found], kind="stable")[:topn]]
+        return [Collocate(text.words[ids[n]], float(shifts[n]), *map(int, met[:, n])) for n in found]
 
     return best(0, -shifts), best(1, shifts)
 
 
-def examples(
-    uses: Uses, contexts: Contexts, places: Places, topn: int
-) -> tuple[list[list[Any]], list[list[Any]]]:
-    """From each corpus, the uses that are most like its other blocks and least like the other corpus."""
-    vectors = contexts.sums(places.positions, np.ones(len(places.blocks), np.intp))
-    in_block = (places.blocks == np.arange(2 * BLOCKS)[:, None]).astype(np.float32)
-    sizes = in_block.sum(axis=1).reshape(2, BLOCKS, 1)
-    sums = (in_block @ vectors).reshape(2, BLOCKS, -1)
-    totals, counts = sums.sum(axis=1, keepdims=True), sizes.sum(axis=1, keepdims=True)
-    directions = (totals - sums) / (counts - sizes).clip(1) - (totals / counts)[::-1]
-    fits = (vectors * directions.reshape(2 * BLOCKS, -1)[places.blocks]).sum(axis=1)
+def telling_uses(uses: Uses, contexts: Contexts, places: Places, cells: Cells, topn: int) -> list[Places]:
+    """From each era, the uses that are most like its other blocks and least like the other eras."""
+    count, cell = len(places.starts), cells.of_passage[places.passages]
+    vectors = contexts.sums(uses.around(places, REACH), np.arange(count), count)
+    in_cell = (cell == np.arange(len(cells.era))[:, None]).astype(np.float32)
+    sums, sizes = in_cell @ vectors, in_cell.sum(axis=1, keepdims=True)
+    totals, counts = ((cells.in_era.T @ each)[cells.era] for each in (sums, sizes))
+    others = (sums.sum(axis=0) - totals) / (count - counts).clip(1)
+    fits = (vectors * ((totals - sums) / (counts - sizes).clip(1) - others)[cell]).sum(axis=1)
     order = np.argsort(-fits, kind="stable")
     # The best of each block comes before the second best of any.
-    ranks = in_block[:, order].cumsum(axis=1)[places.blocks[order], np.arange(len(order))]
+    ranks = in_cell[:, order].cumsum(axis=1)[cell[order], np.arange(count)]
     order = order[np.argsort(ranks, kind="stable")]
+    return [places.taking(order[cells.era[cell[order]] == era][:topn]) for era in range(cells.era.max() + 1)]
 
-    def passages(corpus: int) -> list[list[Any]]:
-        positions = places.positions[order[places.corpora[order] == corpus][:topn]]
-        rows = uses.around(positions, EXAMPLE_REACH).tolist()
-        return [[uses.text.words[id] for id in row if id >= 0] for row in rows]
 
-    return passages(0), passages(1)
+def _words_around(study: Study, start: int, length: int, passage: int) -> list[list[Any]]:
+    """Within the sentence, or for raw text within the document."""
+    span = [passage, passage + 1] if study.written[passage] is None else _with_neighbours(study, passage)
+    first, end = study.text.bounds[span]
+    edges = max(start - EXAMPLE_REACH, first), start, start + length, min(start + length + EXAMPLE_REACH, end)
+    return [[study.text.words[id] for id in study.text.ids[edges[n] : edges[n + 1]]] for n in range(3)]
+
+
+def _with_neighbours(study: Study, passage: int) -> list[int]:
+    near = [
+        n
+        for n in range(max(passage - 1, 0), min(passage + 2, len(study.document)))
+        if study.document[n] == study.document[passage]
+    ]
+    return [near[0], near[-1] + 1]
+
+
+def examples(study: Study, places: Places) -> list[list[Any]]:
+    found = (
+        _words_around(study, start, places.length, n)
+        for start, n in zip(places.starts, places.passages, strict=True)
+    )
+    return [before + own + after for before, own, after in found]
+
+
+def quotes(study: Study, places: Places) -> list[Quote]:
+    return [
+        _quote(study, start, places.length, n)
+        for start, n in zip(places.starts, places.passages, strict=True)
+    ]
+
+
+def _quote(study: Study, start: int, length: int, passage: int) -> Quote:
+    (source, row, metadata), line = study.sources[study.document[passage]], int(study.line[passage])
+    if study.written[passage] is None:
+        before, own, after = (
+            " ".join(map(str, part)) for part in _words_around(study, start, length, passage)
+        )
+        parts = [before and f"{before} ", own, after and f" {after}"]
+    else:
+        first, end = _with_neighbours(study, passage)
+        earlier, text = ("".join(map(str, study.written[a:b])) for a, b in ((first, passage), (passage, end)))
+        ids = study.text.ids[study.text.bounds[passage] : start + length]
+        spans = _spans_of([study.text.words[id] for id in ids], text)
+        left, right = spans[-length][0], spans[-1][1]
+        line += text.count("\n", 0, left)
+        before, after = earlier + text[:left], text[right:]
+        if len(before) > QUOTE_CHARACTERS:
+            before = "…" + before[-QUOTE_CHARACTERS:].split(" ", 1)[-1]
+        if len(after) > QUOTE_CHARACTERS:
+            after = after[:QUOTE_CHARACTERS].rsplit(" ", 1)[0] + "…"
+        parts = [" ".join(f"<{part}>".split())[1:-1] for part in (before.lstrip(), text[left:right], after)]
+    return Quote(parts[0], parts[1], parts[2], source, line if row is None else row, dict(metadata))
+
+
+def _spans_of(words: list[str], text: str) -> list[tuple[int, int]]:
+    """Where each word stands, found in turn, so that a saved result needs no tokenizer."""
+    if len(folded := lower_case(text)) != len(text):
+        folded = "".join(lower_case(character)[:1] or character for character in text)
+    spans, at = [], 0
+    for word in words:
+        start = None
+        for part in lower_case(str(word)).split("_"):
+            # A word that the tokenizer has respelled must not be found far ahead.
+            if (found := folded.find(part, at, at + len(part) + QUOTE_CHARACTERS)) >= 0:
+                start, at = found if start is None else start, found + len(part)
+        spans.append((at if start is None else start, at))
+    return spans

@@ -11,7 +11,9 @@ from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.corpus import Sentences
 from gensim_pmivec._text.recipe import Recipe
+from gensim_pmivec._text.sources import by_recipe
 from gensim_pmivec._vectors.keyed import nearest
+from gensim_pmivec.comparison._documents import shared_recipe
 from gensim_pmivec.comparison._text import read_text
 from gensim_pmivec.comparison._training import Trainer
 
@@ -33,8 +35,8 @@ def stability(
     """
     check_number("runs", runs, 2, 10_000, whole=True)
     trainer = Trainer(settings)
-    text = read_text({"the corpus": corpus}, recipe)
-    blocks = text.cut(text.spans[0], RESAMPLED_BLOCKS)
+    text = read_text(by_recipe(corpus, shared_recipe({"the corpus": corpus}, recipe) or Recipe()))
+    blocks = text.cut(text.whole, RESAMPLED_BLOCKS)
     return Stability(
         [trainer.train(text, trainer.random.choice(blocks, len(blocks))).wv for _ in range(int(runs))]
     )

@@ -1,41 +1,48 @@
-"""Corpora as word ids, cut into blocks that can be dealt out and trained on again."""
+"""Text as word ids in memory, in passages that can be dealt out and trained on again."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.batches import Batch, rebatched
-from gensim_pmivec._text.corpus import Corpus, Rows, Sentences
+from gensim_pmivec._text.corpus import Corpus, Rows
 from gensim_pmivec._text.recipe import Recipe
-from gensim_pmivec._text.sources import as_corpus, by_recipe
 
-# A longer sentence is cut, so that text with few line breaks has blocks too.
+# A longer sentence is cut, so that text with few line breaks has passages too.
 LONGEST_SENTENCE = 1000
+
+Spans = Sequence[Sequence[int]] | np.ndarray
 
 
 @dataclass(frozen=True)
 class Text:
-    """Several corpora, one after another. A span is a first sentence and the one after the last."""
+    """A span is a first passage and the one after the last."""
 
     words: list[Any]
     ids: np.ndarray
-    bounds: np.ndarray  # where each sentence starts, and where the last one ends
-    spans: list[tuple[int, int]]  # of the corpora
+    bounds: np.ndarray  # where each passage starts, and where the last one ends
     recipe: Recipe | None
+
+    @classmethod
+    def of(cls, words: Iterable[Any], batches: Sequence[Batch], recipe: Recipe | None) -> "Text":
+        lengths = [np.diff(batch.ends, prepend=0) for batch in batches]
+        ids = np.concatenate([np.zeros(0, np.int32), *(batch.ids for batch in batches)])
+        return cls(list(words), ids, np.cumsum(np.concatenate([[0], *lengths]), dtype=np.int64), recipe)
+
+    @property
+    def whole(self) -> tuple[int, int]:
+        return 0, len(self.bounds) - 1
 
     def ids_of(self, span: Sequence[int]) -> np.ndarray:
         return self.ids[self.bounds[span[0]] : self.bounds[span[1]]]
 
-    def counts(self, spans: Sequence[Sequence[int]] | np.ndarray) -> np.ndarray:
-        counts = np.zeros(len(self.words) + 1, np.int64)  # the last place takes the ids of -1
+    def counts(self, spans: Spans) -> np.ndarray:
+        counts = np.zeros(len(self.words), np.int64)
         for span in spans:
             np.add.at(counts, self.ids_of(span), 1)
-        return counts[:-1]
+        return counts
 
     def cut(self, span: Sequence[int], parts: int) -> np.ndarray:
         """Up to so many spans, of about equal numbers of words."""
@@ -44,35 +51,18 @@ class Text:
         return np.column_stack([edges[:-1], edges[1:]])
 
 
-def read_text(corpora: dict[str, Sentences | FilePath], recipe: Recipe | None) -> Text:
-    """Each corpus is read once. Its key names it in errors. A path follows `recipe`, or the other corpus."""
-    for name, corpus in corpora.items():
-        if isinstance(corpus, bytes) or not isinstance(corpus, Iterable | os.PathLike):
-            raise TypeError(f"{name} must be a path or an iterable of lists of words, not {corpus!r:.60}")
-        if not (recipe or isinstance(corpus, str | os.PathLike)):
-            recipe = as_corpus(corpus).recipe
-    opened = {name: by_recipe(corpus, recipe or Recipe()) for name, corpus in corpora.items()}
-    numbers: Rows = {}
-    parts, lengths, edges = [], [], [0]
-    for name, source in opened.items():
-        batches: list[Batch] = []
-        found = source.count(100_000, batches.append)
-        if not found.words:
-            raise ValueError(f"{name} has no words")
-        number_of_id = np.array([numbers.setdefault(word, len(numbers)) for word in found.by_word], np.int32)
-        while batches:
-            batch = batches.pop(0).cut_at(LONGEST_SENTENCE)
-            parts.append(number_of_id[batch.ids])
-            lengths.append(np.diff(batch.ends, prepend=0))
-        edges.append(sum(map(len, lengths)))
-    bounds = np.cumsum(np.concatenate([[0], *lengths]), dtype=np.int64)
-    return Text(list(numbers), np.concatenate(parts), bounds, list(pairwise(edges)), source.recipe)
+def read_text(corpus: Corpus) -> Text:
+    batches: list[Batch] = []
+    found = corpus.count(100_000, lambda batch: batches.append(batch.cut_at(LONGEST_SENTENCE)))
+    if not found.words:
+        raise ValueError("the corpus has no words")
+    return Text.of(found.by_word, batches, corpus.recipe)
 
 
 class Sample(Corpus):
     """Some spans of a text, which may repeat."""
 
-    def __init__(self, text: Text, spans: Sequence[Sequence[int]] | np.ndarray) -> None:
+    def __init__(self, text: Text, spans: Spans) -> None:
         self._text, self._spans, self.recipe = text, spans, text.recipe
 
     def __iter__(self) -> Iterator[list[Any]]:

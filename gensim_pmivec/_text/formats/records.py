@@ -3,11 +3,13 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import count
 from typing import Any, NamedTuple
 
 from gensim_pmivec._paths import FilePath, naming_failure, opened
-from gensim_pmivec._text.table import place_of, read_columns
+from gensim_pmivec._text.raw_files import Decoding, lines_of
+from gensim_pmivec._text.table import header_of, place_of, read_columns
 
 # A record's line or row, from 1, and the values that were asked for.
 Records = Iterator[tuple[int, Sequence[Any]]]
@@ -42,6 +44,22 @@ def read_text_records(
     if format == "jsonl":
         return read_json_lines(lines, path, names, errors)
     return read_columns(lines, path, names, quoted=format == "csv")
+
+
+def field_names(path: FilePath, format: str, field: str, decoding: Decoding) -> list[str]:
+    """Those of the header or the first record. What is wrong with a file shows when it is read."""
+    if format == "parquet":
+        from pyarrow import parquet
+
+        with naming_failure("read", path), opened(path) as file:
+            return parquet.ParquetFile(file).schema_arrow.names
+    lines = lines_of(decoding.read(path))
+    if format != "jsonl":
+        return header_of(lines, path, field, quoted=format == "csv")
+    with suppress(json.JSONDecodeError, RecursionError):
+        if isinstance(record := json.loads(next(filter(str.strip, lines), "")), dict):
+            return list(record)
+    return []
 
 
 def read_json_lines(lines: Iterable[str], path: FilePath, names: Sequence[str], errors: str) -> Records:
