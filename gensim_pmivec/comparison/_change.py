@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import sparse, stats
 
 from gensim_pmivec.comparison._contexts import REACH, Contexts
 from gensim_pmivec.comparison._testing import ROUNDING, Cells, contrasts, distances, shares_in_eras
@@ -26,10 +26,13 @@ class Changes(NamedTuple):
     p_values: np.ndarray
 
 
-def changes(phrases: Sequence[Sequence[int]], uses: Uses, contexts: Contexts, cells: Cells) -> Changes:
-    """Each phrase is the ids of one word or more."""
-    size = len(cells.era)
-    step, parts = _NUMBERS_AT_A_TIME // (size * max(contexts.drift.shape[1], size, 300)) + 1, []
+def changes(
+    phrases: Sequence[Sequence[int]], uses: Uses, contexts: Contexts, cells: Cells, counts: sparse.csr_array
+) -> Changes:
+    """Each phrase is the ids of one word or more. `counts` has every word's count in each cell."""
+    size, of_cells = len(cells.era), contexts.means(counts.T)
+    of_eras = contexts.means((counts @ cells.in_era).T)[cells.era]
+    step, parts = _NUMBERS_AT_A_TIME // (size * max(of_cells.shape[1], size, 300)) + 1, []
     for first in range(0, len(phrases), step):
         samples = [uses.sample(ids) for ids in phrases[first : first + step]]
         owners = np.concatenate(
@@ -42,25 +45,36 @@ def changes(phrases: Sequence[Sequence[int]], uses: Uses, contexts: Contexts, ce
         sizes = np.bincount(owners, minlength=len(samples) * size).reshape(-1, size)
         sums = contexts.sums(near[order], owners[order], sizes.size).reshape(*sizes.shape, -1)
         means = sums / sizes.clip(1).astype(np.float32)[..., None]
-        parts.append(_measured(means, sizes / (sizes + HALF_WEIGHT_USES), contexts.drift, cells))
+        weights = sizes / (sizes + HALF_WEIGHT_USES)
+        # A word that is everywhere strays with the text of each cell, and a rare one with that of its era.
+        drift = of_eras + weights.mean(axis=1, dtype=np.float32)[:, None, None] * (of_cells - of_eras)
+        parts.append(_measured(means, weights, drift, cells))
     return Changes(*np.hstack(parts))
 
 
 def _measured(means: np.ndarray, weights: np.ndarray, drift: np.ndarray, cells: Cells) -> np.ndarray:
     form, shares = contrasts(weights, cells), shares_in_eras(weights, cells)
-    of_eras = (shares[:, None] * cells.in_era.T).astype(np.float32) @ means
-    # A word may follow the drift of the whole text, as "and" does, or not, as a term does. Neither is change.
-    drifts = form @ drift
-    followed = ((drifts * of_eras).sum((1, 2)) / ((drifts * drift).sum((1, 2)) + ROUNDING**2)).clip(0, 1)
-    taken = followed.astype(np.float32)[:, None, None] * drift
-    means, of_eras = means - taken[:, cells.era], of_eras - taken
-    found = distances(means, weights, cells)
+    averaging = (shares[:, None] * cells.in_era.T).astype(np.float32)
+    of_eras, drift_of_eras = averaging @ means, averaging @ drift
 
-    # How much a block's straying from its eras' means adds along the direction of the change.
-    direction = (form @ of_eras).astype(np.float32)
-    along = np.einsum("wcd,wcd->wc", means - of_eras[:, cells.era], direction[:, cells.era])
-    strays = (along * shares / np.sqrt((1 - shares).clip(0.01))) @ cells.in_block
-    slope = 4 * np.square(strays).sum(axis=1) / ((direction * of_eras).sum((1, 2)) + ROUNDING)
+    def noise_along(course: np.ndarray) -> np.ndarray:
+        """The variance of the change in the direction of a course through the eras, from how blocks stray."""
+        direction = (form @ course).astype(np.float32)
+        along = np.einsum("wcd,wcd->wc", means - of_eras[:, cells.era], direction[:, cells.era])
+        strays = (along * shares / np.sqrt((1 - shares).clip(0.01))) @ cells.in_block
+        return np.square(strays).sum(axis=1) / ((direction * course).sum((1, 2)) + ROUNDING**2)
+
+    # A word may follow the drift of the whole text, as "and" does, or not, as a term does. Neither is change.
+    drifts = form @ drift_of_eras
+    followed = (drifts * of_eras).sum((1, 2)) / ((drifts * drift_of_eras).sum((1, 2)) + ROUNDING**2)
+    taken = followed.clip(0, 1).astype(np.float32)[:, None, None]
+    means, of_eras = means - taken * drift, of_eras - taken * drift_of_eras
+    found, slope = distances(means, weights, cells), 4 * noise_along(of_eras)
+    # Where the drift was fitted freely, it took the noise in its direction along.
+    found = found._replace(excess=found.excess + (abs(followed - 0.5) < 0.5) * noise_along(drift_of_eras))
+
+    # The middle is positive exactly if the p-value is under a half, whatever the word's frequency.
+    middle = found.excess - stats.pearson3.median(found.skew) * found.spread
     low = _bound(found.excess, found.spread, slope, stats.pearson3.isf(0.025, found.skew))
     high = _bound(found.excess, found.spread, slope, stats.norm.ppf(0.025))
 
@@ -69,7 +83,7 @@ def _measured(means: np.ndarray, weights: np.ndarray, drift: np.ndarray, cells: 
     size = (np.square(of_eras).sum(axis=2) * present).sum(axis=1)
     trust = 1 / (1 + (2 * LITTLE_WEIGHT * present / in_eras.clip(1e-30)).sum(axis=1) ** 2)
     scale = trust / (size + SPREADS * found.spread)
-    return np.array([found.excess * scale, low * scale, high * scale, found.p_values])
+    return np.array([middle * scale, low * scale, high * scale, found.p_values])
 
 
 def _bound(excess: np.ndarray, spread: np.ndarray, slope: np.ndarray, quantile: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The context of a word's use as one vector: its topic, the word before it and the word after it."""
 
+from typing import Any
+
 import numpy as np
 
 from gensim_pmivec._analysis.contexts import offsets, summed
@@ -14,12 +16,10 @@ NEIGHBOUR_WEIGHT = 0.5
 
 
 class Contexts:
-    """`vectors` has a row for each of `ids`, and `counts` has every id's count in each era.
-
-    `drift` has the mean of all contexts in each era.
-    """
+    """`vectors` has a row for each of `ids`, and `counts` has every id's count in each era."""
 
     def __init__(self, vectors: np.ndarray, ids: np.ndarray, counts: np.ndarray) -> None:
+        self._ids = ids
         self._row_of_id = np.full(counts.shape[1] + 1, -1, np.int32)  # the last is for the id -1
         self._row_of_id[ids] = np.arange(len(ids))
         shares = (counts[:, ids] / counts[:, ids].sum(axis=1, keepdims=True).clip(1)).astype(np.float32)
@@ -32,7 +32,12 @@ class Contexts:
             (beside, slice(REACH - 1, REACH), np.array([NEIGHBOUR_WEIGHT])),
             (beside, slice(REACH, REACH + 1), np.array([NEIGHBOUR_WEIGHT])),
         ]
-        self.drift = np.hstack([shares @ table * float(weights.sum()) for table, _, weights in self._parts])
+
+    def means(self, counts: Any) -> np.ndarray:
+        """The mean of all contexts in each text. A row of `counts`, which may be sparse, has one's counts."""
+        counts = counts[:, self._ids].astype(np.float32)
+        sums = np.hstack([counts @ table * float(weights.sum()) for table, _, weights in self._parts])
+        return sums / counts.sum(axis=1).clip(1)[:, None]
 
     def sums(self, near: np.ndarray, owners: np.ndarray, count: int) -> np.ndarray:
         """For each owner, the sum of the contexts in its rows of `near`. `owners` ascends."""

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse, special, stats
 
 from gensim_pmivec.comparison._testing import Cells, distances
-from gensim_pmivec.comparison._uses import Uses
 
 _NUMBERS_AT_A_TIME = 1 << 21
 
@@ -28,14 +27,9 @@ def log_likelihood(found: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return 2 * special.rel_entr(found, expected.clip(1e-30)).sum(axis=0).clip(0)
 
 
-def keyness(ids: np.ndarray, uses: Uses, cells: Cells) -> np.ndarray:
-    """Three rows: each word's log ratio, G² and p-value. Repeated passages count once, and numbers not."""
-    text, size = uses.study.text, len(cells.era)
-    counted = uses.is_fresh & ~uses.is_numeral[text.ids]
-    owners = np.repeat(cells.of_passage, np.diff(text.bounds))[counted]
-    table = sparse.csr_array(
-        (np.ones(len(owners), np.int32), (text.ids[counted], owners)), (len(text.words), size)
-    )
+def keyness(ids: np.ndarray, table: sparse.csr_array, cells: Cells) -> np.ndarray:
+    """Three rows: each word's log ratio, G² and p-value. `table` has every word's count in each cell."""
+    size = len(cells.era)
     sizes, step = table.sum(axis=0).astype(np.float64), _NUMBERS_AT_A_TIME // size**2 + 1
     return np.hstack(
         [_tested(table[ids[at : at + step]].toarray(), sizes, cells) for at in range(0, len(ids), step)]

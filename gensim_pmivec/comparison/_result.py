@@ -64,6 +64,7 @@ class CorpusComparison:
         self.groups, self.eras, self.unit = study.groups, study.eras, study.unit
         self._uses, self._cells = Uses(study, repeats), cells_of(study.era, study.cluster)
         self._contexts = Contexts(space.word, space.ids, self._uses.fresh_counts)
+        self._in_cells = self._uses.counts_in(self._cells.of_passage, len(self._cells.era))
         self._ids = {word: id for id, word in enumerate(study.text.words)}
         self._min_count = max(settings["min_count"], 1)
         spans = study.spans(study.era, len(study.eras))
@@ -152,7 +153,7 @@ class CorpusComparison:
     def _keyness(self) -> list[Keyness]:
         counts = self._uses.counts
         ids = np.flatnonzero((counts.max(axis=0) >= self._min_count) & ~self._uses.is_numeral)
-        ratios, g2, p_values = keyness(ids, self._uses, self._cells)
+        ratios, g2, p_values = keyness(ids, self._in_cells, self._cells)
         columns = *counts[[0, -1]][:, ids], ratios, g2, self._q_values(p_values)
         rows = list(
             map(Keyness, (self._study.text.words[id] for id in ids), *(each.tolist() for each in columns))
@@ -252,7 +253,7 @@ class CorpusComparison:
         return cls(*_saving.load(path))
 
     def _changes(self, phrases: Any) -> Changes:
-        return changes(phrases, self._uses, self._contexts, self._cells)
+        return changes(phrases, self._uses, self._contexts, self._cells, self._in_cells)
 
     def _q_values(self, p_values: np.ndarray) -> np.ndarray:
         return np.full(len(p_values), np.nan) if self.untested else q_values(p_values)

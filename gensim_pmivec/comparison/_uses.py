@@ -57,6 +57,14 @@ class Uses:
         index = sparse.csr_array(entries, (len(text.ids), len(text.words))).tocsc()  # a counting sort
         self._positions, self._firsts = index.indices, index.indptr
 
+    def counts_in(self, parts: np.ndarray, count: int) -> sparse.csr_array:
+        """Each word's fresh uses in each of `count` parts of the text. `parts` has each passage's."""
+        text = self.study.text
+        counted = self.is_fresh & ~self.is_numeral[text.ids]
+        owners = np.repeat(parts, np.diff(text.bounds))[counted]
+        entries = np.ones(len(owners), np.int32), (text.ids[counted], owners)
+        return sparse.csr_array(entries, (len(text.words), count))
+
     def every(self, ids: Sequence[int]) -> Places:
         """All the uses of a word, or of several in a row."""
         starts = self._positions[self._firsts[ids[0]] : self._firsts[ids[0] + 1]].astype(np.int64)

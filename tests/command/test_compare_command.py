@@ -1,9 +1,11 @@
+import csv
 import json
 import re
 from pathlib import Path
 
 import pytest
 
+from gensim_pmivec import RawText, __version__
 from gensim_pmivec.comparison import compare
 
 MARKUP = "</script><img/src=x>$\\frac$"
@@ -19,21 +21,23 @@ def expected(pmivec, topics):
     ):
         lines = (" ".join(swaps.get(word, word) for word in words) + "\n" for words in topics)
         Path(name).write_text("".join(lines))
-    first, second = (
-        map(str.split, Path(name).read_text().splitlines()) for name in ("early.txt", "later.txt")
+    return compare(
+        *(RawText(name, tokenizer=str.split) for name in ("early.txt", "later.txt")),
+        vector_size=12,
+        workers=1,
     )
-    return compare(first, second, vector_size=12, workers=1)
 
 
 def test_the_command_lists_what_python_finds(pmivec, expected):
     table = expected.table()
     found = pmivec.json(f"compare early.txt later.txt -n 2 {OPTIONS} --word", table[-1].word.upper())
-    assert found["words"] == [row._asdict() for row in (*table[:2], table[-1])]
+    assert found["words"] == expected.records(row.word for row in (*table[:2], table[-1]))
     assert found["words"][0]["word"] == MARKUP
     assert (found["compared"], found["significant"]) == (38, len(expected.most_changed(99, max_q=0.05)))
     status, out, err = pmivec(f"compare early.txt later.txt {OPTIONS} --word novel")
     assert status == 0 and out.splitlines()[1].startswith(MARKUP)
-    assert "3 of 3, on later.txt" in err and "epoch 5/5" in err and "the first corpus lacks it" in err
+    assert "epoch 5/5" in err and "early.txt lacks it" in err and "appeared: novel" in out
+    assert (found["version"], found["seed"], found["settings"]["vector_size"]) == (__version__, 1, 12)
     assert pmivec(f"compare early.txt later.txt {OPTIONS} -q").err == ""
 
 
@@ -51,7 +55,7 @@ def test_the_page_needs_nothing_else_and_holds_words_as_text(pmivec, expected):
     Path("later.txt").rename("<img>.txt")
     assert pmivec.json(f"compare early.txt <img>.txt -o page.html {OPTIONS}")["files"] == ["page.html"]
     html = Path("page.html").read_text("utf-8")
-    assert "default-src 'none'" in html and "the band of chance" in html
+    assert "default-src 'none'" in html and __version__ in html
     assert "<img" not in html and html.count("</script>") == 2
 
 
@@ -83,16 +87,55 @@ def test_in_a_browser_a_word_shows_its_evidence(browser, pmivec, expected):
     for side in 0, 1:
         assert texts(f"#neighbours{side} bdi") == [word for word, _ in expected.neighbours(MARKUP, 8)[side]]
         assert texts(f"#collocates{side} bdi") == [each.word for each in expected.collocates(MARKUP, 8)[side]]
-        assert texts(f"#sentences{side} li") == [" ".join(words) for words in expected.examples(MARKUP)[side]]
+        quotes = expected.quotes(MARKUP)[side]
+        assert texts(f"#quotes{side} li") == [f"{quote}\n{quote.citation}" for quote in quotes]
     assert set(texts("mark")) == {MARKUP}
     gained = texts("#collocates1 bdi")[0]
     find("#collocates1 button")[0].click()
     assert texts("#chosen") == [gained]
     assert "within chance" in search("C3") and texts("#chosen") == ["c3"]
-    assert "Used never in the first text" in search("novel") and not find("#sides")[0].is_displayed()
+    assert "Used never in early.txt" in search("novel") and texts("#appeared bdi") == ["novel"]
     assert "Not on this page" in search("zebra\n")
     assert len(find("#dots a")) == len(find("#ranking li")) == 38
     [dot] = find('#dots a[*|href="#0"]')
     dot.click()
     assert texts("#chosen") == [MARKUP] and len(browser.window_handles) == 1
     assert browser.get_log("browser") == []
+
+
+@pytest.fixture
+def table(pmivec, topics):
+    """From 2002, "a1" has spread to topic b. An author's name is markup."""
+    with Path("table.csv").open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["Year", "Author", "Text"])
+        for row in range(75):
+            text = "\n".join(" ".join(words) for words in topics[8 * row : 8 * row + 8])
+            year = 2000 + row % 4
+            writer.writerow(
+                [year, f"<img src={row % 15}>", text.replace("b1", "a1") if year > 2001 else text]
+            )
+    return "compare table.csv --field text --by year --cluster author --vector-size 12 --workers 1"
+
+
+def test_a_table_is_compared_once_and_queried_later(pmivec, table):
+    query = "--word a1 --near b0 --axis a0 b0"
+    found = pmivec.json(f"{table} {query} --save result --csv words.csv")
+    assert found["words"][0]["word"] == "a1" and found["significant"] and found["clusters"] == [15] * 4
+    assert found["trajectories"][0]["changed_most"] == "2002"
+    assert pmivec.json(f"compare --load result {query}") == found | {"files": []}
+    assert len(Path("words.csv").read_text("utf-8").splitlines()) == 41
+    assert pmivec.json(f"{table} --cut 2002")["groups"] == ["2000 to 2001", "2002 to 2003"]
+    assert "--word" in pmivec.refusal("compare --load result --near b0")
+    assert "saved" in pmivec.refusal("compare --load saved")
+
+
+def test_in_a_browser_a_trajectory_is_drawn(browser, pmivec, table):
+    pmivec.json(f"{table} --word a1 --near b0 -o page.html")
+    browser.get(Path("page.html").resolve().as_uri())
+    figure = browser.find_element("css selector", "#series figure")
+    heights = [float(dot.get_attribute("cy")) for dot in figure.find_elements("css selector", "circle")]
+    assert "Similarity to b0" in figure.text and len(figure.find_elements("css selector", ".interval")) == 4
+    assert min(heights[:2]) > max(heights[2:])
+    assert "<img src=" in browser.find_element("css selector", "cite").text
+    assert not browser.find_elements("css selector", "img") and browser.get_log("browser") == []

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from gensim_pmivec.comparison import compare
@@ -35,3 +36,22 @@ def corpora():
 @pytest.fixture(scope="session")
 def result(corpora, settings):
     return compare(*corpora, **settings)
+
+
+def _speeches(seed, authors=40, each=6, sentences=25):
+    """Each author has habits: ten words that stand for other ones. Nothing else differs between authors."""
+    random, rows = np.random.default_rng(seed), []
+    words = [f"{topic}{n}" for topic in "abcdefgh" for n in range(8)]
+    for author in range(authors):
+        habits = dict(random.choice(words, (10, 2)))
+        for number in range(each):
+            lines = (" ".join(habits.get(w, w) for w in s) for s in _text(random.integers(2**31), sentences))
+            rows.append(
+                (f"state {author}", "north" if author % 2 else "south", 2000 + number, ".\n".join(lines))
+            )
+    return pd.DataFrame(rows, columns=["author", "bloc", "year", "text"])
+
+
+@pytest.fixture(scope="session")
+def speeches():
+    return _speeches(0)

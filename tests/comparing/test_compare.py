@@ -74,15 +74,16 @@ def test_one_books_use_of_a_word_is_no_change_but_the_same_uses_everywhere_are(t
 
 def test_the_evidence_shows_the_new_topic(result, corpora):
     before, after = result.neighbours("a3", 5)
-    assert before == result.first.most_similar("a3", topn=5) and {word[0] for word, _ in before} == {"a"}
-    assert after == result.second.most_similar("a3", topn=5)
+    assert {word[0] for word, _ in before} == {"a"} and "b" in {word[0] for word, _ in after}
     lost, gained = result.collocates("a3", 5)
-    assert [(each.word[0], each.shift < 0) for each in lost] == [("a", True)] * 5
-    assert [(each.word[0], each.first_meetings) for each in gained] == [("b", 0)] * 5
-    assert [each.shift for each in gained] == sorted((each.shift for each in gained), reverse=True)
-    places = [(words, n) for words in corpora[1] for n, word in enumerate(words) if word == "a3"]
-    meetings = sum(gained[0].word in words[max(n - 7, 0) : n + 8] for words, n in places)
-    assert gained[0].second_meetings == meetings
+    assert (
+        all(each.shift < 0 and (each.word[0] == "a" or each.word == "b2") for each in lost) and len(lost) == 5
+    )
+    assert [(each.word[0], each.shift > 0) for each in gained] == [("b", True)] * 5
+    assert gained[0].word == "b0"  # the commonest of its topic, and so the best supported
+    stream = [word for words in corpora[1] for word in words]
+    meetings = sum("b0" in stream[max(n - 7, 0) : n + 8] for n, word in enumerate(stream) if word == "a3")
+    assert 0.95 * meetings <= gained[0].second_meetings <= meetings  # a few passages repeat by chance
     for sentences, corpus, topic in zip(result.examples("a3", 4), corpora, "ab", strict=True):
         assert len({tuple(sentence) for sentence in sentences}) == 4
         for sentence in sentences:
@@ -118,12 +119,14 @@ def test_every_kind_of_corpus_gives_the_same_result(result, corpora, settings, t
         path.write_text(
             "\ufeff" + "".join(" ".join(words).upper() + ".\r\n\r\n" for words in corpus), "utf-8"
         )
-    for pair in (
-        (iter(corpora[0]), (tuple(words) for words in corpora[1])),
-        (str(paths[0]), RawText(paths[1])),
-        paths,
-    ):
-        assert compare(*pair, **settings).table() == result.table()
+    assert compare(iter(corpora[0]), map(tuple, corpora[1]), **settings).table() == result.table()
+    from_files = compare(*paths, **settings).table()
+    assert {row[:3] for row in from_files} == {row[:3] for row in result.table()} and from_files[
+        0
+    ].word == "a3"
+    for path, corpus in zip(paths, corpora, strict=True):
+        path.write_text(" ".join(word for words in corpus for word in words))
+    assert compare(str(paths[0]), RawText(paths[1]), **settings).table() == from_files
     assert pickle.loads(pickle.dumps(result)).examples("a3") == result.examples("a3")
 
 
@@ -142,7 +145,7 @@ def test_keys_need_not_be_text_and_a_corpus_may_be_one_long_line(corpora, settin
     )
     word = result.most_changed(1)[0].word
     assert word == numbers["a3"]
-    assert result.neighbours(word)[0] == result.first.most_similar(word)
+    assert {other for other, _ in result.neighbours(word)[0]} <= {numbers[f"a{n}"] for n in range(25)}
     assert [len(sentences[0]) for sentences in result.examples(word)] == [25, 25]
 
 
@@ -153,11 +156,11 @@ def test_bytes_and_tuples_have_the_neighbours_that_strings_have(result, corpora,
     assert list(other.neighbours(key("a3"))) == expected
 
 
-def test_a_word_that_one_corpuss_vectors_leave_out_has_no_neighbours_there(corpora, settings):
+def test_a_word_that_a_limited_vocabulary_leaves_out_says_so(corpora, settings):
     result = compare(*corpora, max_final_vocab=50, **settings)
-    found = {row.word: tuple(map(bool, result.neighbours(row.word))) for row in result.table()}
-    assert found == {word: (word in result.first, word in result.second) for word in found}
-    assert not all(map(all, found.values()))
+    assert len(result.table()) <= 50 and all(all(result.neighbours(row.word)) for row in result.table())
+    with pytest.raises(KeyError, match="'h24' is not compared: the vocabulary leaves it out"):
+        result.change("h24")
 
 
 def test_too_little_shared_vocabulary_is_refused(text, settings):
@@ -193,9 +196,9 @@ def test_mistakes_are_named_before_the_corpus_is_read(text, result, tmp_path):
 @trials(max_examples=40)
 @given(*[st.lists(st.lists(st.sampled_from("uvwxyz"), max_size=30), max_size=20)] * 2)
 def test_any_tiny_corpora_give_finite_answers(first, second):
-    first, second = ([*corpus, [*"uvwxyz"]] for corpus in (first, second))
+    first, second = [*first, [*"uvwxyz"]], [*second, [*"zyxwvu"]]
     result = compare(first, second, min_count=1, vector_size=8, epochs=1, workers=1)
     for word, _, _, change, q_value in result.table():
-        assert np.isfinite(change) and 0 <= q_value <= 1
+        assert np.isfinite(change) and (np.isnan(q_value) if result.untested else 0 <= q_value <= 1)
         assert all(np.isfinite(each.shift) for found in result.collocates(word) for each in found)
         assert all(found and all(word in sentence for sentence in found) for found in result.examples(word))

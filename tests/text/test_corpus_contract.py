@@ -86,7 +86,7 @@ KINDS = {
     "phrases of a file": (FIXED, lambda text, folder: NO_PHRASES[RawText(saved(folder / "a", lines(text)))]),
     "phrases of a list": (FRESH, lambda text, folder: NO_PHRASES[text]),
     "phrases of an iterator": (ONCE, lambda text, folder: NO_PHRASES[iter(text)]),
-    "sample": (FIXED, lambda text, folder: Sample(read_text({"it": text}, None), [(0, 9), (9, len(text))])),
+    "sample": (FIXED, lambda text, folder: Sample(read_text(as_corpus(text)), [(0, 9), (9, len(text))])),
 }
 
 

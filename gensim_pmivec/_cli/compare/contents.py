@@ -100,7 +100,7 @@ def _figures(result: CorpusComparison, word: Any, row: WordChange | None, key: K
 
 
 def _evidence(result: CorpusComparison, word: Any, number_of: Callable[[Any], int]) -> list[dict[str, Any]]:
-    """For the first and the last era: neighbours, the collocates that it has more of there, and quotations."""
+    """For the first and the last era: neighbours, the collocates that are commoner there, and quotations."""
     lists: Any = [([], [])] * 2
     if word in result:
         lists = result.neighbours(word, LIST_LENGTH), result.collocates(word, LIST_LENGTH)

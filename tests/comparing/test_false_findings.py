@@ -1,0 +1,78 @@
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gensim_pmivec.comparison import compare
+
+
+@pytest.fixture
+def by_bloc(settings):
+    return lambda table, **more: compare(table, by="bloc", field="text", **settings, **more)
+
+
+def findings(result):
+    return [row.word for row in result.most_changed(999, max_q=0.05) + result.keyness(max_q=0.05)]
+
+
+def in_the_north(table, change):
+    return table.assign(text=table.text.mask(table.bloc == "north", table.text.map(change)))
+
+
+def test_the_habits_of_authors_are_no_finding_and_their_column_is_found(speeches, by_bloc):
+    result = by_bloc(speeches)
+    assert (result.unit, result.clusters, findings(result)) == ("author", [20, 20], [])
+    assert result.table() == by_bloc(speeches, cluster="author").table()
+    assert len(findings(by_bloc(speeches, cluster=False))) > 10
+
+
+def test_a_change_that_authors_share_is_found(speeches, by_bloc):
+    result = by_bloc(in_the_north(speeches, lambda text: text.replace("b1 ", "a3 ")))
+    _, low, high = result.interval("a3")
+    assert result.most_changed(1, max_q=0.001)[0].word == "a3" and 0 < low < result.change("a3") < high
+    assert all(row["low"] > 0 and row["change"] > 0 for row in result.records() if row["q_value"] <= 0.05)
+    assert {row.word for row in result.keyness(2, max_q=0.05)} == {"a3", "b1"}
+
+
+def test_the_order_of_rows_and_the_layout_change_nothing(speeches, by_bloc):
+    expected = by_bloc(speeches).table()
+    assert by_bloc(speeches.sample(frac=1, random_state=0)).table() == expected
+    assert by_bloc(in_the_north(speeches, lambda text: textwrap.fill(text, 17))).table() == expected
+
+
+@pytest.mark.parametrize("footer", ["a1 b2 c3 d4 e5 f6 g7 h8", "a1 b2 c3 {} d4 e5 f6 g7 of {}", "{}"])
+def test_boilerplate_on_one_side_is_no_finding(speeches, by_bloc, footer):
+    numbers = iter(range(10**6))
+
+    def in_pages(text):
+        return "\n".join(f"{line}\n{footer.format(next(numbers), 99)}" for line in text.split("\n"))
+
+    assert findings(by_bloc(in_the_north(speeches, in_pages))) == []
+
+
+def test_reposts_count_once(text, settings):
+    random, corpora = np.random.default_rng(0), []
+    for seed in 0, 1:
+        odd = random.permuted(np.array(text(seed + 2, 30)), axis=0).tolist()
+        corpora.append(random.permutation(text(seed) + odd * 10).tolist())
+    assert findings(compare(*corpora, **settings)) == []
+
+
+def test_too_few_authors_give_a_ranking_and_the_reason(speeches, by_bloc):
+    few = speeches[speeches.author.isin([f"state {n}" for n in range(7)])]
+    result = by_bloc(few, cluster="author")
+    table = pd.DataFrame(result.records())
+    assert "north has 3 independent witnesses (by author)" in result.untested and findings(result) == []
+    assert table.change.is_monotonic_decreasing and table[["q_value", "low", "high"]].isna().all(axis=None)
+
+
+def test_in_a_folder_each_file_is_a_document(speeches, settings, tmp_path):
+    for (bloc, author), rows in speeches.groupby(["bloc", "author"]):
+        (tmp_path / bloc).mkdir(exist_ok=True)
+        (tmp_path / bloc / f"{author}.txt").write_text("\n".join(rows.text))
+    result = compare(tmp_path / "north", tmp_path / "south", **settings)
+    assert (result.unit, result.clusters, findings(result)) == ("document", [20, 20], [])
+    quote = result.quotes("a3")[0][0]
+    assert "a3" in Path(quote.source).read_text().splitlines()[quote.line - 1].replace(".", "").split()
