@@ -127,7 +127,7 @@ class Embedded:
             if len(own) > 1:
                 means = np.full(len(without), mean)
                 means[self.cluster[own]] += weights * (mean - values[own]) / (total - weights)
-                variance = np.square(means / without - mean / whole).sum() * (1 - 1 / len(own))
+                variance = np.square(means / without - mean / whole).sum()
                 margin = np.sqrt(variance) * stats.t.ppf(0.975, max(total**2 / (weights @ weights) - 1, 1))
             result.append(
                 Interval(
