@@ -18,15 +18,17 @@ from gensim.models.phrases import FrozenPhrases
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_pmivec import _resuming, _storage
-from gensim_pmivec._adapter import runs, vocabulary
+from gensim_pmivec._adapter import growing, runs, vocabulary
 from gensim_pmivec._adapter import state as states
 from gensim_pmivec._adapter.settings import GENSIMS_ARGUMENTS, as_skip_gram, checked_settings, taken_over
+from gensim_pmivec._adapter.starting import started_model
 from gensim_pmivec._adapter.vocabulary import TrimRule
 from gensim_pmivec._analysis import pmi as probabilities
 from gensim_pmivec._analysis.recommending import Recommender
 from gensim_pmivec._analysis.refining import refine
 from gensim_pmivec._analysis.sentences import check_weighting
 from gensim_pmivec._core.from_skip_gram import take_weights
+from gensim_pmivec._core.rare_counts import no_counts
 from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.settings import check_number, check_seed, usable_cores
 from gensim_pmivec._core.weights import row_lengths, unscaled
@@ -34,13 +36,17 @@ from gensim_pmivec._core.words import GENSIMS_SAMPLE, noise_shares
 from gensim_pmivec._paths import FilePath, redacted_event, shown
 from gensim_pmivec._storage import migrations, model_file
 from gensim_pmivec._text.corpus import Sentences
+from gensim_pmivec._text.mismatch import check_match
 from gensim_pmivec._text.recipe import Recipe, recipe_of, set_recipe
+from gensim_pmivec._text.recording import Recording
 from gensim_pmivec._text.sources import as_corpus, by_recipe
 from gensim_pmivec._text.unspaced import warn_if_unsegmented
 from gensim_pmivec._training.local import measure_loss
 from gensim_pmivec._vectors import keyed
+from gensim_pmivec._vectors.inferred import inferred_vectors
 from gensim_pmivec._vectors.sentences import mean_vectors
 from gensim_pmivec._vectors.subwords import check_subword_settings, with_subwords
+from gensim_pmivec._warning import warn
 from gensim_pmivec.callbacks import Checkpoint
 
 __all__ = ["PMIVec"]
@@ -142,9 +148,10 @@ class PMIVec(Word2Vec):
         self._start_axis: np.ndarray | None = None
         self._normalisers: np.ndarray | None = None
         self._history: np.ndarray | None = None
-        self._squares_before: np.ndarray | None = None
+        self._before_run: np.ndarray | None = None
         self._scaled = self._has_rarity = self._lengths_lost = False
-        self._noise_factor = 1
+        self._noise_factor, self._rare_counts = 1, no_counts()
+        self._assumed_words = 0  # the text that given vectors stand for
         self._built_with: dict[str, Any] = {}  # the settings that the weights and the thinning were made for
         self._row_keys: list[Any] = []
         self._run: Run | None = None
@@ -161,9 +168,37 @@ class PMIVec(Word2Vec):
         """
         result = cls(**taken_over(model, settings))
         result.reset_from(model)
-        states.initialise(result, all_dimensions=True)
+        states.initialise(result, given=np.array(model.wv.vectors, np.float32))
         take_weights(states.current_state(result), model.wv.vectors, model.syn1neg, result.random)
         return result
+
+    @classmethod
+    def start_from(
+        cls,
+        source: FilePath | KeyedVectors | Word2Vec,
+        sentences: Sentences | None = None,
+        corpus_file: FilePath | None = None,
+        *,
+        limit: int | None = None,
+        callbacks: Iterable[Any] = (),
+        **settings: Any,
+    ) -> "PMIVec":
+        """A model that starts from these vectors and, if a corpus is given, is updated with it.
+
+        `source` is `KeyedVectors` or a model, which is not changed, or a file: word2vec's text or binary,
+        GloVe's text, Facebook's .bin, or one that gensim saved. That last kind is unpickled, so use only
+        files that you trust. `limit` keeps so many of its commonest words. `settings` are the constructor's.
+        """
+        has_corpus, trim_rule = (
+            sentences is not None or corpus_file is not None,
+            settings.pop("trim_rule", None),
+        )
+        corpus = as_corpus(sentences, corpus_file, strict=True) if has_corpus else None
+        callbacks = runs.checked_callbacks(callbacks)
+        model = started_model(cls, source, limit, settings)
+        if corpus is not None:
+            model.update(corpus, trim_rule=trim_rule, callbacks=callbacks)
+        return model
 
     @property
     def recipe(self) -> Recipe | None:
@@ -201,17 +236,21 @@ class PMIVec(Word2Vec):
         """Count a corpus and make the vocabulary of it, or with `update` add to it, as `Word2Vec` does."""
         self._follow_settings()
         earlier, was_built = vocabulary.text_size(self) if update else (0, 0), bool(self._row_keys)
-        if update and self._row_keys:
+        corpus, old_words = runs.corpus_of(self, corpus_iterable, corpus_file), len(self.wv)
+        if update and was_built:
             states.current_state(self)  # so that a refusal comes before the vocabulary has grown
-        with runs.sharing(
-            self, corpus_iterable, corpus_file, runs.corpus_of(self, corpus_iterable, corpus_file)
-        ) as corpus:
+            corpus = Recording(corpus)
+        with runs.sharing(self, corpus_iterable, corpus_file, corpus):
             super().build_vocab(
                 corpus_iterable, corpus_file, update, progress_per, keep_raw_vocab, trim_rule, **kwargs
             )
         if not update and (corpus.recipe or was_built):  # or else the user may have set one beforehand
             self.recipe = corpus.recipe
+        elif self._assumed_words and not self.train_count:
+            self.recipe = self.recipe or corpus.recipe
         self._earlier_text = earlier
+        if isinstance(corpus, Recording):
+            growing.start_new_words(self, old_words, corpus.recorded(self.wv.key_to_index))
 
     def scan_vocab(
         self,
@@ -252,6 +291,8 @@ class PMIVec(Word2Vec):
         warn_if_unsegmented(self.raw_vocab or {})
         if update:
             states.follow_vocabulary(self)
+        if update and self._assumed_words and self.raw_vocab and not self.train_count:
+            check_match(self.raw_vocab, self.wv.key_to_index)
         return vocabulary.prepare(self, update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
 
     def _follow_settings(self) -> None:
@@ -371,6 +412,34 @@ class PMIVec(Word2Vec):
             total = runs.train_here(self, corpus, callbacks, int(queue_factor), report_delay)
         return total.kept_words, total.words
 
+    def update(
+        self,
+        sentences: Sentences | None = None,
+        corpus_file: FilePath | None = None,
+        *,
+        trim_rule: TrimRule = None,
+        callbacks: Iterable[Any] = (),
+    ) -> list[Any]:
+        """Count some new text, add its new words, and train on it for `epochs`. Returns the new words.
+
+        A word joins once it has `min_count` uses in all the text so far, and starts from its contexts.
+        """
+        self._follow_settings()
+        callbacks, old_words = runs.checked_callbacks(callbacks), len(self.wv)
+        corpus = by_recipe(as_corpus(sentences, corpus_file, strict=True), self.recipe)
+        with runs.for_many_passes(corpus, checked_settings(vars(self))) as corpus:
+            self.build_vocab(corpus, update=bool(self._row_keys), trim_rule=trim_rule)
+            if self.corpus_total_words:
+                totals = self.corpus_count, self.corpus_total_words
+                self.train(corpus, None, *totals, epochs=self.epochs, callbacks=callbacks)
+            else:
+                warn("the update has no words, so nothing was learned")
+        return self.wv.index_to_key[old_words:]
+
+    def drop(self, words: Iterable[Any]) -> list[Any]:
+        """Take these words out of the model, and return those that it had. The others keep their vectors."""
+        return growing.drop_words(self, _listed(words, "drop"))
+
     @classmethod
     def resume(
         cls,
@@ -417,12 +486,8 @@ class PMIVec(Word2Vec):
         self, context_words_list: Iterable[Any], topn: int = 10
     ) -> list[tuple[Any, float]] | None:
         """The likeliest centre words for these context words, with their probabilities."""
-        if isinstance(context_words_list, str | bytes):
-            raise TypeError(
-                f"predict_output_word takes a list of words, such as [{context_words_list!r:.60}]"
-            )
-        state, known = states.state_with_lengths(self), self.wv.key_to_index
-        rows = [known[word] for word in context_words_list if word in known]
+        words, known = _listed(context_words_list, "predict_output_word"), self.wv.key_to_index
+        state, rows = states.state_with_lengths(self), [known[word] for word in words if word in known]
         if not rows:
             logger.warning("All the input context words are out-of-vocabulary for the current model.")
             return None
@@ -459,7 +524,7 @@ class PMIVec(Word2Vec):
         state, single = states.state_with_lengths(self), _is_word(a, self.wv)
         if single != _is_word(b, self.wv):
             raise TypeError("pmi takes two words, or two sequences of words")
-        left, right = (keyed.rows_of(self.wv, [words] if single else words) for words in (a, b))
+        left, right = (self._rows_with_pmi([words] if single else words) for words in (a, b))
         if len(left) != len(right):
             raise ValueError(f"pmi takes sequences of equal length, not {len(left)} and {len(right)} words")
         values = probabilities.pmi(state, left, right)
@@ -469,9 +534,29 @@ class PMIVec(Word2Vec):
         """The words of highest PMI with `word`, its collocates, each with that PMI. There may be fewer."""
         check_number("topn", topn, 0, whole=True)
         state = states.state_with_lengths(self)
-        rows, values = probabilities.collocates(state, keyed.rows_of(self.wv, [word])[0])
-        best = zip(rows[: int(topn)], values, strict=False)
+        rows, values = probabilities.collocates(state, self._rows_with_pmi([word])[0])
+        has_pmi = ~states.given_rows(self, rows)
+        best = zip(rows[has_pmi][: int(topn)], values[has_pmi], strict=False)
         return [(self.wv.index_to_key[row], float(value)) for row, value in best]
+
+    def _rows_with_pmi(self, words: Iterable[Any]) -> np.ndarray:
+        rows = keyed.rows_of(self.wv, words)
+        for row in rows[states.given_rows(self, rows)]:
+            raise KeyError(
+                f"{self.wv.index_to_key[row]!r} has a vector but no PMI, since no text has trained it"
+            )
+        return rows
+
+    def infer_vectors(self, sentences: Iterable[str | Sequence[Any]], words: Iterable[Any]) -> KeyedVectors:
+        """Vectors in the space of `wv` for these words, known or not, from their contexts in `sentences`.
+
+        A sentence is a list of words, or raw text if the model has a `recipe`. A phrase is a string with
+        spaces, or a tuple. A word with no usable context is left out, and a warning names it.
+        """
+        words, state = _listed(words, "infer_vectors"), states.current_state(self)
+        if not (is_known := states.known_rows(self)).any():
+            raise RuntimeError("infer_vectors needs a trained model: call train")
+        return inferred_vectors(state, self.wv, is_known, sentences, words, self.recipe)
 
     @property
     def word_vectors(self) -> KeyedVectors:
@@ -587,6 +672,12 @@ class PMIVec(Word2Vec):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         migrations.restore(self.__dict__, state)
+
+
+def _listed(words: Iterable[Any], method: str) -> list[Any]:
+    if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+        raise TypeError(f"{method} takes a list of words, such as [{words!r:.60}]")
+    return list(words)
 
 
 def _is_word(value: Any, wv: KeyedVectors) -> bool:

@@ -168,7 +168,14 @@ class ModelInTraining:
         state = trainable_state(self.model)
         if state.weights.scaled:
             pace = max(state.settings.alpha, state.settings.min_alpha) / Settings.alpha
-            finish_vectors(state.weights, state.words, locks(self.model), pace, state.settings.workers)
+            finish_vectors(
+                state.weights,
+                state.words,
+                locks(self.model),
+                pace,
+                self.model._run.centre,
+                state.settings.workers,
+            )
             outdate_norms(self.model.wv)
 
     def end_epoch(self, tally: Tally) -> None:

@@ -15,6 +15,7 @@ from gensim_pmivec._core.objective import OBJECTIVES
 from gensim_pmivec._core.settings import STRUCTURAL, Settings, check_seed
 from gensim_pmivec._core.start import Start, has_room_for_rarity, random_axis
 from gensim_pmivec._core.state import ModelState
+from gensim_pmivec._core.step_rule import GUESSED_SQUARES
 from gensim_pmivec._core.weights import CONTEXT_SQUARES, WORD_SQUARES, Weights
 
 
@@ -78,10 +79,22 @@ def trained_state(model: Word2Vec) -> ModelState:
     return state
 
 
-def given_rows(model: Word2Vec) -> np.ndarray:
-    """Whether each vector was put in from outside, for a word that no text has held."""
+def known_rows(model: Word2Vec) -> np.ndarray:
+    """Whether both of a word's vectors have left their start."""
+    weights = _weights(model)
+    is_known = weights.accumulators[:, WORD_SQUARES] > 0
+    is_known[~is_known] = _start(model).word_has_left(weights, ~is_known)
+    return is_known
+
+
+def given_rows(model: Word2Vec, rows: np.ndarray | None = None) -> np.ndarray:
+    """Whether each vector was put in from outside, for a word that no text has trained."""
     start, weights = _start(model), _weights(model)
-    return start.has_left(weights) & ~start.word_has_left(weights)
+    rows = np.arange(len(weights.keys)) if rows is None else rows
+    squares = weights.accumulators[rows, WORD_SQUARES]
+    result, unstepped = squares == GUESSED_SQUARES, rows[squares == 0]
+    result[squares == 0] = start.has_left(weights, unstepped) & ~start.word_has_left(weights, unstepped)
+    return result
 
 
 def locks(model: Word2Vec) -> np.ndarray:
@@ -93,17 +106,18 @@ def locks(model: Word2Vec) -> np.ndarray:
     return values
 
 
-def initialise(model: Word2Vec, *, all_dimensions: bool = False) -> None:
-    """Vectors from elsewhere need `all_dimensions` trained."""
+def initialise(model: Word2Vec, *, given: np.ndarray | None = None) -> None:
+    """Context vectors that are `given` are taken over, and have all their dimensions trained."""
     check_seed("seed", model.seed)
     settings = checked_settings(vars(model))
     model._built_with = model._built_with | {name: getattr(settings, name) for name in (*STRUCTURAL, "seed")}
     model.wv.vector_size = model.layer1_size = settings.vector_size
+    model._assumed_words = 0
     model._lengths_lost, model.random = False, np.random.RandomState(model.seed)
     model._noise_factor = OBJECTIVES[settings.objective].noise_factor
-    model._has_rarity = has_room_for_rarity(settings) and not all_dimensions
+    model._has_rarity = has_room_for_rarity(settings) and given is None
     model._start_axis = random_axis(model.random, settings.vector_size, model._has_rarity)
-    _store(model, _start(model).weights(list(model.wv.index_to_key)))
+    _store(model, _start(model).weights(list(model.wv.index_to_key), given))
     model.wv.vectors_lockf, model.wv.norms = np.ones(len(model.wv), np.float32), None
 
 
@@ -153,9 +167,9 @@ def _start(model: Word2Vec) -> Start:
 
 
 def _weights(model: Word2Vec) -> Weights:
-    if model._squares_before is None:  # an older model, whose run has taught it nothing so far
-        model._squares_before = np.array(model._history[:, CONTEXT_SQUARES])
-    arrays = model.wv.vectors, model.syn1neg, model._normalisers, model._history, model._squares_before
+    if model._before_run is None:  # an older model, whose run has taught it nothing so far
+        model._before_run = model._history[:, [CONTEXT_SQUARES]] * np.array([1, 0], np.float32)
+    arrays = model.wv.vectors, model.syn1neg, model._normalisers, model._history, model._before_run
     return Weights(model._row_keys, *arrays, model._scaled, model._has_rarity)
 
 
@@ -166,4 +180,4 @@ def _store(model: Word2Vec, weights: Weights) -> None:
         weights.accumulators,
         weights.scaled,
     )
-    model._squares_before = weights.squares_before
+    model._before_run = weights.before_run

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from gensim.models import KeyedVectors, Word2Vec
 from gensim.utils import keep_vocab_item
 
 from gensim_pmivec._adapter.settings import has_automatic_sample
-from gensim_pmivec._core.trimming import Trimmed, trim
+from gensim_pmivec._core import rare_counts
+from gensim_pmivec._core.trimming import trim
 from gensim_pmivec._core.words import ALWAYS_KEPT, WordStatistics, automatic_sample, keep_thresholds
 from gensim_pmivec._text.recipe import ATTRIBUTE as RECIPE
 from gensim_pmivec._vectors.keyed import counts
@@ -21,7 +23,12 @@ TrimRule = Callable[[Any, int, int], int] | None
 def word_statistics(model: Word2Vec) -> WordStatistics:
     count = counts(model.wv)
     thresholds = np.ascontiguousarray(model.wv.expandos["sample_int"], np.uint32)
-    return WordStatistics(count, thresholds, model.ns_exponent, _corpus_size(model, count))
+    new_share = (
+        model.corpus_total_words / (text_size(model)[0] + model._assumed_words)
+        if model.corpus_total_words
+        else 1
+    )
+    return WordStatistics(count, thresholds, model.ns_exponent, _corpus_size(model, count), new_share)
 
 
 def _corpus_size(model: Word2Vec, count: np.ndarray) -> float | None:
@@ -52,25 +59,36 @@ def prepare(
     most = None if model.max_final_vocab is None else int(model.max_final_vocab)
     reading = getattr(model, "_reading", None)  # ends with the corpus that build_vocab has counted
     least = 1 if reading and reading[-1].keeps_rare_words else min_count
-    kept = trim(counted, least, most, trim_rule and partial(keep_vocab_item, trim_rule=trim_rule))
-    model.effective_min_count = kept.min_count
-    chances = keep_thresholds(kept.counts.clip(1e-30), sample or model.sample) / ALWAYS_KEPT
+    words, found, rare = list(counted), np.array(list(counted.values())), rare_counts.no_counts()
+    is_old = np.zeros(len(words), bool)
+    if update:
+        earlier, rare = rare_counts.taken_out(model._rare_counts, words)
+        is_old = np.array([word in model.wv.key_to_index for word in words], bool)
+        found = found + earlier * ~is_old
+    trimmed = trim(words, found, least, most, trim_rule and partial(keep_vocab_item, trim_rule=trim_rule))
+    is_kept, model.effective_min_count = trimmed.is_kept | is_old, trimmed.min_count
+    kept, kept_counts = list(compress(words, is_kept.tolist())), found[is_kept]
+    chances = keep_thresholds(kept_counts.clip(1e-30), sample or model.sample) / ALWAYS_KEPT
     report = {
-        "drop_unique": len(counted) - len(kept.words),
-        "retain_total": kept.counts.sum().item(),
+        "drop_unique": len(words) - len(kept),
+        "retain_total": kept_counts.sum().item(),
         "downsample_unique": int(np.count_nonzero(chances < 1)),
-        "downsample_total": int(chances @ kept.counts),
-        "num_retained_words": len(kept.words),
+        "downsample_total": int(chances @ kept_counts),
+        "num_retained_words": len(kept),
     }
     if dry_run:
         return report
     if not update:
-        _require_words(model, kept, min_count, trim_rule)
+        if not kept:
+            _refuse_empty(model, trimmed.min_count, min_count, trim_rule)
         vars(model.wv).update(
             vars(KeyedVectors(model.vector_size)), **{RECIPE: getattr(model.wv, RECIPE, None)}
         )
         model.min_count, model.sample = min_count, sample or model.sample
-    add_counts(model.wv, kept.words, kept.counts)
+    add_counts(model.wv, kept, kept_counts)
+    model._rare_counts = rare_counts.remembering(
+        rare, list(compress(words, (~is_kept).tolist())), found[~is_kept]
+    )
     if model.null_word:
         model.add_null_word()
     if model.sorted_vocab and not update:
@@ -81,7 +99,7 @@ def prepare(
     model.raw_vocab = counted if keep_raw_vocab else defaultdict(int)
     model.add_lifecycle_event(
         "prepare_vocab",
-        msg=f"effective_min_count={kept.min_count} retains {len(kept.words)} unique words, drops "
+        msg=f"effective_min_count={trimmed.min_count} retains {len(kept)} unique words, drops "
         f"{report['drop_unique']}, and leaves {report['retain_total']} word corpus",
     )
     return report
@@ -97,13 +115,13 @@ def add_counts(wv: KeyedVectors, words: list[Any], added: np.ndarray) -> None:
     wv.expandos["count"][rows] += added.astype(wv.expandos["count"].dtype)
 
 
-def _require_words(model: Word2Vec, kept: Trimmed, min_count: float, trim_rule: TrimRule) -> None:
+def _refuse_empty(model: Word2Vec, needed: float, min_count: float, trim_rule: TrimRule) -> None:
     # Sentences that are strings, and so count as letters, get only a warning here, as in gensim.
-    if kept.words or all(isinstance(word, str) and len(word) == 1 for word in model.raw_vocab):
+    if all(isinstance(word, str) and len(word) == 1 for word in model.raw_vocab):
         return
     cause = f"min_count={min_count}"
-    if kept.min_count > min_count:
-        cause = f"max_final_vocab={model.max_final_vocab}, which needs a count of {kept.min_count},"
+    if needed > min_count:
+        cause = f"max_final_vocab={model.max_final_vocab}, which needs a count of {needed},"
     raise RuntimeError(
         f"the vocabulary is empty: {cause}{' with trim_rule' if trim_rule else ''} leaves no words, "
         f"as the highest count is {max(model.raw_vocab.values())}"

@@ -1,4 +1,4 @@
-"""The uses of a word as a vector in the space of `wv`: `context_weights(...) @ context_table(...)`.
+"""The uses of a word as a vector in the space of `wv`: a `ContextMap` of their `context_weights`.
 
 This is an à la carte embedding (Khodak et al., 2018), whose matrix comes from the word vectors alone.
 """
@@ -6,7 +6,9 @@ This is an à la carte embedding (Khodak et al., 2018), whose matrix comes from 
 import numpy as np
 from scipy import sparse
 
-REACH = 10
+from gensim_pmivec._core.weights import row_lengths
+
+REACH, SAMPLED_WORDS = 10, 32_768
 # A direction with less variance than this share of the mean is scaled as if it had that much.
 LEAST_VARIANCE = 1e-3
 
@@ -45,9 +47,19 @@ def context_weights(
     return summed(near, weights, owners, (count, len(keep_chances)))
 
 
-def context_table(word_vectors: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """What each word adds to a context: I less its mean in the text, times its covariance to the -1/2."""
-    centred = np.subtract(word_vectors, shares.astype(np.float32) @ word_vectors, dtype=np.float32)
-    variances, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64) / len(centred))
-    least = max(LEAST_VARIANCE * variances.mean(), 1e-12)
-    return centred @ ((axes / np.sqrt(np.maximum(variances, least))) @ axes.T).astype(np.float32)
+class ContextMap:
+    """A weighted sum of the vectors less their mean in the text, times their covariance to the -1/2."""
+
+    def __init__(self, vectors: np.ndarray, shares: np.ndarray) -> None:
+        self._vectors, known = vectors, np.flatnonzero(shares)
+        self.mean = np.einsum("i,ij->j", (shares / shares.sum()).astype(np.float32), vectors)
+        centred = vectors[known[:: len(known) // SAMPLED_WORDS + 1]] - self.mean
+        self.usual_length = float(np.median(row_lengths(centred)))
+        variances, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64) / len(centred))
+        least = max(LEAST_VARIANCE * variances.mean(), 1e-12)
+        self._matrix = ((axes / np.sqrt(np.maximum(variances, least))) @ axes.T).astype(np.float32)
+
+    def __call__(self, weights: sparse.csr_array) -> np.ndarray:
+        rows, columns = np.unique(weights.indices, return_inverse=True)
+        compact = sparse.csr_array((weights.data, columns, weights.indptr), (weights.shape[0], len(rows)))
+        return compact @ (self._vectors[rows] - self.mean) @ self._matrix

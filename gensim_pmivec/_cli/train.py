@@ -26,6 +26,7 @@ from gensim_pmivec._paths import FilePath, shown
 from gensim_pmivec._text.cache import Cache
 from gensim_pmivec._text.corpus import Corpus
 from gensim_pmivec._text.iterables import Phrased
+from gensim_pmivec._text.sources import by_recipe
 from gensim_pmivec._text.unspaced import refuse_unsegmented
 from gensim_pmivec.callbacks import MEASURES, Checkpoint, EarlyStopping, ProgressBar
 from gensim_pmivec.model import PMIVec
@@ -37,6 +38,7 @@ _NEEDS = {
     "resume": "checkpoint",
     "stop_on": "held_out",
     "keep_seen": "stop_on",
+    "start_limit": "start_from",
 } | dict.fromkeys(WALK_OPTIONS, "graph")
 _NOT_FOR_GRAPHS = "item", "phrases", "held_out", "tokenized", "paragraphs", "field", "format", "errors"
 
@@ -57,6 +59,10 @@ _NOT_FOR_GRAPHS = "item", "phrases", "held_out", "tokenized", "paragraphs", "fie
     type=click.FloatRange(min=0, min_open=True),
     default=10.0,
     help="Higher gives fewer phrases.",
+)
+@click.option("--start-from", metavar="FILE", help="Start from these vectors, or go on from this model.")
+@click.option(
+    "--start-limit", metavar="N", type=click.IntRange(min=2), help="Keep so many of their commonest words."
 )
 @setting_options
 @click.option(
@@ -85,6 +91,8 @@ def train(
     walking: Walking,
     phrases: bool,
     phrase_threshold: float,
+    start_from: str | None,
+    start_limit: int | None,
     held_out: tuple[str, ...],
     patience: int,
     min_delta: float,
@@ -99,18 +107,22 @@ def train(
     Each line is a sentence, and is split into lower-cased words unless it is --tokenized already.
     With --item and --session, each session in a table of events is a sentence.
     With --graph, each random walk on an edge list is.
+    With --start-from, the model also has the words of published vectors, or of an earlier model.
     """
     started = perf_counter()
     refuse_idle_options(_NEEDS)
     refuse_together("graph", _NOT_FOR_GRAPHS)
+    refuse_together("start_from", ["phrases"])
     settings = checked_options(options)
     model_path, checkpoint_path = _checked_outputs(output, checkpoint, force, resume, [*texts, *held_out])
     outputs = [path for path in (model_path, checkpoint_path) if path]
     held_out_files = text_files(held_out, outputs) if held_out else []
-    files = text_files(texts, [*outputs, *held_out_files])
+    files = text_files(texts, [*outputs, *held_out_files, *filter(None, [start_from])])
     begun = _open_checkpoint(checkpoint_path) if resume and checkpoint_path else None
     settings.setdefault("shuffle", begun.shuffle if begun else True)
     batch_words, stopper = DEFAULTS["batch_words"], None
+    earlier = start_from and (begun or _started(start_from, start_limit, settings))
+    recipe = earlier.recipe if earlier and reader.tokenized is None else None
 
     with ExitStack() as caches:
 
@@ -118,7 +130,10 @@ def train(
             return caches.enter_context(Cache(corpus, batch_words))
 
         def read(reader: Reader, files: Sequence[FilePath]) -> Corpus:
-            return cached(events.open(files, reader) if events.item else reader.open(files))
+            if events.item:
+                return cached(events.open(files, reader))
+            text = reader.open(files)
+            return cached(by_recipe(text.following(recipe), recipe) if recipe else text)
 
         if held_out:
             held_out_words = read(reader.for_other(held_out_files), held_out_files)
@@ -140,7 +155,7 @@ def train(
                 exclude_seen=not keep_seen,
             )
         callbacks = [each for each in (None if reader.quiet else ProgressBar(), stopper) if each]
-        model = _run(words, settings, callbacks, checkpoint_path, begun)
+        model = _run(words, settings, callbacks, checkpoint_path, begun, earlier or None)
     if np.isnan(model.loss_history).all():
         raise ValueError("nothing was learned: the text needs lines of several words, or --paragraphs")
     model.save(model_path)
@@ -167,6 +182,13 @@ def _learn_phrases(words: Corpus, min_count: int, threshold: float, quiet: bool)
         ).freeze()
 
 
+def _started(path: str, limit: int | None, settings: dict[str, Any]) -> PMIVec:
+    try:
+        return PMIVec.start_from(path, limit=limit, **settings)
+    except TypeError as error:  # the file holds something else
+        raise ValueError(f"cannot start from {shown(path)}: {error}") from error
+
+
 def _open_checkpoint(path: Path) -> PMIVec | None:
     try:
         return load_model(str(path)) if path.exists() else None
@@ -180,13 +202,17 @@ def _run(
     callbacks: list[Any],
     checkpoint: Path | None,
     begun: PMIVec | None,
+    earlier: PMIVec | None,
 ) -> PMIVec:
     if checkpoint and begun:
         _resuming.resume(begun, checkpoint, words, callbacks, settings)
         return begun
     if checkpoint:
         callbacks = [*callbacks, Checkpoint(checkpoint, overwrite=True)]
-    return PMIVec(words, callbacks=callbacks, **settings)
+    if earlier is None:
+        return PMIVec(words, callbacks=callbacks, **settings)
+    earlier.update(words, callbacks=callbacks)
+    return earlier
 
 
 def _summarise(

@@ -21,21 +21,56 @@ _TINY = np.float32(1e-20)
 
 
 def finish_vectors(
-    weights: Weights, words: WordStatistics, locks: np.ndarray, pace: float, workers: int
+    weights: Weights, words: WordStatistics, locks: np.ndarray, pace: float, centre: list[float], workers: int
 ) -> None:
-    """`pace` is the run's learning rate over the usual one."""
-    squares = weights.accumulators[:, CONTEXT_SQUARES]
-    gained = np.maximum(squares - weights.squares_before, 0) * np.float32(min(pace, 1))
-    learned = gained / np.maximum(gained + weights.squares_before, _TINY) * np.minimum(locks, 1)
-    weights.squares_before[:] = squares
-    rows = np.flatnonzero(learned)
-    if len(rows) < 2:
+    """`pace` is the run's learning rate over the usual one. An update gives the `centre` that it found."""
+    squares, before = weights.accumulators[:, CONTEXT_SQUARES], weights.before_run[:, 0]
+    gained, freedom = np.maximum(squares - before, 0) * np.float32(min(pace, 1)), np.minimum(locks, 1)
+    learned = gained / np.maximum(gained + before, _TINY) * freedom
+    before[:] = squares
+    if np.count_nonzero(learned) < 2:
         return
+    if centre:
+        _undo_drift(weights, words, learned, freedom, np.array(centre, np.float32))
+    _blend(weights, words, learned, workers)
+    if centre:
+        _hold_lengths(weights, (1 - words.new_share) * (1 - learned) * (learned > 0))
+    if weights.has_rarity:
+        _set_rarity(weights, words.counts, learned)
+
+
+# A word meets noise only in the updates that hold it. Left alone, all would grow, and drift the same way.
+
+
+def _undo_drift(
+    weights: Weights, words: WordStatistics, learned: np.ndarray, freedom: np.ndarray, centre: np.ndarray
+) -> None:
+    (context, word), rows = weights.trained_coordinates(), np.flatnonzero(learned)
+    drift, shares = weights.centre(words.token_shares) - centre, np.broadcast_to(freedom, len(learned))[rows]
+    context[rows] -= shares[:, None] * drift
+    weights.normalisers[rows, 0] -= shares * (word[rows] @ drift)
+
+
+def _hold_lengths(weights: Weights, held: np.ndarray) -> None:
+    (context, _), rows = weights.trained_coordinates(), np.flatnonzero(held * weights.before_run[:, 1])
+    context[rows] *= (weights.before_run[rows, 1:] / _lengths(context[rows])) ** held[rows, None]
+
+
+def _set_rarity(weights: Weights, counts: np.ndarray, learned: np.ndarray) -> None:
+    rows, trained = np.flatnonzero(learned), np.flatnonzero(weights.accumulators[:, CONTEXT_SQUARES])
+    sample = weights.trained_coordinates()[0][trained[:: len(trained) // SAMPLED_WORDS + 1]]
+    rarity = np.log(counts.max() / counts)
+    wanted = rarity[rows] * (RARITY_LENGTH * np.median(row_lengths(sample)) / max(rarity.max(), 1))
+    weights.context[rows, -1] += learned[rows] * (wanted - weights.context[rows, -1])
+
+
+def _blend(weights: Weights, words: WordStatistics, learned: np.ndarray, workers: int) -> None:
+    squares, rows = weights.accumulators[:, CONTEXT_SQUARES], np.flatnonzero(learned)
     context, word = weights.trained_coordinates()
     shares = (words.token_shares * (squares > 0)).astype(np.float32)
     shares /= shares.sum()
     # What all words share is changed only as far as this run has taught the text as a whole.
-    strength = float(shares @ learned)
+    strength = float(shares @ learned) * words.new_share
     mean, word_mean = ((shares @ array)[: context.shape[1]] for array in (weights.context, weights.word))
     sample = np.argsort(-shares, kind="stable")[
         : min(max(SAMPLED_WORDS, 8 * len(mean)), np.count_nonzero(shares))
@@ -57,13 +92,6 @@ def finish_vectors(
         weights.normalisers[part, 0] -= strength * share[:, 0] * (word[part] @ mean)
 
     for_row_blocks(finish, len(rows), len(mean), workers)
-    if weights.has_rarity:
-        rarity, trained = np.log(words.counts.max() / words.counts), np.flatnonzero(squares)
-        longest = RARITY_LENGTH * np.median(
-            row_lengths(context[trained[:: len(trained) // SAMPLED_WORDS + 1]])
-        )
-        wanted = rarity[rows] * (longest / max(rarity.max(), 1))
-        weights.context[rows, -1] += learned[rows] * (wanted - weights.context[rows, -1])
 
 
 def _maps(

@@ -32,11 +32,12 @@ class Start:
     random: np.random.RandomState
     has_rarity: bool
 
-    def weights(self, keys: list[Any]) -> Weights:
+    def weights(self, keys: list[Any], context: np.ndarray | None = None) -> Weights:
         word, scaled = self._in_cone(len(keys)), OBJECTIVES[self.settings.objective].models_pmi
         normalisers = np.full((len(keys), 2), self._normalisers(len(keys)), np.float32)
         accumulators = np.zeros((len(keys), 3), np.float32)
-        context, before = self._contexts(len(keys), scaled), np.zeros(len(keys), np.float32)
+        context = self._contexts(len(keys), scaled) if context is None else context
+        before = np.zeros((len(keys), 2), np.float32)
         return Weights(keys, context, word, normalisers, accumulators, before, scaled, self.has_rarity)
 
     def rearranged(self, old: Weights, keys: list[Any]) -> Weights:
@@ -45,7 +46,7 @@ class Start:
         `old.context` is in the order of `keys` already, since gensim moves it, but may lack the last rows.
         """
         rows, context = old.rows_of(keys), old.context
-        arrays = old.word, old.normalisers, old.accumulators, old.squares_before
+        arrays = old.word, old.normalisers, old.accumulators, old.before_run
         word, normalisers, accumulators, before = (np.asarray(array)[rows] for array in arrays)
         is_new = rows < 0
         word[is_new], normalisers[is_new] = self._in_cone(is_new.sum()), self._normalisers(len(keys))

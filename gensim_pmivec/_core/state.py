@@ -27,4 +27,4 @@ class ModelState:
 
     @property
     def step_rule(self) -> StepRule:
-        return step_rule(self.weights.scaled, self.words.corpus_size, self.settings.pair_weight)
+        return step_rule(self.weights.scaled, self.words, self.settings.pair_weight)

@@ -8,10 +8,13 @@ word's few gradients from all being blown up to one length.
 
 from dataclasses import dataclass
 
-from gensim_pmivec._core.words import scarcity
+from gensim_pmivec._core.words import WordStatistics, scarcity
 
 # The sum that stands for a vector that is trained but can still learn.
 PRETRAINED_SQUARES = 1e6
+# The one that marks a vector as a guess, which no text has trained yet.
+GUESSED_SQUARES = 2.0**-60
+LEAST_PACE = 0.25
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,19 @@ class StepRule:
     start: float = 1e4
 
 
-def step_rule(scaled: bool, corpus_size: float | None, pair_weight: float) -> StepRule:
+def step_rule(scaled: bool, words: WordStatistics, pair_weight: float) -> StepRule:
     if not scaled:
         return StepRule(context_rate=300, longest_step=0.5)
     loss_weight = (1 + pair_weight) / 2  # the decay keeps its proportion to the loss
     # Decay keeps vectors from fitting noise, of which a large corpus has less.
-    decay = 0.016 * scarcity(corpus_size) * loss_weight
-    return StepRule(context_rate=620, word_rate=130, longest_step=1.5, decay=decay)
+    decay = 0.016 * scarcity(words.corpus_size) * loss_weight
+    # A small update is like the end of a long run. It slows old words, but not a new word's first steps.
+    pace = max(words.new_share**0.25, LEAST_PACE)
+    return StepRule(
+        context_rate=620 * pace,
+        word_rate=130 * pace,
+        normaliser_rate=StepRule.normaliser_rate * pace,
+        start=StepRule.start * pace**2,
+        longest_step=1.5,
+        decay=decay,
+    )

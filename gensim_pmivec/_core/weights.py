@@ -29,7 +29,7 @@ class Weights:
     word: np.ndarray  # I, of length 1
     normalisers: np.ndarray  # log Z and log Z'
     accumulators: np.ndarray
-    squares_before: np.ndarray  # each context vector's AdaGrad sum when this run began
+    before_run: np.ndarray  # each context vector's AdaGrad sum and length when this run began
     scaled: bool
     has_rarity: bool  # the last coordinate of `context` is not trained, but says how rare the word is
 
@@ -50,11 +50,16 @@ class Weights:
         lengths = row_lengths(np.asarray(self.context[rows[:: len(rows) // 100 + 1]], np.float32))
         return bool(2 * np.count_nonzero(abs(lengths - 1) < 1e-5) > np.count_nonzero(lengths > 0))
 
+    def centre(self, shares: np.ndarray) -> np.ndarray:
+        """The weighted mean of the context vectors' trained coordinates."""
+        return np.einsum("i,ij->j", shares.astype(np.float32), self.trained_coordinates()[0])
+
     def begin_run(self) -> None:
         """However long a vector has been trained, new text can still move it."""
         np.minimum(self.accumulators, PRETRAINED_SQUARES, out=self.accumulators)
         self.accumulators[:, MET] = 0
-        self.squares_before[:] = self.accumulators[:, CONTEXT_SQUARES]
+        self.before_run[:, 0] = self.accumulators[:, CONTEXT_SQUARES]
+        self.before_run[:, 1] = row_lengths(self.trained_coordinates()[0])
 
     @cached_property
     def rows(self) -> dict[Any, int]:
@@ -86,7 +91,7 @@ class Weights:
             word=word,
             normalisers=normalisers,
             accumulators=accumulators,
-            squares_before=np.array(self.squares_before, np.float32),
+            before_run=np.array(self.before_run, np.float32),
         )
 
 

@@ -16,6 +16,7 @@ class WordStatistics:
     keep_thresholds: np.ndarray  # each word's chance of surviving subsampling, out of ALWAYS_KEPT
     ns_exponent: float
     corpus_size: float | None  # unknown if the counts were given, since they may be on any scale
+    new_share: float = 1  # of the counted text, that the latest update brought
 
     @cached_property
     def keep_chances(self) -> np.ndarray:

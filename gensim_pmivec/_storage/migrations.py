@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from gensim_pmivec._core.rare_counts import no_counts
 from gensim_pmivec._core.run import UNCHECKED, Run
 from gensim_pmivec._core.settings import DEFAULTS, STRUCTURAL, usable_cores
 from gensim_pmivec._core.weights import MET
@@ -64,9 +65,11 @@ def _from_format_2(state: Attributes) -> Attributes:
         "_lengths_lost": False,
         "_has_rarity": False,
         "_noise_factor": 1,
+        "_assumed_words": 0,
+        "_rare_counts": no_counts(),
         "_chosen_workers": None,
         "workers": None if tokenized is not None else state["workers"],  # the command took all cores
-        "_squares_before": None,  # until the sums are loaded, which may be in a side file
+        "_before_run": None,  # until the sums are loaded, which may be in a side file
     }
 
 

@@ -32,7 +32,8 @@ _ALWAYS_SAVED = {
     "_built_with",
     "_lengths_lost",
     "_has_rarity",
-    "_squares_before",
+    "_before_run",
+    "_rare_counts",
 }
 
 Place = tuple[str, ...]

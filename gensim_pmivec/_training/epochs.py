@@ -71,6 +71,8 @@ def _train_epoch(epoch: Epoch, owner: Owner, run_pass: RunPass) -> Tally:
     run, weights, started = epoch.run, epoch.state.weights, perf_counter()
     if run.epochs_done == 0:
         weights.begin_run()
+        if (words := epoch.state.words).new_share < 1:
+            run.centre = weights.centre(words.token_shares).tolist()
     try:
         with rarity_set_aside(weights):
             tally = run_pass(epoch)

@@ -58,9 +58,12 @@ def rows_of(wv: KeyedVectors, words: Any) -> np.ndarray:
         raise KeyError(f"the word {error.args[0]!r} is not in the vocabulary") from None
 
 
-def nearest(wv: KeyedVectors, added: list[Any], subtracted: list[Any], topn: int) -> list[tuple[Any, float]]:
-    """`most_similar`, whatever the type of the keys."""
+def nearest(
+    wv: KeyedVectors, added: list[Any], subtracted: list[Any], topn: int, own: KeyedVectors | None = None
+) -> list[tuple[Any, float]]:
+    """`most_similar`, whatever the type of the keys. The added words may have vectors of their `own`."""
     # gensim takes a key that is neither a string nor an int only with its weight, and then lists it too.
-    asked = [(key, 1.0) for key in added] + [(key, -1.0) for key in subtracted]
+    asked = [(key if own is None else own.get_vector(key, norm=True), 1.0) for key in added]
+    asked += [(key, -1.0) for key in subtracted]
     found = wv.most_similar(asked, topn=topn + len(asked))
     return [(word, cosine) for word, cosine in found if word not in added + subtracted][:topn]

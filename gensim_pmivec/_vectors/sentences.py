@@ -33,7 +33,7 @@ def mean_vectors(wv: KeyedVectors, sentences: Sentences, weighting: str, recipe:
         sif = np.append(sif_weights(counts(wv)), np.float32(1))  # an unknown word is a rare one
     means = [np.zeros((0, wv.vector_size), np.float32)]
     parts = _all_words if isinstance(wv, FastTextKeyedVectors) else _known_words
-    for vectors, batch, rows in parts(wv, _word_lists(wv, sentences, recipe)):
+    for vectors, batch, rows in parts(wv, word_lists(wv, sentences, recipe)):
         weights = sif[rows] if weighting == "sif" else None
         if weighting == "length":
             weights = row_lengths(vectors[batch.ids])
@@ -41,7 +41,7 @@ def mean_vectors(wv: KeyedVectors, sentences: Sentences, weighting: str, recipe:
     return np.concatenate(means)
 
 
-def _word_lists(wv: KeyedVectors, sentences: Sentences, recipe: Recipe | None) -> Iterator[Any]:
+def word_lists(wv: KeyedVectors, sentences: Sentences, recipe: Recipe | None) -> Iterator[Any]:
     if isinstance(sentences, str | bytes):
         raise TypeError(f"expected several sentences, such as [{sentences!r:.60}]")
     corpus, has_warned = by_recipe(sentences, recipe), False

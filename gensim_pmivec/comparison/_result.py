@@ -199,7 +199,8 @@ class CorpusComparison:
         embedded, places = self._embedded(ids), None
         if axis is not None:
             poles = [
-                unit(sum(map(self._direction, each if isinstance(each, list) else [each]))) for each in axis
+                unit(np.sum([*map(self._direction, each if isinstance(each, list) else [each])], axis=0))
+                for each in axis
             ]
             places = embedded.along(poles[1] - poles[0])
         sizes = np.diff(study.text.bounds[study.spans(study.group, len(self.groups))])[:, 0]

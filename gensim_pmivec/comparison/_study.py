@@ -79,7 +79,7 @@ def make_study(documents: list[Document], groups: Groups, column: str | None, re
         for each, n in zip(documents, groups.of_document[order], strict=True)
     ]
     for number in np.flatnonzero(is_whole):
-        for first, end in text.cut(np.searchsorted(document, [number, number + 1]), STRETCHES):
+        for first, end in text.cut(np.searchsorted(document, [number, number + 1]).tolist(), STRETCHES):
             cluster[first:end] = len(documents) + first
     unit = column or ("stretch of text" if all(is_whole) else "document")
     sources, written = (

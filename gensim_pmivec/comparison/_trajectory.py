@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse, stats
 
-from gensim_pmivec._analysis.contexts import REACH, context_table, context_weights
+from gensim_pmivec._analysis.contexts import REACH, ContextMap, context_weights
 from gensim_pmivec._core.weights import unit
 from gensim_pmivec.comparison._change import HALF_WEIGHT_USES
 from gensim_pmivec.comparison._stability import Interval
@@ -68,8 +68,8 @@ class Space:
         return unit(self.context - self.shares.astype(np.float32) @ self.context)
 
     @cached_property
-    def _table(self) -> np.ndarray:
-        return context_table(self.word, self.shares)
+    def _map(self) -> ContextMap:
+        return ContextMap(self.word, self.shares)
 
     @cached_property
     def _rows(self) -> np.ndarray:
@@ -87,7 +87,7 @@ class Space:
         order, sums = np.argsort(owners, kind="stable"), np.zeros((len(cells), self.word.shape[1]))
         for part in (order[at : at + _USES_AT_A_TIME] for at in range(0, len(order), _USES_AT_A_TIME)):
             near = self.rows_of(uses.around(places.taking(part), REACH))
-            sums += context_weights(near, self.keep_chances, owners[part], len(cells)) @ self._table
+            sums += self._map(context_weights(near, self.keep_chances, owners[part], len(cells)))
         cluster = np.unique(cells // count, return_inverse=True)[1]
         return Embedded(
             sums / sizes[:, None], sizes / (sizes + HALF_WEIGHT_USES), cluster, cells % count, count

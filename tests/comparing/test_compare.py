@@ -77,7 +77,8 @@ def test_the_evidence_shows_the_new_topic(result, corpora):
     assert {word[0] for word, _ in before} == {"a"} and "b" in {word[0] for word, _ in after}
     lost, gained = result.collocates("a3", 5)
     assert (
-        all(each.shift < 0 and (each.word[0] == "a" or each.word not in result.second) for each in lost) and len(lost) == 5
+        all(each.shift < 0 and (each.word[0] == "a" or each.word not in result.second) for each in lost)
+        and len(lost) == 5
     )
     assert [(each.word[0], each.shift > 0) for each in gained] == [("b", True)] * 5
     assert gained[0].word == "b0"  # the commonest of its topic, and so the best supported

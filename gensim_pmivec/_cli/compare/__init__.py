@@ -175,7 +175,7 @@ def _summary(facts: dict[str, Any]) -> Iterator[str]:
 def _as_data(course: Trajectory) -> dict[str, Any]:
     return asdict(course) | {
         "similarity": {word: [each._asdict() for each in row] for word, row in course.similarity.items()},
-        "axis": course.axis and [each._asdict() for each in course.axis],
+        "axis": [each._asdict() for each in course.axis] if course.axis else None,
     }
 
 

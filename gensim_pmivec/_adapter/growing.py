@@ -1,0 +1,46 @@
+"""Words that join a trained model, and words that leave it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from gensim.models import Word2Vec
+
+from gensim_pmivec._adapter import state as states
+from gensim_pmivec._adapter.vocabulary import set_subsampling
+from gensim_pmivec._analysis.inferring import infer
+from gensim_pmivec._core.normalisers import fit_normalisers
+from gensim_pmivec._core.step_rule import GUESSED_SQUARES
+from gensim_pmivec._core.weights import CONTEXT_SQUARES, WORD_SQUARES
+from gensim_pmivec._text.batches import Batch
+from gensim_pmivec._vectors.keyed import with_rows
+
+
+def start_new_words(model: Word2Vec, first: int, batches: Iterable[Batch]) -> None:
+    """Put the words from row `first` on where their contexts say, in a model that knows any."""
+    rows = np.arange(first, len(model.wv))
+    if not len(rows) or not (is_known := states.known_rows(model)).any():
+        return
+    state = states.trainable_state(model)
+    weights = state.weights
+    # At half the usual length, training soon puts right what few uses got wrong.
+    found = infer(weights, state.words, is_known, batches, rows[:, None].tolist(), length=0.5)
+    rows, has_uses = rows[found.uses > 0], found.uses > 0
+    weights.context[rows], weights.word[rows] = found.context[has_uses], found.word[has_uses]
+    weights.accumulators[rows, CONTEXT_SQUARES] = weights.accumulators[rows, WORD_SQUARES] = GUESSED_SQUARES
+    fit_normalisers(state, rows, model.random)
+
+
+def drop_words(model: Word2Vec, words: Iterable[Any]) -> list[Any]:
+    """Returns those that the vocabulary had."""
+    states.current_state(model)
+    wv, is_kept = model.wv, np.ones(len(model.wv), bool)
+    dropped = [word for word in dict.fromkeys(words) if word in wv.key_to_index]
+    if len(dropped) == len(wv):
+        raise ValueError("that would drop every word of the vocabulary")
+    is_kept[[wv.key_to_index[word] for word in dropped]] = False
+    vars(wv).update(vars(with_rows(wv, np.flatnonzero(is_kept))))
+    states.follow_vocabulary(model, move_locks=True)
+    set_subsampling(model)
+    model.make_cum_table()
+    return dropped

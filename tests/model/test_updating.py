@@ -1,0 +1,126 @@
+import copy
+import pickle
+
+import numpy as np
+import pytest
+from checks import assert_same, assert_sound, purity, train
+
+from gensim_pmivec import PMIVec, RawText
+from gensim_pmivec._core import rare_counts
+
+
+def day_of(random, sessions=40, shelves=20, each=15):
+    """A session has five items from one shelf. An item's name starts with its shelf."""
+    return [
+        [f"{chr(97 + shelf)}{n}" for n in random.integers(each, size=5)]
+        for shelf in random.integers(shelves, size=sessions)
+    ]
+
+
+@pytest.fixture(scope="module")
+def _shop():
+    return PMIVec(day_of(np.random.default_rng(0), 2000), vector_size=32, workers=1)
+
+
+@pytest.fixture
+def shop(_shop):
+    return copy.deepcopy(_shop)
+
+
+def median_length(model):
+    return np.median(np.linalg.norm(model.wv.vectors, axis=1))
+
+
+def test_update_is_gensims_two_calls(shop):
+    other, day = copy.deepcopy(shop), [["a1", "a-new", "a2"]] * 5
+    assert shop.update(iter(day)) == ["a-new"]
+    other.build_vocab(day, update=True)
+    other.train(day, total_examples=len(day), total_words=15, epochs=other.epochs)
+    assert_same(shop, other)
+
+
+def test_lengths_and_quality_hold_over_400_updates(shop):
+    random, before = np.random.default_rng(1), median_length(shop)
+    for _ in range(400):
+        shop.update(day_of(random))
+    assert median_length(shop) == pytest.approx(before, rel=0.1) and purity(shop.wv) == 1
+
+
+def test_an_item_that_sells_twice_a_day_joins_on_the_third_and_is_recommended(shop):
+    random, joined = np.random.default_rng(1), []
+    for _ in range(3):
+        shop = pickle.loads(pickle.dumps(shop))
+        joined.append(shop.update([*day_of(random), ["c1", "c-new", "c2"], ["c3", "c4", "c-new"]]))
+    assert joined == [[], [], ["c-new"]] and shop.wv.get_vecattr("c-new", "count") == 6
+    assert "c-new" in dict(shop.recommend([["c7", "c8"]], 14)[0])
+
+
+def test_a_known_word_is_counted_however_rare_in_the_update(shop):
+    before = shop.wv.get_vecattr("a1", "count")
+    shop.update([["a1", "a2"]])
+    assert shop.wv.get_vecattr("a1", "count") == before + 1
+
+
+def test_rare_words_are_remembered_in_bounded_memory_and_not_spelled_out(shop, monkeypatch):
+    monkeypatch.setattr(rare_counts, "MOST_WORDS", 50)
+    for day in range(5):
+        joined = shop.update([["a1", "a2", "steady"], [f"secret-{day}-{n}" for n in range(40)] * 4])
+    assert joined == ["steady"] and len(shop._rare_counts) == 50 and b"secret" not in pickle.dumps(shop)
+
+
+def test_a_new_word_starts_among_its_contexts(shop):
+    shop.build_vocab([["d1", "d2", "d-new", "d3"]] * 5 + [["alone"]] * 5, update=True)
+    assert {word[0] for word, _ in shop.wv.most_similar("d-new")} == {"d"} and "alone" in shop.wv
+    with pytest.raises(KeyError, match="no text has trained it"):
+        shop.pmi("d-new", "d1")
+
+
+def test_an_empty_update_warns_and_a_blank_model_is_built(shop, topics, small):
+    before = copy.deepcopy(shop)
+    with pytest.warns(UserWarning, match="no words"):
+        assert shop.update([]) == []
+    assert_same(shop, before)
+    blank = PMIVec(**small)
+    assert len(blank.update(topics)) == 40
+    assert_same(blank, PMIVec(topics, **small))
+
+
+def test_dropping_keeps_all_else_in_step(shop):
+    wv, before = shop.wv, copy.deepcopy(shop)
+    wv.vectors_lockf[wv.get_index("b1")] = 0
+    wv.most_similar("a9")
+    gone = [f"a{n}" for n in range(8)]
+    assert shop.drop([*gone, "a0", "unknown"]) == gone and shop.wv is wv
+    assert wv.index_to_key == [word for word in before.wv.index_to_key if word not in gone]
+    for ours, theirs in (wv, before.wv), (shop.word_vectors, before.word_vectors):
+        np.testing.assert_array_equal(ours.vectors, theirs[wv.index_to_key])
+    assert shop.pmi("c1", "c2") == before.pmi("c1", "c2") and len(shop.cum_table) == len(wv)
+    assert not {*dict(wv.most_similar("a9")), *dict(shop.recommend([["a9"]])[0])} & {*gone}
+    train(shop, day_of(np.random.default_rng(1), 400))
+    assert_sound(shop)
+    np.testing.assert_array_equal(wv["b1"], before.wv["b1"])
+    with pytest.raises(TypeError, match="list of words"):
+        shop.drop("b1")
+    with pytest.raises(ValueError, match="every word"):
+        shop.drop(wv.index_to_key)
+
+
+def test_vectors_are_inferred_for_words_phrases_and_senses_and_the_model_stays(shop):
+    before = pickle.dumps(shop)
+    text = [["e1", "typo", "e2"], ["f1", "big", "box", "f2"], ["g1", "a1", "g2"], ["lonely", "big"], ["box"]]
+    with pytest.warns(UserWarning, match=r"left out.*\['lonely', 'absent'\]"):
+        found = shop.infer_vectors(iter(text), ["typo", "big box", ("big", "box"), "a1", "lonely", "absent"])
+    assert pickle.dumps(shop) == before and found.expandos["count"].tolist() == [1] * 4
+    assert [shop.wv.similar_by_vector(vector, 1)[0][0][0] for vector in found.vectors] == [*"effg"]
+    assert np.linalg.norm(found["typo"]) == pytest.approx(median_length(shop), rel=0.2)
+
+
+def test_raw_text_is_split_by_the_recipe(topics_file, small):
+    model = PMIVec(RawText(topics_file), **small)
+    found = model.infer_vectors(["B1, Self-Rule; b2!"], ["Self-Rule"])
+    assert model.wv.similar_by_vector(found["Self-Rule"], 1)[0][0][0] == "b"
+    with pytest.raises(TypeError, match="list of words"):
+        model.infer_vectors(["b1 x"], "x")
+    model.init_weights()
+    with pytest.raises(RuntimeError, match="trained model"):
+        model.infer_vectors(["b1 x"], ["x"])
