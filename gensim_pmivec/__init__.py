@@ -13,7 +13,7 @@ from gensim_pmivec._text.recipe import Recipe
 from gensim_pmivec._vectors.facebook import save_facebook_vectors
 from gensim_pmivec.model import PMIVec
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Events",
     "PMIVec",

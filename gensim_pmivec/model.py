@@ -152,6 +152,7 @@ class PMIVec(Word2Vec):
         self._scaled = self._has_rarity = self._lengths_lost = False
         self._noise_factor, self._rare_counts = 1, no_counts()
         self._assumed_words = 0  # the text that given vectors stand for
+        self._is_updated = False
         self._built_with: dict[str, Any] = {}  # the settings that the weights and the thinning were made for
         self._row_keys: list[Any] = []
         self._run: Run | None = None
@@ -249,6 +250,7 @@ class PMIVec(Word2Vec):
         elif self._assumed_words and not self.train_count:
             self.recipe = self.recipe or corpus.recipe
         self._earlier_text = earlier
+        self._is_updated = update and bool(self.train_count or self._assumed_words)
         if isinstance(corpus, Recording):
             growing.start_new_words(self, old_words, corpus.recorded(self.wv.key_to_index))
 

@@ -23,12 +23,18 @@ TrimRule = Callable[[Any, int, int], int] | None
 def word_statistics(model: Word2Vec) -> WordStatistics:
     count = counts(model.wv)
     thresholds = np.ascontiguousarray(model.wv.expandos["sample_int"], np.uint32)
-    new_share = (
-        model.corpus_total_words / (text_size(model)[0] + model._assumed_words)
-        if model.corpus_total_words
-        else 1
+    return WordStatistics(count, thresholds, model.ns_exponent, _corpus_size(model, count), _new_share(model))
+
+
+def _new_share(model: Word2Vec) -> float:
+    """After an update to a trained model, the size of the latest run's text over that of all the text."""
+    if not (model._is_updated and model._run and model.corpus_count):
+        return 1
+    words = (
+        model._run.total_words
+        or (model._run.total_examples or 0) * model.corpus_total_words / model.corpus_count
     )
-    return WordStatistics(count, thresholds, model.ns_exponent, _corpus_size(model, count), new_share)
+    return min(words / (text_size(model)[0] + model._assumed_words), 1) if words else 1
 
 
 def _corpus_size(model: Word2Vec, count: np.ndarray) -> float | None:

@@ -16,7 +16,7 @@ class WordStatistics:
     keep_thresholds: np.ndarray  # each word's chance of surviving subsampling, out of ALWAYS_KEPT
     ns_exponent: float
     corpus_size: float | None  # unknown if the counts were given, since they may be on any scale
-    new_share: float = 1  # of the counted text, that the latest update brought
+    new_share: float = 1  # of all the text, that this run has, if it is an update
 
     @cached_property
     def keep_chances(self) -> np.ndarray:

@@ -66,6 +66,7 @@ def _from_format_2(state: Attributes) -> Attributes:
         "_has_rarity": False,
         "_noise_factor": 1,
         "_assumed_words": 0,
+        "_is_updated": False,
         "_rare_counts": no_counts(),
         "_chosen_workers": None,
         "workers": None if tokenized is not None else state["workers"],  # the command took all cores

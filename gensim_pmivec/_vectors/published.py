@@ -1,7 +1,7 @@
-"""Reading other people's vectors. A file's first bytes say which of gensim's readers it needs."""
+"""Reading other people's vectors. A file's first bytes say what its format is."""
 
-import io
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
@@ -23,38 +23,39 @@ def read_vectors(path: FilePath, limit: int | None) -> Any:
     with open_bytes(path) as file:
         start = file.read(4096)
     try:
-        if start.startswith((_FACEBOOKS_MARK, _PICKLES_MARK)):
-            if is_remote(path):
-                raise ValueError("gensim reads this format only from a local file, so download it first")
-            return (SaveLoad.load if start.startswith(_PICKLES_MARK) else load_facebook_vectors)(
-                local_path(path)
-            )
         header = _HEADER.match(start)
+        if start.startswith(_PICKLES_MARK):
+            return SaveLoad.load(_for_gensim(path))
+        if start.startswith(_FACEBOOKS_MARK):
+            return load_facebook_vectors(_for_gensim(path))
         if header and re.search(rb"[\0-\x08\x0e-\x1f]", start[header.end() :]):
-            with open_bytes(path) as file:
-                return _tidied(KeyedVectors.load_word2vec_format(file, binary=True, limit=limit))
-        return _tidied(_read_text(path, header, limit))
+            return _read_binary(path, limit)
+        return _read_text(path, header, limit)
     except (MemoryError, OSError):
         raise
     except Exception as error:  # a damaged file can make gensim's readers, or unpickling, raise anything
         raise ValueError(f"cannot read {shown(path)} as vectors: {error}") from error
 
 
+def _for_gensim(path: FilePath) -> str:
+    """gensim would write a URL, with any password, into the vectors' log of events."""
+    if is_remote(path):
+        raise ValueError("this format is read only from a local file, so download it first")
+    return local_path(path)
+
+
+def _read_binary(path: FilePath, limit: int | None) -> KeyedVectors:
+    found = KeyedVectors.load_word2vec_format(_for_gensim(path), binary=True, limit=limit)
+    return _keyed(found.key_to_index, found.vectors)
+
+
 def _read_text(path: FilePath, header: re.Match[bytes] | None, limit: int | None) -> KeyedVectors:
-    """gensim's reader takes only single spaces, no blank lines, and a header that counts the rows."""
+    """gensim's reader takes no BOM, tabs or blank lines, and drops rows beyond the header's count."""
 
     def rows() -> Iterator[tuple[int, bytes]]:
         with open_bytes(path) as file:
-            lines = enumerate(chain([file.readline().removeprefix(b"\xef\xbb\xbf")], file), 1)
-            yield from islice(
-                islice(((n, line) for n, line in lines if line.strip()), bool(header), None), limit
-            )
-
-    def tidy(number: int, line: bytes) -> bytes:
-        word, *values = line.rsplit(None, size)
-        if len(values) != size or re.fullmatch(rb"\S+\s+-?\d*\.\d+.*", word.strip()):
-            raise ValueError(f"line {number} is not a word and {size} numbers")
-        return b" ".join([b"_".join(word.split()), *values]) + b"\n"
+            lines = enumerate(chain([file.readline().removeprefix(BOM_UTF8)], file), 1)
+            yield from islice(islice((pair for pair in lines if pair[1].strip()), bool(header), None), limit)
 
     if not (count := sum(1 for _ in rows())):
         raise ValueError("it has none")
@@ -62,22 +63,23 @@ def _read_text(path: FilePath, header: re.Match[bytes] | None, limit: int | None
         raise ValueError(f"its first line promises {int(header[1]):,} words, but it has {count:,}")
     if not (size := int(header[2]) if header else len(next(rows())[1].split()) - 1):
         raise ValueError("its first line is not a word and its numbers, with white space between them")
-    lines = chain([b"%d %d\n" % (count, size)], (tidy(*row) for row in rows()))
-    return KeyedVectors.load_word2vec_format(_Lines(lines))
+    places, vectors = dict[str, int](), np.zeros((count, size), np.float32)
+    for number, line in rows():
+        word, *values = line.rsplit(None, size)
+        try:
+            # Some of GloVe's words hold spaces, but one that ends in a fraction is a sign of a longer row.
+            if len(values) != size or re.search(rb"\S\s+-?\d*\.\d+\S*$", word):
+                raise ValueError("it has another length")
+            if (key := word.strip().decode()) not in places:
+                vectors[len(places)], places[key] = values, len(places)
+        except ValueError as error:
+            raise ValueError(f"line {number} is not a word and {size} numbers: {error}") from error
+    return _keyed(places, vectors)
 
 
-class _Lines(io.BytesIO):
-    """A file whose lines are made as they are read."""
-
-    def __init__(self, lines: Iterator[bytes]) -> None:
-        self._lines = lines
-
-    def readline(self, size: int | None = -1, /) -> bytes:
-        return next(self._lines, b"")
-
-
-def _tidied(vectors: KeyedVectors) -> KeyedVectors:
-    """gensim leaves an empty row at the end for each word that a file has twice."""
-    count = len(vectors.key_to_index)
-    vectors.index_to_key, vectors.vectors = vectors.index_to_key[:count], np.asarray(vectors.vectors[:count])
-    return vectors
+def _keyed(places: dict[str, int], vectors: np.ndarray) -> KeyedVectors:
+    """A word that a file has twice keeps its first vector, and leaves a row empty at the end."""
+    result = KeyedVectors(vectors.shape[1])
+    result.key_to_index, result.index_to_key = places, list(places)
+    result.vectors, result.next_index = vectors[: len(places)], len(places)
+    return result

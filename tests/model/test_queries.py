@@ -62,7 +62,7 @@ def test_collocates_are_not_substitutes(small):
 
 
 def test_rare_words_do_not_swamp_the_collocates(model):
-    model.build_vocab([["rare", "a1"]], update=True)
+    model.build_vocab([["rare"]], update=True)
     model.wv.vectors[-1] = 1.3 * model.wv["a1"]
     model.syn1neg[-1] = model.word_vectors["a1"]
     model.wv.expandos["count"][:-1] = 10_000

@@ -61,7 +61,7 @@ def test_a_text_file_as_people_save_it(given, tmp_path, kind):
 
 def test_a_word_may_stand_twice_or_hold_spaces(tmp_path):
     (path := tmp_path / "glove.txt").write_text("a 1 0\nnew york 0 1\na 5 5\nb 1 2\n")
-    assert PMIVec.start_from(path).wv.index_to_key == ["a", "new_york", "b"]
+    assert PMIVec.start_from(path).wv.index_to_key == ["a", "new york", "b"]
 
 
 @pytest.mark.parametrize(

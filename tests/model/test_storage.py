@@ -295,6 +295,15 @@ def test_each_released_format_opens_whole(name, pmi, loader, topics):
     assert_sound(model)
 
 
+@pytest.mark.parametrize("name", ["format-1.model", "format-2.model"])
+def test_an_old_model_trains_on_without_a_jump(name, topics):
+    model = PMIVec.load(SAVED / name)
+    before = model.wv.get_normed_vectors()
+    model.update(topics[:8])
+    after = model.wv.get_normed_vectors()
+    assert abs(after @ after.T - before @ before.T).mean() < 0.05 and purity(model.wv) == 1
+
+
 def test_a_model_of_format_1_keeps_its_kind_of_vectors_through_training_and_saving(topics):
     model = PMIVec.load(SAVED / "format-1.model")
     model.wv.vectors_lockf[:20], before = 0, model.wv.vectors.copy()

@@ -124,3 +124,13 @@ def test_raw_text_is_split_by_the_recipe(topics_file, small):
     model.init_weights()
     with pytest.raises(RuntimeError, match="trained model"):
         model.infer_vectors(["b1 x"], ["x"])
+
+
+def test_counting_in_parts_before_any_training_is_no_update(topics, small):
+    whole, parts = PMIVec(**small), PMIVec(**small)
+    whole.build_vocab(topics)
+    parts.build_vocab(topics[:-4])
+    parts.build_vocab(topics[-4:], update=True)
+    for model in whole, parts:
+        train(model, topics)
+    assert median_length(parts) == pytest.approx(median_length(whole), rel=0.1)

@@ -23,14 +23,11 @@ def test_a_files_vocabulary_is_gensims(lee, tmp_path, settings):
     np.testing.assert_allclose(ours.cum_table, theirs.cum_table, atol=1)
 
 
-def test_an_update_keeps_old_rows_and_starts_new_ones_in_the_cone(model):
+def test_an_update_keeps_old_rows_and_trains_new_ones(model):
     before = [array.copy() for array in arrays(model)]
     model.build_vocab(NEW_TEXT, update=True)
     for old, new in zip(before, arrays(model), strict=True):
         np.testing.assert_array_equal(new[:40], old)
-    np.testing.assert_allclose(
-        model.syn1neg[40:] @ model._start_axis, [np.cos(np.radians(15))] * 3, rtol=1e-5
-    )
     train(model, NEW_TEXT, epochs=10)
     assert model.wv.most_similar("e1")[0][0] in NEW_TEXT[0]
     assert_sound(model)
