@@ -27,8 +27,8 @@ def median_length(wv: KeyedVectors) -> float:
 
 def updates(path: Path) -> None:
     """Half of the sessions come first, and the rest in 400 updates."""
-    sessions, test = evaluation.hold_out_last(list(LineSentence(path)))
-    test, half = test[:: len(test) // 4000 + 1], len(sessions) // 2
+    sessions, test = evaluation.hold_out_last(LineSentence(path), at_most=4000)
+    half = len(sessions) // 2
 
     def hit_rate(model: Word2Vec) -> str:
         wv = model.wv
@@ -58,7 +58,7 @@ def infer(path: Path) -> None:
         for word in uses.keys() & sentence:
             uses[word].append(sentence)
     words = random.permutation([word for word, found in uses.items() if len(found) >= 10])[:HIDDEN_WORDS]
-    print_header("Sentences", "Median rank of the true vector", "The same, from the mean of the context")
+    print_header("Sentences", "Median rank of the true vector", "The same, for the mean of their other words")
     for count in 2, 10:
         chosen = {
             word: [uses[word][n] for n in random.permutation(len(uses[word]))[:count]] for word in words

@@ -9,8 +9,8 @@ from gensim_pmivec._core.step_rule import GUESSED_SQUARES
 from gensim_pmivec._core.weights import WORD_SQUARES, row_lengths, unit, unscaled
 
 # The vectors are taken to know as much as so many words of text teach, but of counts only as much as these.
-ASSUMED_WORDS, ASSUMED_COUNTS = 100_000_000, 10_000
-USUAL_LENGTH, SAMPLED_WORDS = 6, 30_000
+ASSUMED_WORDS, ASSUMED_COUNTS = 1_000_000_000, 10_000
+USUAL_LENGTH, SAMPLED_WORDS = 4.5, 30_000
 
 
 def assumed_counts(words: int) -> np.ndarray:
