@@ -1,8 +1,6 @@
 """Uses of word vectors beyond English text. A task trains with the function it is given, and scores."""
 
-import warnings
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from random import Random
@@ -13,13 +11,9 @@ from typing import NamedTuple
 import numpy as np
 import smart_open
 from gensim.models import KeyedVectors, Word2Vec
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
-from sklearn.model_selection import ShuffleSplit
-from sklearn.multiclass import OneVsRestClassifier
-from sklearn.preprocessing import MultiLabelBinarizer
 
-from gensim_pmivec.evaluation import analogy_accuracy, read_analogies
+from gensim_pmivec import RandomWalks
+from gensim_pmivec.evaluation import analogy_accuracy, node_classification, read_analogies
 
 Rows = list[list[str]]
 Scores = dict[str, float]
@@ -37,63 +31,17 @@ def read_rows(path: Path) -> Rows:
         return [row for line in lines if (row := list(map(intern, line.split())))]
 
 
-def read_pairs(path: Path) -> Iterator[tuple[str, str]]:
-    for row in read_rows(path):
-        if row[0].startswith("#"):
-            continue
-        if len(row) != 2:
-            raise ValueError(f"{path}: expected two fields, not {' '.join(row)!r}")
-        yield row[0], row[1]
-
-
 def nearest(vectors: KeyedVectors, token: str, count: int = 10) -> list[str]:
     return [other for other, _ in vectors.most_similar(token, topn=count)]
 
 
-def random_walks(edges: Iterable[tuple[str, str]]) -> Rows:
-    """Ten walks of 80 nodes from each node, with edges taken both ways."""
-    # Dictionaries drop an edge that is listed twice and, unlike sets, keep one order in every process.
-    linked: dict[str, dict[str, None]] = defaultdict(dict)
-    for one, other in edges:
-        linked[one][other] = linked[other][one] = None
-    onward, random = {node: list(others) for node, others in linked.items()}, Random(0)
-    walks = [[node] for _ in range(10) for node in random.sample(list(onward), len(onward))]
-    for walk in walks:
-        for _ in range(79):
-            walk.append(random.choice(onward[walk[-1]]))
-    return walks
-
-
-def classify(features: np.ndarray, truth: np.ndarray) -> Scores:
-    """DeepWalk's test: learn from half the nodes, and give each of the rest as many labels as it has."""
-    micro, macro = [], []
-    for seen, unseen in ShuffleSplit(5, train_size=0.5, random_state=0).split(features):
-        classifier = OneVsRestClassifier(LogisticRegression(max_iter=1000))
-        with warnings.catch_warnings():
-            # A rare label can fall wholly in the unseen half.
-            warnings.filterwarnings("ignore", "Label .* is present in all training examples")
-            classifier.fit(features[seen], truth[seen])
-        given = np.zeros_like(truth[unseen])
-        for row, chances in enumerate(classifier.predict_proba(features[unseen])):
-            given[row, np.argsort(-chances)[: truth[unseen[row]].sum()]] = 1
-        micro.append(f1_score(truth[unseen], given, average="micro", zero_division=0))
-        macro.append(f1_score(truth[unseen], given, average="macro", zero_division=0))
-    return {"Micro F1": fmean(micro), "Macro F1": fmean(macro)}
-
-
 def graph(edges: Path, labels: Path) -> Task:
-    walks = random_walks(read_pairs(edges))
-    labels_of: dict[str, list[str]] = defaultdict(list)
-    for node, label in read_pairs(labels):
-        labels_of[node].append(label)
-    nodes = sorted(labels_of.keys() & {walk[0] for walk in walks})
-    if not nodes:
-        raise ValueError(f"no node of {labels} is in {edges}")
-    truth = MultiLabelBinarizer().fit_transform(labels_of[node] for node in nodes)
+    walks = list(RandomWalks(edges))
 
     def run(train: Train, seed: int) -> Scores:
         model = train(walks, seed=seed, vector_size=128, window=10, epochs=1, min_count=0)
-        return classify(model.wv[nodes], truth)
+        report = node_classification(model.wv, labels)
+        return {name: report[name].value for name in ("Micro-F1", "Macro-F1")}
 
     return Task(edges.name, run)
 

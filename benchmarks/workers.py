@@ -43,7 +43,7 @@ def report(title: str, first: np.ndarray, second: np.ndarray) -> None:
 
 
 def time_training(path: Path, lists: list[list[str]], many: int, rounds: int) -> None:
-    """Two epochs of `train`. Building the vocabulary, which gensim does on one thread, is left out."""
+    """Two epochs of `train`. Building the vocabulary is left out."""
     model = PMIVec(workers=1)
     model.build_vocab(lists)
     words, separate = model.corpus_total_words, [deepcopy(model) for _ in range(many)]
@@ -66,17 +66,19 @@ def time_training(path: Path, lists: list[list[str]], many: int, rounds: int) ->
         report(f"One worker against {many}, {feed}", seconds[feed, 1], seconds[feed, many])
     for workers in 1, many:
         report(
-            f"SyncBatch against the default, {workers}", seconds["sync", workers], seconds["file", workers]
+            f"Deterministic against the default, {workers}",
+            seconds["sync", workers],
+            seconds["file", workers],
         )
 
 
 def time_reading(path: Path, lists: list[list[str]], many: int, rounds: int) -> None:
-    """Whole calls of the constructor, on corpora that are slow to read."""
+    """Whole calls of the constructor, on `iter` of corpora that are slow to read."""
     slow = {"simple_preprocess": Tokenised(path), "Phrases": Phrases(lists).freeze()[Tokenised(path)]}
     calls: dict[Any, Callable[[], object]] = {"file": partial(PMIVec, corpus_file=path, workers=many)}
     for name, corpus in slow.items():
         calls[name, "read"] = partial(lambda corpus: sum(map(len, corpus)), corpus)
-        calls[name] = partial(PMIVec, corpus, workers=many)
+        calls[name] = partial(lambda corpus: PMIVec(iter(corpus), workers=many), corpus)
     seconds = compare(calls, rounds)
     for name in slow:
         report(
