@@ -11,8 +11,8 @@ new = [story for story in stories if "qantas" in story]
 model = PMIVec(old, epochs=30, workers=1)
 print("Knows qantas:", "qantas" in model.wv)
 
-model.build_vocab(new, update=True)
-# Some old text among the new keeps old words from drifting.
-mixed = new + old[::5]
-model.train(mixed, total_examples=len(mixed), epochs=model.epochs)
+guess = model.infer_vectors(new, ["qantas"])["qantas"]
+print("Guessed near qantas:", *(word for word, _ in model.wv.similar_by_vector(guess, topn=5)))
+
+model.update(new)
 print("Near qantas:", *(word for word, _ in model.wv.most_similar("qantas", topn=5)))
