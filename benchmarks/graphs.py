@@ -2,7 +2,7 @@
 
     python -m benchmarks.graphs EDGES --pecanpy PROGRAM
 
-EDGES has two nodes on each line, with a space between them.
+EDGES has two nodes on each line, with a tab between them.
 """
 
 import argparse
@@ -33,7 +33,6 @@ def on_a_graph(edges: Path, bias: float, pecanpy: str | None, folder: Path) -> N
         options = {
             "input": edges,
             "output": folder / "vectors",
-            "delimiter": " ",
             "workers": 1,
             "p": bias,
             "q": bias,

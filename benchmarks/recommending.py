@@ -28,9 +28,14 @@ def on_sessions(path: Path) -> None:
         times = (f"{fitting:.1f}" if fitting else "", f"{1000 * asking:.3f}" if asking else "")
         print_row(path.stem, method, f"{hit_rate:.3f}", *times)
 
-    show("recommend", report["Hit rate"].value, seconds, timed(model.recommend, histories)[0] / len(test))
+    show(
+        "recommend",
+        report.scores["Hit rate"].value,
+        seconds,
+        timed(model.recommend, histories)[0] / len(test),
+    )
     for baseline in "counts", "popularity":
-        show(baseline, report[f"Hit rate, {baseline}"].value, None, None)
+        show(baseline, report.scores[f"Hit rate, {baseline}"].value, None, None)
     asking, lists = timed(list, (model.predict_output_word(each[-1:], 10 + len(each)) for each in histories))
     unseen = (
         [item for item, _ in found if item not in past][:10]
