@@ -36,7 +36,6 @@ from gensim_pmivec._core.words import GENSIMS_SAMPLE, noise_shares
 from gensim_pmivec._paths import FilePath, redacted_event, shown
 from gensim_pmivec._storage import migrations, model_file
 from gensim_pmivec._text.corpus import Sentences
-from gensim_pmivec._text.mismatch import check_match
 from gensim_pmivec._text.recipe import Recipe, recipe_of, set_recipe
 from gensim_pmivec._text.recording import Recording
 from gensim_pmivec._text.sources import as_corpus, by_recipe
@@ -237,6 +236,8 @@ class PMIVec(Word2Vec):
         """Count a corpus and make the vocabulary of it, or with `update` add to it, as `Word2Vec` does."""
         self._follow_settings()
         earlier, was_built = vocabulary.text_size(self) if update else (0, 0), bool(self._row_keys)
+        if not update and self._assumed_words:
+            warn("build_vocab discards the vectors that this model started from: to keep them, call update")
         corpus, old_words = runs.corpus_of(self, corpus_iterable, corpus_file), len(self.wv)
         if update and was_built:
             states.current_state(self)  # so that a refusal comes before the vocabulary has grown
@@ -293,8 +294,7 @@ class PMIVec(Word2Vec):
         warn_if_unsegmented(self.raw_vocab or {})
         if update:
             states.follow_vocabulary(self)
-        if update and self._assumed_words and self.raw_vocab and not self.train_count:
-            check_match(self.raw_vocab, self.wv.key_to_index)
+            growing.check_new_text(self, self.raw_vocab or {})
         return vocabulary.prepare(self, update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
 
     def _follow_settings(self) -> None:
@@ -516,7 +516,8 @@ class PMIVec(Word2Vec):
     def recommender(self) -> Recommender:
         """The model as it is now, ready for `recommend`, and with the vectors for an inner-product index."""
         state = states.current_state(self)
-        return Recommender(state.weights.keys, *state.weights.trained_coordinates(), state.words.counts)
+        arrays = *state.weights.trained_coordinates(), state.words.counts
+        return Recommender(state.weights.keys, *arrays, states.known_rows(self) | states.given_rows(self))
 
     def pmi(self, a: Any, b: Any) -> Any:
         """The model's estimate of pointwise mutual information, in nats.

@@ -1,6 +1,6 @@
 """Words that join a trained model, and words that leave it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,25 @@ from gensim.models import Word2Vec
 from gensim_pmivec._adapter import state as states
 from gensim_pmivec._adapter.vocabulary import set_subsampling
 from gensim_pmivec._analysis.inferring import infer
+from gensim_pmivec._core import rare_counts
 from gensim_pmivec._core.normalisers import fit_normalisers
 from gensim_pmivec._core.step_rule import GUESSED_SQUARES
 from gensim_pmivec._core.weights import CONTEXT_SQUARES, WORD_SQUARES
 from gensim_pmivec._text.batches import Batch
+from gensim_pmivec._text.mismatch import check_match, refuse_twins
 from gensim_pmivec._vectors.keyed import with_rows
+
+
+def check_new_text(model: Word2Vec, counts: Mapping[Any, int]) -> None:
+    """Text that is spelled otherwise than the vocabulary would join it as a second one."""
+    refuse_twins(counts, model.wv.key_to_index)
+    reading = getattr(model, "_reading", None)  # ends with the corpus that build_vocab has counted
+    recipes = model.recipe, reading and reading[-1].recipe
+    if counts and (
+        (model._assumed_words and not model.train_count)
+        or len({each.tokenized for each in recipes if each}) > 1
+    ):
+        check_match(counts, model.wv.key_to_index)
 
 
 def start_new_words(model: Word2Vec, first: int, batches: Iterable[Batch]) -> None:
@@ -31,9 +45,10 @@ def start_new_words(model: Word2Vec, first: int, batches: Iterable[Batch]) -> No
     fit_normalisers(state, rows, model.random)
 
 
-def drop_words(model: Word2Vec, words: Iterable[Any]) -> list[Any]:
+def drop_words(model: Word2Vec, words: list[Any]) -> list[Any]:
     """Returns those that the vocabulary had."""
     states.current_state(model)
+    refuse_twins(dict.fromkeys(words, 1), model.wv.key_to_index)
     wv, is_kept = model.wv, np.ones(len(model.wv), bool)
     dropped = [word for word in dict.fromkeys(words) if word in wv.key_to_index]
     if len(dropped) == len(wv):
@@ -43,4 +58,5 @@ def drop_words(model: Word2Vec, words: Iterable[Any]) -> list[Any]:
     states.follow_vocabulary(model, move_locks=True)
     set_subsampling(model)
     model.make_cum_table()
+    model._rare_counts = rare_counts.taken_out(model._rare_counts, words)[1]
     return dropped

@@ -32,16 +32,24 @@ class Recommender:
     """
 
     def __init__(
-        self, items: Sequence[Any], context: np.ndarray, word: np.ndarray, counts: np.ndarray
+        self,
+        items: Sequence[Any],
+        context: np.ndarray,
+        word: np.ndarray,
+        counts: np.ndarray,
+        is_trained: np.ndarray,
     ) -> None:
-        self.items = list(items)
-        shares = (counts / counts.sum()).astype(np.float32)
+        # Items that never met another are all alike, so only their counts can rank them.
+        self.items, self._is_trained = list(items), is_trained if is_trained.any() else ~is_trained
+        shares = (counts * self._is_trained / (counts @ self._is_trained)).astype(np.float32)
         self.item_vectors = np.zeros((len(counts), context.shape[1] + 1), np.float32)
         directions = np.subtract(context, shares @ context, out=self.item_vectors[:, :-1])
-        directions /= np.maximum(row_lengths(directions), 1e-30)[:, None]
+        directions *= (self._is_trained / np.maximum(row_lengths(directions), 1e-30))[:, None]
         if not np.isfinite(self.item_vectors.sum()):
             raise ValueError("wv.vectors holds values that are NaN or infinite")
-        weight = max(POPULARITY * _usual_distance(self.item_vectors, counts), LEAST_POPULARITY)
+        weight = max(
+            POPULARITY * _usual_distance(self.item_vectors, shares.astype(np.float64)), LEAST_POPULARITY
+        )
         self.item_vectors[:, -1] = weight * np.log(counts / counts.max())
         self._word = np.subtract(word, shares @ word, dtype=np.float32)
 
@@ -114,7 +122,8 @@ class Recommender:
     def _queries(self, histories: list[list[int]]) -> np.ndarray:
         recent = np.full((len(histories), RECENT_ITEMS), -1)
         for row, history in zip(recent, histories, strict=True):
-            row[: len(history)] = history[: -RECENT_ITEMS - 1 : -1]
+            latest = list(islice(filter(self._is_trained.__getitem__, reversed(history)), RECENT_ITEMS))
+            row[: len(latest)] = latest
         is_item = (recent >= 0)[:, :, None]
         directions = self.item_vectors[recent, :-1] * is_item
         # Ridge regression, so that several items of one kind do not drown out one of another.

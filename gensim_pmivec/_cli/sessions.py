@@ -86,6 +86,8 @@ def recommend(
     if unknown := [item for item in items if item not in keys]:
         warn(f"the model does not know {', '.join(map(repr, unknown))}")
     known = [[keys[item] for item in history if item in keys] for history in sessions.values()]
+    if table and 2 * sum(map(len, known)) < sum(map(len, sessions.values())):
+        warn("the model does not know most of the items in these histories")
     allowed = None if candidates is None else _read_candidates(candidates, keys, reader)
     found = model.recommend(known, top, exclude_seen=not keep_seen, candidates=allowed)
     lists = dict(zip(sessions, found, strict=True))

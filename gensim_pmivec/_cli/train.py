@@ -119,10 +119,14 @@ def train(
     held_out_files = text_files(held_out, outputs) if held_out else []
     files = text_files(texts, [*outputs, *held_out_files, *filter(None, [start_from])])
     begun = _open_checkpoint(checkpoint_path) if resume and checkpoint_path else None
-    settings.setdefault("shuffle", begun.shuffle if begun else True)
     batch_words, stopper = DEFAULTS["batch_words"], None
     earlier = start_from and (begun or _started(start_from, start_limit, settings))
-    recipe = earlier.recipe if earlier and reader.tokenized is None else None
+    is_ours = bool(earlier and earlier.train_count)
+    # One of our models may replace itself, as it loses nothing by that.
+    for path in filter(None, [checkpoint, None if is_ours else output] if start_from else []):
+        checked_output(path, True, [str(start_from)])
+    settings.setdefault("shuffle", begun.shuffle if begun else True)
+    recipe = earlier.recipe if earlier else None
 
     with ExitStack() as caches:
 
@@ -133,7 +137,11 @@ def train(
             if events.item:
                 return cached(events.open(files, reader))
             text = reader.open(files)
-            return cached(by_recipe(text.following(recipe), recipe) if recipe else text)
+            return cached(
+                by_recipe(text.following(recipe), recipe)
+                if (recipe or is_ours) and reader.tokenized is None
+                else text
+            )
 
         if held_out:
             held_out_words = read(reader.for_other(held_out_files), held_out_files)
@@ -184,9 +192,11 @@ def _learn_phrases(words: Corpus, min_count: int, threshold: float, quiet: bool)
 
 def _started(path: str, limit: int | None, settings: dict[str, Any]) -> PMIVec:
     try:
-        return PMIVec.start_from(path, limit=limit, **settings)
+        model = PMIVec.start_from(path, limit=limit, **settings)
     except TypeError as error:  # the file holds something else
         raise ValueError(f"cannot start from {shown(path)}: {error}") from error
+    model.shuffle = settings.get("shuffle", model.shuffle or not model.train_count)
+    return model
 
 
 def _open_checkpoint(path: Path) -> PMIVec | None:

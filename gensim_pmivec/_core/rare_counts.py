@@ -1,7 +1,7 @@
 """The counts of words that are still too rare for the vocabulary, kept from one update to the next.
 
-An array has a row for each word: a hash and a count. So a saved model does not spell out the rare words
-of its text, such as names and passwords. The words that were seen last come last.
+An array has a row for each word: a hash and a count. So a saved model does not list the rare words
+of its text, though a guess at one can be checked. The words that were seen last come last.
 """
 
 from collections.abc import Sequence

@@ -27,6 +27,7 @@ _SOURCE, _TARGET = (
     )
 )
 _WEIGHT = re.compile(r"(edge[ _.]?)?(weights?|count|strength|value)", re.IGNORECASE)
+_ROW_NUMBER = re.compile(r"(edge[ _.]?|row[ _.]?)?id|index|unnamed: 0", re.IGNORECASE)
 # In a longer list, a first row whose names never come again is more likely a header than an edge.
 _FEW_EDGES = 10
 
@@ -96,8 +97,11 @@ def edge_columns(
         ends, weights = places[:2], places[2:]
     else:
         named = [place for place in range(width) if not header or header[place]]
-        ends = _named_ends(header or []) or named[:2]
-        others = [p for p in named if p not in ends and not (header and header[p].lower() == "id")]
+        if header and len(named) > 2:
+            named = [place for place in named if not _ROW_NUMBER.fullmatch(header[place])]
+        nodes = [place for place in named if not (header and _WEIGHT.fullmatch(header[place]))]
+        ends = _named_ends(header or []) or (nodes if len(nodes) > 1 else named)[:2]
+        others = [place for place in named if place not in ends]
         if header and len(others) > 1 and not _named_ends(header):
             raise ValueError(f"{has}: give the columns of the source, the target and any weight")
         weights = [place for place in others if not header or _WEIGHT.fullmatch(header[place])]
@@ -127,7 +131,8 @@ def _named_ends(header: list[str]) -> list[int]:
 def _is_header(cells: list[str], columns: Columns | None) -> bool:
     if names := [each for each in columns or () if isinstance(each, str)]:
         return any(places_named(name, cells) for name in names) or bool(_named_ends(cells))
-    return bool(_named_ends(cells))
+    marks = (pattern.fullmatch(cell) for cell in cells for pattern in (_ROW_NUMBER, _WEIGHT))
+    return bool(_named_ends(cells)) or (len(cells) > 2 and any(marks) and all(np.isnan(as_weights(cells))))
 
 
 def _warn_of_header(table: Table, ends: list[np.ndarray]) -> None:

@@ -1,7 +1,7 @@
 """From whatever a user gives as a graph to a `Graph`."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -129,7 +129,8 @@ def _of_array(array: np.ndarray, weighted: bool | None) -> Edges:
 
 def _of_rows(rows: Any, weighted: bool | None, nodes: Iterable[Any] = ()) -> Edges:
     """A third item may be a dict of attributes, as NetworkX gives. An edge without a weight then has 1."""
-    if isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable):
+    # NetworkX's view of its edges is both a set and a mapping.
+    if (isinstance(rows, Mapping | bytes) and not isinstance(rows, Set)) or not isinstance(rows, Iterable):
         raise TypeError(
             "the graph must be a list or an array of edges, a SciPy sparse matrix, a NetworkX graph or the "
             f"path of an edge list, not {shown(repr(rows)):.60}"

@@ -1,5 +1,6 @@
 """Events: a table with a row for each purchase or click, read as a corpus of sessions."""
 
+import re
 from array import array
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -44,6 +45,10 @@ class Events(Corpus):
         encoding: str = "utf-8",
         errors: str = "strict",
     ) -> None:
+        if hasattr(paths, "columns"):
+            raise TypeError(
+                "Events reads files: save the DataFrame, or train on each session's list of items"
+            )
         self._names = [item, session, *([] if time is None else [time])]
         if not all(isinstance(name, str) for name in self._names) or len(set(self._names)) < len(self._names):
             raise ValueError(f"item, session and time must name different columns, not {self._names}")
@@ -73,7 +78,10 @@ class Events(Corpus):
             warn(f"{incomplete:,} events have no {self._names[0]} or no {self._names[1]}, and are left out")
         items, sessions, *times = np.frombuffer(codes, np.int32).reshape(-1, len(distinct)).T
         keys = [as_times(list(distinct[2]), self._names[2])[column] for column in times]
-        in_order = np.fromiter(distinct[0], object)[items[np.lexsort([*keys, sessions])]]
+        # pandas writes whole numbers so if their column has a gap.
+        suffix = ".0" if all(re.fullmatch(r"-?\d+\.0", name) for name in distinct[0]) else ""
+        names = np.fromiter((name.removesuffix(suffix) for name in distinct[0]), object)
+        in_order = names[items[np.lexsort([*keys, sessions])]]
         bounds = pairwise([0, *np.bincount(sessions).cumsum()])
         for name, (start, end) in zip(distinct[1], bounds, strict=True):
             yield name, in_order[start:end].tolist()

@@ -13,6 +13,7 @@ from gensim.utils import SaveLoad
 
 from gensim_pmivec._paths import FilePath, is_remote, local_path, shown
 from gensim_pmivec._text.opening import open_bytes
+from gensim_pmivec._warning import warn
 
 _FACEBOOKS_MARK, _PICKLES_MARK = (793712314).to_bytes(4, "little"), b"\x80"
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d+)[ \t]+(\d+)[ \t\r]*\n")
@@ -45,7 +46,9 @@ def _for_gensim(path: FilePath) -> str:
 
 
 def _read_binary(path: FilePath, limit: int | None) -> KeyedVectors:
-    found = KeyedVectors.load_word2vec_format(_for_gensim(path), binary=True, limit=limit)
+    found = KeyedVectors.load_word2vec_format(
+        _for_gensim(path), binary=True, limit=limit, unicode_errors="replace"
+    )
     return _keyed(found.key_to_index, found.vectors)
 
 
@@ -70,7 +73,7 @@ def _read_text(path: FilePath, header: re.Match[bytes] | None, limit: int | None
             # Some of GloVe's words hold spaces, but one that ends in a fraction is a sign of a longer row.
             if len(values) != size or re.search(rb"\S\s+-?\d*\.\d+\S*$", word):
                 raise ValueError("it has another length")
-            if (key := word.strip().decode()) not in places:
+            if (key := word.strip().decode(errors="replace")) not in places:
                 vectors[len(places)], places[key] = values, len(places)
         except ValueError as error:
             raise ValueError(f"line {number} is not a word and {size} numbers: {error}") from error
@@ -79,6 +82,10 @@ def _read_text(path: FilePath, header: re.Match[bytes] | None, limit: int | None
 
 def _keyed(places: dict[str, int], vectors: np.ndarray) -> KeyedVectors:
     """A word that a file has twice keeps its first vector, and leaves a row empty at the end."""
+    if damaged := [word for word in places if "\N{REPLACEMENT CHARACTER}" in word]:
+        warn(
+            f"{len(damaged):,} of the given words are not UTF-8, and so match no text, such as {damaged[0]!r}"
+        )
     result = KeyedVectors(vectors.shape[1])
     result.key_to_index, result.index_to_key = places, list(places)
     result.vectors, result.next_index = vectors[: len(places)], len(places)

@@ -11,7 +11,7 @@ from gensim_pmivec._core.settings import SETTINGS
 from gensim_pmivec._text.recipe import Recipe
 from gensim_pmivec._text.unspaced import refuse_unsegmented
 from gensim_pmivec._warning import warn
-from gensim_pmivec.comparison._documents import Document, open_documents, shared_recipe
+from gensim_pmivec.comparison._documents import Document, category_order, open_documents, shared_recipe
 from gensim_pmivec.comparison._groups import Groups, Periods, check_periods, groups_of, nested_column
 from gensim_pmivec.comparison._result import CorpusComparison
 from gensim_pmivec.comparison._study import Study, make_study
@@ -69,6 +69,8 @@ def compare(
         raise TypeError("give either a second corpus, or by, which names the groups in one table")
     if by is None and periods is not None:
         raise TypeError("periods needs by, which names the column to cut")
+    if field is not None and field in (by, cluster):
+        raise ValueError(f"{field!r} holds the text, so it cannot also name the groups or the clusters")
     if by is not None and by == cluster:
         raise ValueError(f"by and cluster are both {by!r}, which leaves each group one witness")
     if isinstance(names, str) or len(set(names)) != 2:
@@ -89,9 +91,9 @@ def compare(
         groups = Groups(list(names), np.repeat([0, 1], list(map(len, parts))), False)
     else:
         documents = _with_values(parts[0], by)
-        groups = groups_of([each.metadata[by] for each in documents], by, periods)
+        groups = groups_of([each.metadata[by] for each in documents], by, periods, category_order(first, by))
     if cluster is None:
-        cluster = nested_column([each.metadata for each in documents], groups.of_document)
+        cluster = nested_column([each.metadata for each in documents], groups.of_document, by)
     if all(isinstance(each.content, str) for each in documents):
         recipe = recipe or Recipe()
     study = make_study(documents, groups, cluster or None, recipe)

@@ -32,6 +32,16 @@ def is_frame(source: Any) -> bool:
     return hasattr(source, "iloc") and hasattr(source, "columns")
 
 
+def category_order(source: Any, column: str) -> list[str]:
+    """That of a DataFrame's ordered categorical column."""
+    kind = source[column].dtype if is_frame(source) and column in source.columns else None
+    return [
+        _metadata([column], [each])[column]
+        for each in getattr(kind, "categories", ())
+        if getattr(kind, "ordered", False)
+    ]
+
+
 def shared_recipe(sources: dict[str, Any], recipe: Recipe | None) -> Recipe | None:
     """The one that was given, or else that of a corpus. Each key names its source in errors."""
     for name, source in sources.items():

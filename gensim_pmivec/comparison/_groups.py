@@ -17,9 +17,13 @@ MOST_ERAS = 4
 # With fewer clusters in a group, their habits cannot be told from the group's.
 LEAST_CLUSTERS = 5
 _DATE = re.compile(
-    r"\d{4}[-/]\d\d?|\d\d?[/.-]\d\d?[/.-]\d\d|.*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d{4}",
+    r"\d{4}[-/]\d\d?|\d\d?[/.-]\d\d?[/.-]\d\d"
+    r"|.*\b(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
+    r"|nov(ember)?|dec(ember)?)\b.*\d{4}",
     re.IGNORECASE,
 )
+_SPAN, _MONTH = re.compile(r"\d{4}[-/](\d\d|\d{4})"), re.compile(r"\d{4}.(0\d|1[0-2])")
+_EARLIER = re.compile(r"(before|pre|early|earlier|old|past)\b")
 
 Periods = int | Sequence[Any] | None
 
@@ -37,11 +41,16 @@ def check_periods(periods: Periods) -> None:
         check_number("periods, unless it is a list of cuts,", periods, 2, MOST_GROUPS, whole=True)
 
 
-def groups_of(values: Sequence[str], column: str, periods: Periods) -> Groups:
-    """Numbers and dates are put in order, and cut into periods. Other values are categories."""
+def groups_of(values: Sequence[str], column: str, periods: Periods, order: Sequence[str] = ()) -> Groups:
+    """Numbers and dates are put in order, and cut into periods. Categories may be given an `order`."""
     distinct = dict.fromkeys(values)
     odd = [value for value in distinct if not (NUMBER.fullmatch(value) or _DATE.match(value))]
-    if not odd:
+    if order and periods is None:
+        names = [name for name in order if name in distinct]
+        groups = Groups(names, np.array([names.index(value) for value in values], np.intp), True)
+    elif periods is None and all(map(_SPAN.fullmatch, distinct)) and not all(map(_MONTH.fullmatch, distinct)):
+        groups = categories(values)
+    elif not odd:
         groups = _periods(as_times(values, column), column, periods)
     elif periods is not None or 2 * len(odd) < len(distinct) - 1:
         raise ValueError(f"the column {column!r} holds {odd[0]!r:.40}, which is neither a number nor a date")
@@ -60,10 +69,18 @@ def categories(values: Sequence[str]) -> Groups:
     names = {
         value.casefold(): value for value, _ in sorted(Counter(values).items(), key=lambda pair: pair[::-1])
     }
-    keys = sorted(names, key=lambda key: re.sub(r"\d+", lambda digits: digits[0].zfill(20), key))
+    keys = sorted(names, key=_in_time)
     numbers = {key: number for number, key in enumerate(keys)}
     of_document = np.array([numbers[value.casefold()] for value in values], np.intp)
-    return Groups([names[key] for key in keys], of_document, all(key[:1].isdecimal() for key in keys))
+    return Groups(
+        [names[key] for key in keys], of_document, all(re.search(r"^\d|\b\d{4}\b", key) for key in keys)
+    )
+
+
+def _in_time(name: str) -> tuple[list[str], bool, str]:
+    """By any year, with "before" ahead of "after", and otherwise by letters and numbers."""
+    padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
+    return re.findall(r"\b\d{4}", name)[:1], not _EARLIER.match(name), padded
 
 
 def _periods(times: np.ndarray, column: str, periods: Periods) -> Groups:
@@ -110,7 +127,7 @@ def eras_of(groups: Groups) -> tuple[list[str], np.ndarray]:
     return [span_name(groups.names[first], groups.names[end - 1]) for first, end in bounds], eras
 
 
-def nested_column(metadata: Sequence[dict[str, str]], groups: np.ndarray) -> str | None:
+def nested_column(metadata: Sequence[dict[str, str]], groups: np.ndarray, by: str | None) -> str | None:
     """The coarsest column that splits the groups further, as states split blocs, or None.
 
     Its values then differ between the groups by design, so their habits would pass for the groups'.
@@ -122,6 +139,13 @@ def nested_column(metadata: Sequence[dict[str, str]], groups: np.ndarray) -> str
         }
         in_each = Counter(group for _, group in pairs)
         is_nested = len({value for value, _ in pairs}) >= 0.9 * len(pairs)
-        if is_nested and min(in_each.values()) >= LEAST_CLUSTERS and len(pairs) < 0.9 * len(metadata):
-            sizes[name] = len(pairs)
+        is_few = min(in_each.values()) < LEAST_CLUSTERS
+        # Too few authors must stop the test, but another name for the groups or their years must not.
+        finest = {
+            (each[name].casefold(), each.get(by or "", group))
+            for each, group in zip(metadata, groups.tolist(), strict=True)
+        }
+        splits_further = len(finest) > len({value for _, value in finest})
+        if is_nested and (splits_further or not is_few) and len(pairs) < 0.9 * len(metadata):
+            sizes[name] = is_few, len(pairs)
     return min(sorted(sizes), key=sizes.__getitem__, default=None)

@@ -10,17 +10,15 @@ from typing import Any
 import numpy as np
 
 from gensim_pmivec._text.corpus import Rows, numbered
-from gensim_pmivec._text.raw_words import lower_case
 from gensim_pmivec._text.recipe import Recipe
 from gensim_pmivec.comparison._documents import Document
 from gensim_pmivec.comparison._groups import Groups, categories, eras_of
+from gensim_pmivec.comparison._layout import undo_layout
 from gensim_pmivec.comparison._text import LONGEST_SENTENCE, Text
 
 # A corpus that marks no documents is cut into this many stretches, which stand for them.
 STRETCHES = 40
 _PASSAGE = re.compile(r"(?:\s*\S+){1,100}")
-_BROKEN_WORD = re.compile(r"\b([^\W\d]+)[-\u00ad\u2010][^\S\n]*\n[^\S\n]*([^\W\d]+)")
-_BROKEN_LINE = re.compile(r"[-\u00ad\u2010][^\S\n]*\n")
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ class Study:
 
 def make_study(documents: list[Document], groups: Groups, column: str | None, recipe: Recipe | None) -> Study:
     """`column` names the clusters. Without it, each document is one."""
-    _mend_broken_words(documents)
+    _undo_layout(documents)
     sizes = np.bincount(groups.of_document)
     keys = [
         _digest(each) if sizes[group] > 1 else b""
@@ -138,15 +136,10 @@ def _pieces(document: Document) -> Iterator[tuple[int, Any]]:
         )
 
 
-def _mend_broken_words(documents: Sequence[Document]) -> None:
-    """Join a word that a hyphen breaks at a line's end, if the text has it whole elsewhere."""
+def _undo_layout(documents: Sequence[Document]) -> None:
     raw = [each for each in documents if isinstance(each.content, str)]
-    broken = [each for each in raw if _BROKEN_LINE.search(str(each.content))]
-    whole = set(chain.from_iterable(_passages(raw, []))) if broken else set()
-
-    def mended(match: re.Match[str]) -> str:
-        word = match[1] + match[2]
-        return f"{word}\n" if word in whole or lower_case(word) in whole else match[0]
-
-    for each in broken:
-        each.content = _BROKEN_WORD.sub(mended, str(each.content))
+    texts = undo_layout(
+        [str(each.content) for each in raw], lambda: set(chain.from_iterable(_passages(raw, [])))
+    )
+    for each, text in zip(raw, texts, strict=True):
+        each.content = text

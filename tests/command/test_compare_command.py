@@ -36,7 +36,9 @@ def test_the_command_lists_what_python_finds(pmivec, expected):
     assert (found["compared"], found["significant"]) == (38, len(expected.most_changed(99, max_q=0.05)))
     status, out, err = pmivec(f"compare early.txt later.txt {OPTIONS} --word novel")
     assert status == 0 and out.splitlines()[1].startswith(MARKUP)
-    assert "epoch 5/5" in err and "early.txt lacks it" in err and "appeared: novel" in out
+    assert (
+        "epoch 5/5" in err and "early.txt lacks it" in err and "in later.txt, but not early.txt: novel" in out
+    )
     assert (found["version"], found["seed"], found["settings"]["vector_size"]) == (__version__, 1, 12)
     assert pmivec(f"compare early.txt later.txt {OPTIONS} -q").err == ""
 
@@ -108,12 +110,17 @@ def table(pmivec, topics):
     """From 2002, "a1" has spread to topic b. An author's name is markup."""
     with Path("table.csv").open("w", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(["Year", "Author", "Text"])
+        writer.writerow(["Year", "Author", "Text", "Email"])
         for row in range(75):
             text = "\n".join(" ".join(words) for words in topics[8 * row : 8 * row + 8])
             year = 2000 + row % 4
             writer.writerow(
-                [year, f"<img src={row % 15}>", text.replace("b1", "a1") if year > 2001 else text]
+                [
+                    year,
+                    f"<img src={row % 15}>",
+                    text.replace("b1", "a1") if year > 2001 else text,
+                    f"private{row}",
+                ]
             )
     return "compare table.csv --field text --by year --cluster author --vector-size 12 --workers 1"
 
@@ -128,6 +135,12 @@ def test_a_table_is_compared_once_and_queried_later(pmivec, table):
     assert pmivec.json(f"{table} --cut 2002")["groups"] == ["2000 to 2001", "2002 to 2003"]
     assert "--word" in pmivec.refusal("compare --load result --near b0")
     assert "saved" in pmivec.refusal("compare --load saved")
+
+
+def test_the_page_shows_other_columns_only_if_asked(pmivec, table):
+    for option, is_shown in ("", False), ("--cite Email", True):
+        pmivec.json(f"{table} -o page.html --force {option}")
+        assert ("Email: private" in Path("page.html").read_text("utf-8")) == is_shown
 
 
 def test_in_a_browser_a_trajectory_is_drawn(browser, pmivec, table):

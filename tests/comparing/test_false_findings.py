@@ -52,6 +52,21 @@ def test_boilerplate_on_one_side_is_no_finding(speeches, by_bloc, footer):
     assert findings(by_bloc(in_the_north(speeches, in_pages))) == []
 
 
+def test_typesetting_changes_nothing(lee, settings):
+    table = pd.DataFrame({"text": map(" ".join, lee), "bloc": ["north", "south"] * 150})
+
+    def typeset(text):
+        text = (
+            text.replace("fi", "\ufb01").replace("government", "govern- ment").replace("people", "peo-\nple")
+        )
+        return f"[Applause]\n{text}\nOfficial Records {len(text)}"
+
+    plain, other = (
+        compare(each, by="bloc", field="text", **settings) for each in (table, in_the_north(table, typeset))
+    )
+    assert findings(other) == [] and {row[:3] for row in other.table()} == {row[:3] for row in plain.table()}
+
+
 def test_reposts_count_once(text, settings):
     random, corpora = np.random.default_rng(0), []
     for seed in 0, 1:
@@ -62,7 +77,7 @@ def test_reposts_count_once(text, settings):
 
 def test_too_few_authors_give_a_ranking_and_the_reason(speeches, by_bloc):
     few = speeches[speeches.author.isin([f"state {n}" for n in range(7)])]
-    result = by_bloc(few, cluster="author")
+    result = by_bloc(few)
     table = pd.DataFrame(result.records())
     assert "north has 3 independent witnesses (by author)" in result.untested and findings(result) == []
     assert table.change.is_monotonic_decreasing and table[["q_value", "low", "high"]].isna().all(axis=None)

@@ -104,3 +104,24 @@ def test_a_word_in_the_csv_is_never_a_formula(corpora, settings, tmp_path):
 def test_mistakes_about_columns_are_named(table, arguments, message):
     with pytest.raises(ValueError, match=message):
         compare(table, field="text", **arguments)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["before", "after"],
+        ["pre-2000", "post-2000"],
+        ["Q4 2019", "Q3 2020"],
+        ["1990-1999", "2000-2009"],
+        ["2011-12", "2012-13"],
+        ["Decade 1990", "Decade 2000"],
+    ],
+)
+def test_named_periods_are_put_in_order(table, settings, names):
+    named = table.assign(year=np.where(table.year < 2003, *names))
+    assert compare(named, by="year", field="text", **settings).groups == names
+
+
+def test_an_ordered_categorical_keeps_its_order(table, settings):
+    ordered = table.assign(bloc=pd.Categorical(table.bloc, ["south", "west", "north"], ordered=True))
+    assert compare(ordered, by="bloc", field="text", **settings).groups == ["south", "north"]

@@ -168,3 +168,11 @@ def test_a_checkpoint_resumes_on_the_same_graph_only(communities, tmp_path):
             PMIVec.resume(path, changed)
     resumed = PMIVec.resume(path, RandomWalks(communities, num_walks=2))
     assert_same(resumed, PMIVec(RandomWalks(communities, num_walks=2), **options))
+
+
+@pytest.mark.parametrize(
+    "row", ["id,follower,followee\n1,{},{}", "weight,a,b\n2,{},{}", "Unnamed: 0,x,y\n0,{},{}"]
+)
+def test_a_leading_column_of_numbers_holds_no_nodes(tmp_path, row):
+    (tmp_path / "edges.csv").write_text(row.format("ann", "bob") + "\n")
+    assert RandomWalks(tmp_path / "edges.csv").nodes == ["ann", "bob"]

@@ -134,3 +134,27 @@ def test_counting_in_parts_before_any_training_is_no_update(topics, small):
     for model in whole, parts:
         train(model, topics)
     assert median_length(parts) == pytest.approx(median_length(whole), rel=0.1)
+
+
+@pytest.mark.parametrize(("old", "new"), [(int, str), (str, int), (str, "{}.0".format)])
+def test_items_that_are_spelled_otherwise_are_refused(small, old, new):
+    model = PMIVec([[old(n), old(n + 1)] for n in range(20)] * 5, **small)
+    for call in lambda words: model.update([words]), model.drop:
+        with pytest.raises(ValueError, match="as the model has them"):
+            call([new(3), new(4)])
+    assert len(model.wv) == 21
+
+
+def test_text_that_is_split_otherwise_gets_a_warning(topics_file, small):
+    model = PMIVec(RawText(topics_file), **small)
+    topics_file.write_text(topics_file.read_text().replace("a1", "A1").replace("a2", "A2"))
+    with pytest.warns(UserWarning, match="cased otherwise"):
+        model.update(corpus_file=topics_file)
+
+
+def test_items_that_never_met_another_are_recommended_only_by_their_counts():
+    random = np.random.default_rng(0)
+    sessions = [*day_of(random, 2000), *([f"lone{n}"] for n in range(100))]
+    model = PMIVec([sessions[n] for n in random.permutation(2100)], min_count=1, workers=1)
+    after_lone, after_both, after_none = model.recommend([["lone1"], ["a1", "lone1"], []])
+    assert after_lone == after_none and {item[0] for item, _ in after_both} == {"a"}

@@ -36,6 +36,9 @@ SIGNIFICANT = 0.05
 @click.option("--near", metavar="WORD", multiple=True, help="Follow each --word's similarity to this one.")
 @click.option("--axis", metavar="WORD WORD", nargs=2, help="Follow each --word's place between these two.")
 @click.option("-o", "--output", metavar="FILE", help="Where to write a web page with the evidence.")
+@click.option(
+    "--cite", metavar="NAME", multiple=True, help="Show this column with the page's quotations too."
+)
 @click.option("--csv", metavar="FILE", help="Where to write the table of all words.")
 @click.option("--save", metavar="FILE", help="Where to save the result.")
 @click.option("--load", metavar="FILE", help="Query a saved result, in place of TEXT.")
@@ -54,6 +57,7 @@ def compare(
     near: tuple[str, ...],
     axis: tuple[str, str] | None,
     output: str | None,
+    cite: tuple[str, ...],
     csv: str | None,
     save: str | None,
     load: str | None,
@@ -97,14 +101,19 @@ def compare(
         # The page's libraries take seconds to import, which other commands should not wait for.
         from gensim_pmivec._cli.compare.contents import comparison_page
 
-        write_page(paths[output], comparison_page(result, wanted, near, axis, reader.quiet))
+        write_page(
+            paths[output],
+            comparison_page(
+                result, wanted, near, axis, {result.settings["by"], cluster, *cite}, reader.quiet
+            ),
+        )
     facts = _facts(result, top, wanted) | {"files": files, "trajectories": list(map(_as_data, courses))}
     lines = [*_summary(facts), *map(_course_lines, courses), *(printable(f"wrote {name}") for name in files)]
     show(facts, "\n".join(lines), as_json)
 
 
 def _check_usage(texts: int, by: str | None, load: str | None, has_words: bool, has_cuts: bool) -> None:
-    refuse_idle_options({"periods": "by"})
+    refuse_idle_options({"periods": "by", "cite": "output"})
     refuse_together("load", ["by", "cluster", "field", *COMMAND_SETTINGS])
     if has_cuts and (not by or is_given("periods")):
         raise click.UsageError("--cut needs --by, and does not go with --periods")
@@ -161,13 +170,19 @@ def _summary(facts: dict[str, Any]) -> Iterator[str]:
         return f"{row['change']:6.3f}  {test}{row['first_count']:,} and {row['second_count']:,}"
 
     heading = f"change  {'' if facts['untested'] else '    95% interval  q-value  '}counts"
+    first, *_, last = facts["eras"]
+    heading += printable(f" in {first} and {last}")
     yield columns([("word", heading), *((row["word"], figures(row)) for row in facts["words"])])
     yield printable(
         facts["untested"] or f"{facts['significant']:,} of {facts['compared']:,} words changed beyond chance"
     )
     witnesses = (f"{count:,} in {era}" for era, count in zip(facts["eras"], facts["clusters"], strict=True))
     yield printable(f"witnesses, by {facts['unit']}: {', '.join(witnesses)}")
-    for name, title in ("keyness", "frequency changed"), ("appeared", "appeared"), ("vanished", "vanished"):
+    for name, title in (
+        ("keyness", "frequency changed"),
+        ("appeared", f"in {last}, but not {first}"),
+        ("vanished", f"in {first}, but not {last}"),
+    ):
         if found := [row["word"] for row in facts[name] if row["q_value"] <= SIGNIFICANT][:10]:
             yield printable(f"{title}: {', '.join(found)}")
 

@@ -1,6 +1,7 @@
 """What the page says about a comparison."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, islice
@@ -13,7 +14,7 @@ from gensim_pmivec._cli.compare import SIGNIFICANT
 from gensim_pmivec._cli.pages import render
 from gensim_pmivec._cli.pages.charts import ACCENT, FAINT, SECOND, chart
 from gensim_pmivec._cli.terminal import printable
-from gensim_pmivec.comparison import CorpusComparison, Keyness, Trajectory, WordChange
+from gensim_pmivec.comparison import CorpusComparison, Keyness, Quote, Trajectory, WordChange
 
 # So many words have their evidence on the page: the most changed, and then the commonest.
 MOST_CHANGED, EXPLAINED = 1000, 2000
@@ -21,11 +22,18 @@ MOST_CHANGED, EXPLAINED = 1000, 2000
 PAGE_WORDS = 100_000
 RANKED, LIST_LENGTH, KEY_WORDS, DOTS = 100, 8, 15, 6000
 
+_DATE = re.compile(r"(1[5-9]|20)\d\d([-/]\d\d?){0,2}")
+
 Axis = tuple[str, str] | None
 
 
 def comparison_page(
-    result: CorpusComparison, asked: Sequence[str], near: Sequence[str], axis: Axis, quiet: bool
+    result: CorpusComparison,
+    asked: Sequence[str],
+    near: Sequence[str],
+    axis: Axis,
+    cited: set[str | None],
+    quiet: bool,
 ) -> str:
     table, keyness = result.table(), result.keyness()
     wanted = [result.row(word).word if word in result else word for word in asked]
@@ -46,7 +54,7 @@ def comparison_page(
         for number, word in enumerate(dict.fromkeys(chain(explained, islice(others, PAGE_WORDS))))
     }
     evidence = [
-        _evidence(result, word, lambda key: numbers.setdefault(key, len(numbers)))
+        _evidence(result, word, cited, lambda key: numbers.setdefault(key, len(numbers)))
         for word in tqdm(explained, "finding the evidence", unit=" words", delay=0.5, disable=quiet)
     ]
     has_courses = bool(near or axis or len(result.groups) > 2)
@@ -99,7 +107,9 @@ def _figures(result: CorpusComparison, word: Any, row: WordChange | None, key: K
     return [*counts, use, key and _rounded([key.log_ratio, key.q_value])]
 
 
-def _evidence(result: CorpusComparison, word: Any, number_of: Callable[[Any], int]) -> list[dict[str, Any]]:
+def _evidence(
+    result: CorpusComparison, word: Any, cited: set[str | None], number_of: Callable[[Any], int]
+) -> list[dict[str, Any]]:
     """For the first and the last era: neighbours, the collocates that are commoner there, and quotations."""
     lists: Any = [([], [])] * 2
     if word in result:
@@ -109,10 +119,18 @@ def _evidence(result: CorpusComparison, word: Any, number_of: Callable[[Any], in
         {
             "neighbours": [[number_of(other), round(cosine, 2)] for other, cosine in neighbours],
             "collocates": [[number_of(each.word), *each[2:]] for each in collocates],
-            "quotes": [[printable(part) for part in (*quote[:3], quote.citation)] for quote in quotes],
+            "quotes": [
+                [printable(part) for part in (*quote[:3], _citation(quote, cited))] for quote in quotes
+            ],
         }
         for neighbours, collocates, quotes in zip(*lists, (first, last), strict=True)
     ]
+
+
+def _citation(quote: Quote, cited: set[str | None]) -> str:
+    """A page gets passed on, so of the columns that nobody asked for it shows only years and dates."""
+    kept = {name: value for name, value in quote.metadata.items() if name in cited or _DATE.fullmatch(value)}
+    return quote._replace(metadata=kept).citation
 
 
 def _course(result: CorpusComparison, word: Any, near: Sequence[str], axis: Axis) -> dict[str, Any]:
