@@ -52,6 +52,10 @@ def _as_model(vectors: FastTextKeyedVectors) -> SimpleNamespace:
             f"the vector of {END_OF_LINE} was changed after the fit, and fastText and gensim would now read "
             "different ones: call subword_vectors again"
         )
+    if (
+        row is not None
+    ):  # fastText reads this row alone, so rounding in the sum of n-grams must stay out of it
+        wv.vectors_vocab[row] = wv.vectors[row]
     settings = {"sg": 1, "hs": 0, "negative": 5, "window": 5, "epochs": 5, "min_count": 1, "sample": 1e-4}
     sizes = {"vector_size": wv.vector_size, "corpus_total_words": counts(wv).sum()}
     return SimpleNamespace(wv=wv, syn1neg=np.zeros_like(wv.vectors_vocab), **sizes, **settings)
