@@ -27,10 +27,15 @@ _LABEL_COLUMN = re.compile(r"(label|class|group|category|community|target)s?([ _
 
 def read_node_labels(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[str, str]]:
     """Read rows of a node and its label. A node with several labels has a row for each."""
-    table = Table(located(path), Decoding(encoding), lambda cells: bool(_LABEL_COLUMN.fullmatch(cells[-1])))
-    if table.sample and table.width != 2:
+    table = Table(located(path), Decoding(encoding), lambda cells: any(map(_LABEL_COLUMN.fullmatch, cells)))
+    header = table.header or []
+    labels = [place for place, name in enumerate(header) if _LABEL_COLUMN.fullmatch(name)]
+    nodes = [place for place, name in enumerate(header) if name and place not in labels]
+    is_named = len(labels) == 1 and bool(nodes)
+    if table.sample and not is_named and table.width != 2:
         raise table.sample[0].error("each row must be a node and one label")
-    return [pair for block in table.blocks([0, 1]) for pair in zip(*block.columns, strict=True)]
+    blocks = table.blocks([nodes[0], labels[0]] if is_named else [0, 1])
+    return [pair for block in blocks for pair in zip(*block.columns, strict=True)]
 
 
 def node_classification(

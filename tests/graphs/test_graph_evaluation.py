@@ -5,7 +5,7 @@ from gensim.models import KeyedVectors
 from sklearn.metrics import f1_score, roc_auc_score
 
 from gensim_pmivec import PMIVec, RandomWalks, evaluation
-from gensim_pmivec.evaluation import _statistics
+from gensim_pmivec.evaluation import _statistics, read_node_labels
 
 
 @pytest.fixture(scope="module")
@@ -60,3 +60,11 @@ def test_the_measures_are_scikit_learns_and_their_variances_are_true(measure):
     theirs = roc_auc_score(truth, found) if measure == "auc" else f1_score(truth, found, average=measure[:5])
     assert value == pytest.approx(theirs)
     assert np.mean(variances) == pytest.approx(np.var(values), rel=0.2)
+
+
+@pytest.mark.parametrize(
+    "content", ["ann,red\n", "label,node\nred,ann\n", "node,label,remarks\nann,red,new\n"]
+)
+def test_labels_are_found_by_their_header(tmp_path, content):
+    (tmp_path / "labels.csv").write_text(content)
+    assert read_node_labels(tmp_path / "labels.csv") == [("ann", "red")]
