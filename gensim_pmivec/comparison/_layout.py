@@ -12,15 +12,19 @@ from gensim_pmivec.comparison._repeats import SHINGLE
 LEAST_COPIES, DOCUMENTS_FOR_A_COPY, MOST_SHARE = 10, 10, 0.1
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _BROKEN_WORD = re.compile(r"\b([^\W\d]+)[-\u00ad\u2010]([^\S\n]*\n[^\S\n]*| )([^\W\d]+)")
+_COMPOUND = re.compile(r"\b(?=([^\W\d]+-[^\W\d]+))")
 _BREAK = re.compile(r"[-\u00ad\u2010]\s")
 
 
 def undo_layout(texts: list[str], vocabulary: Callable[[], set[str]]) -> list[str]:
-    """A broken word is joined if the `vocabulary` has it whole."""
+    """A broken word is joined if the `vocabulary` has it whole, and no text has it with a hyphen in mid-line."""
     texts = [_LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text) for text in texts]
     whole = vocabulary() if any(map(_BREAK.search, texts)) else set()
+    compounds = {word.lower() for text in texts for word in _COMPOUND.findall(text)} if whole else set()
 
     def mended(match: re.Match[str]) -> str:
+        if f"{match[1]}-{match[3]}".lower() in compounds:
+            return match[0]
         word = match[1] + match[3]
         return word + "\n" * match[2].count("\n") if word in whole or lower_case(word) in whole else match[0]
 

@@ -67,6 +67,12 @@ def test_typesetting_changes_nothing(lee, settings):
     assert findings(other) == [] and {row[:3] for row in other.table()} == {row[:3] for row in plain.table()}
 
 
+def test_a_compound_that_is_wrapped_at_its_hyphen_stays_one(speeches, by_bloc):
+    table = speeches.assign(text=speeches.text.replace({r"\ba1\b": "co-op", r"\ba2\b": "coop"}, regex=True))
+    wrapped = in_the_north(table, lambda text: text.replace("co-op", "co-\nop"))
+    assert by_bloc(wrapped).table() == by_bloc(table).table()
+
+
 def test_reposts_count_once(text, settings):
     random, corpora = np.random.default_rng(0), []
     for seed in 0, 1:
