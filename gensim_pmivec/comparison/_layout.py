@@ -11,22 +11,23 @@ from gensim_pmivec.comparison._repeats import SHINGLE
 # A running head has so many copies, and one for every so many documents. Heads are little of the text.
 LEAST_COPIES, DOCUMENTS_FOR_A_COPY, MOST_SHARE = 10, 10, 0.1
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
-_BROKEN_WORD = re.compile(r"\b([^\W\d]+)[-\u00ad\u2010]([^\S\n]*\n[^\S\n]*| )([^\W\d]+)")
+_BROKEN_WORD = re.compile(r"\b([^\W\d]+)[-\u00ad\u2010]([^\S\n]*\n[^\S\n]*| )([^\W\d]+)([^\s\w]*)")
 _COMPOUND = re.compile(r"\b(?=([^\W\d]+-[^\W\d]+))")
 _BREAK = re.compile(r"[-\u00ad\u2010]\s")
 
 
 def undo_layout(texts: list[str], vocabulary: Callable[[], set[str]]) -> list[str]:
-    """A broken word is joined if the `vocabulary` has it whole, and no text has it with a hyphen in mid-line."""
+    """A broken word keeps its hyphen if it has one in mid-line too, or else is joined if it is known."""
     texts = [_LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text) for text in texts]
     whole = vocabulary() if any(map(_BREAK.search, texts)) else set()
     compounds = {word.lower() for text in texts for word in _COMPOUND.findall(text)} if whole else set()
 
     def mended(match: re.Match[str]) -> str:
-        if f"{match[1]}-{match[3]}".lower() in compounds:
-            return match[0]
-        word = match[1] + match[3]
-        return word + "\n" * match[2].count("\n") if word in whole or lower_case(word) in whole else match[0]
+        word, compound = match[1] + match[3], f"{match[1]}-{match[3]}"
+        line_end = match[4] + "\n" * match[2].count("\n")
+        if compound.lower() in compounds:
+            return compound + line_end
+        return word + line_end if word in whole or lower_case(word) in whole else match[0]
 
     return [_BROKEN_WORD.sub(mended, text) if _BREAK.search(text) else text for text in _without_heads(texts)]
 
