@@ -94,7 +94,9 @@ def opened(path: FilePath, mode: str = "rb", *, compressed: bool = True) -> Iter
     """The file, through the compression that its suffix names."""
     compression = (compressed and suffixes(path)[1]) or NO_COMPRESSION
     if is_remote(path):
-        logging.getLogger("urllib3.connectionpool").addFilter(_redact_record)  # it logs each request's query
+        # One logs each request's query, and older releases of the other the whole URL.
+        for name in "urllib3.connectionpool", "smart_open.smart_open_lib":
+            logging.getLogger(name).addFilter(_redact_record)
     with smart_open.open(os.fspath(path), mode, compression=compression) as file:
         yield file
 
