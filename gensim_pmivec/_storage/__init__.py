@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 # NumPy 1.26 knows the names in NumPy 2's pickles, except for this one, which protocol 5 uses.
 if np.__version__.startswith("1."):

@@ -74,4 +74,8 @@ def _from_format_2(state: Attributes) -> Attributes:
     }
 
 
-_MIGRATIONS = [_from_format_1, _from_format_2]
+def _from_format_3(state: Attributes) -> Attributes:
+    return state
+
+
+_MIGRATIONS = [_from_format_1, _from_format_2, _from_format_3]
