@@ -663,8 +663,8 @@ class PMIVec(Word2Vec):
         super().add_lifecycle_event(event_name, log_level, **redacted_event(event))
 
     def _load_specials(self, fname: str, mmap: str | None, compress: bool, subname: Any) -> None:
-        read = super()._load_specials
-        model_file.finish_loading(self, fname, mmap, lambda prefix: read(prefix, mmap, compress, subname))
+        model_file.finish_loading(self, fname, mmap, compress, subname)
+        super()._load_specials(fname, mmap, compress, subname)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return (

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 FORMAT_VERSION = 4
+# Lists the arrays after the pickle: each one's chain of attribute names, dtype and shape.
+TRAILING = "_trailing_arrays"
 
 # NumPy 1.26 knows the names in NumPy 2's pickles, except for this one, which protocol 5 uses.
 if np.__version__.startswith("1."):
@@ -21,7 +23,7 @@ def blank_model(cls: type, format_version: int) -> Any:
             f"reads versions up to {FORMAT_VERSION}: upgrade gensim_pmivec"
         )
     model: Any = object.__new__(cls)
-    vars(model)["_format_version"] = format_version  # for `migrations.restore`, which pickle calls next
+    vars(model)["_format_version"] = format_version  # until `migrations.migrate` has run
     return model
 
 

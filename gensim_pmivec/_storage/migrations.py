@@ -9,6 +9,7 @@ from gensim_pmivec._core.run import UNCHECKED, Run
 from gensim_pmivec._core.settings import DEFAULTS, STRUCTURAL, usable_cores
 from gensim_pmivec._core.weights import MET
 from gensim_pmivec._paths import redacted_event
+from gensim_pmivec._storage import TRAILING
 
 Attributes = dict[str, Any]
 
@@ -23,10 +24,33 @@ def pickled_state(attributes: Attributes) -> Attributes:
 
 
 def restore(attributes: Attributes, state: Attributes) -> None:
-    """Fill in a blank model's `attributes`. A setting that is newer than the pickle gets its default."""
-    state = DEFAULTS | state
-    for migrate in _MIGRATIONS[attributes.pop("_format_version") - 1 :]:
-        state = migrate(state)
+    """Fill in a blank model's `attributes`. If some arrays lie outside the pickle, their loader migrates."""
+    attributes.update(state)
+    if not _lacks_arrays(state):
+        migrate(attributes)
+
+
+def _lacks_arrays(state: Attributes) -> bool:
+    in_side_files = [*state.get("__numpys", ()), *state.get("__scipys", ())]
+    parts = (getattr(state.get(name), "__dict__", {}) for name in state.get("__recursive_saveloads", ()))
+    return (
+        bool(state.get(TRAILING))
+        or any(name not in state for name in in_side_files)
+        or any(map(_lacks_arrays, parts))
+    )
+
+
+def migrate(attributes: Attributes) -> None:
+    """Bring a model that has all its arrays up to date, once. A newer setting gets its default.
+
+    An array may be mapped read-only, and whatever `save` was told to ignore is None.
+    """
+    if (version := attributes.pop("_format_version", None)) is None:
+        return
+    state = dict.fromkeys(attributes.get("__ignoreds", ())) | DEFAULTS | attributes
+    for migration in _MIGRATIONS[version - 1 :]:
+        state = migration(state)
+    attributes.clear()
     attributes.update(state, random=np.random.RandomState(0), _run=state["_run"] and Run(**state["_run"]))
     if state["workers"] is None:
         attributes["workers"] = attributes["_chosen_workers"] = usable_cores()
@@ -38,7 +62,8 @@ def _from_format_1(state: Attributes) -> Attributes:
     """Format 1 has unscaled context vectors, which stay so, and no AdaGrad sums."""
     accumulators = np.zeros((len(state["_row_keys"]), 3), np.float32)
     if run := state["_run"]:
-        run = {name: value for name, value in run.items() if name != "start_loss"}
+        run = {"corpus": None, "early_stopping": {}} | run  # which only callbacks added
+        run.pop("start_loss", None)
         met = run.pop("trained")
         run["is_counted"] = met is None and run["epochs_done"] > 0
         if met is not None and len(met) == len(accumulators):
@@ -70,7 +95,7 @@ def _from_format_2(state: Attributes) -> Attributes:
         "_rare_counts": no_counts(),
         "_chosen_workers": None,
         "workers": None if tokenized is not None else state["workers"],  # the command took all cores
-        "_before_run": None,  # until the sums are loaded, which may be in a side file
+        "_before_run": None,
     }
 
 

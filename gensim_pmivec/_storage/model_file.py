@@ -1,4 +1,4 @@
-"""A model as one file: a pickle, and then the bytes of its large arrays, aligned so that they can be mapped.
+"""A model as one file: a pickle, then any large arrays, aligned so that they can be mapped, and an end mark.
 
 `pickle.load` stops at the pickle's end, so gensim's `Word2Vec.load` gets as far as `_load_specials`.
 """
@@ -16,14 +16,15 @@ from typing import IO, Any
 from zipfile import BadZipFile
 
 import numpy as np
+from gensim.utils import SaveLoad
 
 from gensim_pmivec._paths import FilePath, is_remote, located, naming_failure, opened, shown, suffixes
-from gensim_pmivec._storage import NewerFormatError, side_files
+from gensim_pmivec._storage import TRAILING, NewerFormatError, migrations, side_files
 from gensim_pmivec._storage.writing import is_local_file, naming, remove, when_free, write_file
 
 ALIGNMENT, PIECE_BYTES = 64, 1 << 20
-# Lists the arrays after the pickle: each one's chain of attribute names, dtype and shape.
-TRAILING = "_trailing_arrays"
+# Any bytes make an array, so only this shows that a file of the right size was filled to its end.
+END_MARK = b"end of PMIVec arrays"
 # They take next to no room, and the rest cannot be understood without them.
 _ALWAYS_SAVED = {
     "_scaled",
@@ -72,6 +73,7 @@ def save(
         for place in trailing:
             output.write(bytes(-output.size % ALIGNMENT))
             output.write(np.ascontiguousarray(arrays[place]).data)
+        output.write(END_MARK if trailing else b"")
 
     def unmap() -> None:
         """Mapped arrays would change, or vanish, as their file is overwritten."""
@@ -125,6 +127,30 @@ class _Output:
         self.size += len(view)
 
 
+class _Input:
+    """Counts bytes from the model's start, since a stream has no position, and a file may begin earlier."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file, self.size = file, 0
+
+    def readinto(self, buffer: Any) -> int:
+        """Only the stream's end leaves `buffer` unfilled, though a pipe gives what it has at the moment."""
+        view, done = memoryview(buffer).cast("B"), 0
+        while done < len(view) and (piece := self.file.read(min(len(view) - done, PIECE_BYTES))):
+            view[done : done + len(piece)] = piece
+            done += len(piece)
+        self.size += done
+        return done
+
+    def read(self, count: int) -> bytes:
+        buffer = np.empty(count, np.uint8)  # which takes no memory for bytes that a damaged file only claims
+        return buffer[: self.readinto(buffer)].tobytes()
+
+    def readline(self) -> bytes:
+        self.size += len(line := self.file.readline())
+        return line
+
+
 def read(source: FilePath | IO[bytes], mmap: str | None) -> Any:
     """The pickled object and its trailing arrays. One open file gives both, so no save comes between."""
     if mmap not in (None, "r", "r+", "c"):
@@ -133,10 +159,8 @@ def read(source: FilePath | IO[bytes], mmap: str | None) -> Any:
     passed_on = EOFError, pickle.UnpicklingError, NewerFormatError, AttributeError
     try:
         with naming_failure("read", name, *passed_on), _open(source, mmap) as file:
-            model = pickle.load(file, encoding="latin1")
-            can_map = is_path and is_local_file(name) and not suffixes(name)[1]
-            for place, dtype, shape in getattr(model, "__dict__", {}).pop(TRAILING, ()):
-                _put(model, place, _read_array(file, np.dtype(dtype), shape, mmap if can_map else None))
+            is_plain_file = is_path and is_local_file(name) and not suffixes(name)[1]
+            model = _read_model(_Input(file), mmap if is_plain_file else None)
             if is_path:
                 file.read(1)  # a decompressor compares its checksum only at the end
             return model
@@ -159,34 +183,54 @@ def _open(source: FilePath | IO[bytes], mmap: str | None) -> Any:
     return when_free(lambda: Path(located(source)).open("r+b" if mmap == "r+" else "rb"), seconds=1)
 
 
-def _read_array(file: Any, dtype: np.dtype, shape: tuple[int, ...], mmap: Any) -> np.ndarray:
-    file.read(-file.tell() % ALIGNMENT)
+def _read_model(stream: _Input, mmap: str | None) -> Any:
+    model = pickle.load(stream, encoding="latin1")
+    trailing = getattr(model, "__dict__", {}).pop(TRAILING, ())
+    for place, dtype, shape in trailing:
+        _put(model, place, _read_array(stream, np.dtype(dtype), shape, mmap))
+    if trailing and vars(model)["_format_version"] >= 4 and stream.read(len(END_MARK)) != END_MARK:
+        raise EOFError("its end is missing")
+    return model
+
+
+def _read_array(stream: _Input, dtype: np.dtype, shape: tuple[int, ...], mmap: Any) -> np.ndarray:
+    stream.read(-stream.size % ALIGNMENT)
     size = dtype.itemsize * math.prod(shape)
     if mmap:
+        file: Any = stream.file
         start = file.tell()
         if start + size > os.fstat(file.fileno()).st_size:
             raise EOFError("an array lacks its end")
         mapped = np.memmap(file, dtype, mmap, start, shape)
         file.seek(start + size)
+        stream.size += size
         return mapped
-    array = np.empty(shape, dtype)
-    rest = array.data.cast("B")
-    while rest:
-        if not (count := file.readinto(rest[: 16 * PIECE_BYTES])):
-            raise EOFError("an array lacks its end")
-        rest = rest[count:]
+    if stream.readinto(array := np.empty(shape, dtype)) < size:
+        raise EOFError("an array lacks its end")
     return array
 
 
-def finish_loading(model: Any, path: str, mmap: str | None, load_specials: Any) -> None:
-    """Make an unpickled model whole. `load_specials` is gensim's, and takes the side files' prefix."""
+def finish_loading(model: Any, path: str, mmap: str | None, compress: bool, subname: Any) -> None:
+    """Make an unpickled model whole and up to date. The arguments are those of gensim's `_load_specials`."""
     if vars(model).pop(TRAILING, None):  # gensim unpickled it, and the file may have been replaced since
+        if not (is_remote(path) or is_local_file(path)):
+            raise ValueError(f"{path} can be read only once: open a large model from it with PMIVec.load")
         model.__dict__ = read(path, mmap).__dict__
+    _read_side_files(model, path, mmap, compress, subname)
+    migrations.migrate(vars(model))
+    _start_ignored_afresh(model)
+    for place, array in dict(_arrays(model)).items():
+        if not (array.flags.writeable or isinstance(array, np.memmap)):  # it was mapped when it was pickled
+            _put(model, place, array.copy())
+
+
+def _read_side_files(model: Any, path: str, mmap: str | None, compress: bool, subname: Any) -> None:
     while True:
         token = vars(model).pop(side_files.TOKEN, None)
         try:
             with naming_failure("read", path) if token and is_remote(path) else nullcontext():
-                load_specials(side_files.side_prefix(path, token) if token else shown(path))
+                prefix = side_files.side_prefix(path, token) if token else shown(path)
+                SaveLoad._load_specials(model, prefix, mmap, compress, subname)
             break
         except FileNotFoundError as error:
             # A save may have replaced the model, and removed its side files.
@@ -197,10 +241,6 @@ def finish_loading(model: Any, path: str, mmap: str | None, load_specials: Any) 
         except (ValueError, EOFError, BadZipFile, zlib.error) as error:
             message = f"a side file of {shown(path)} is cut short or damaged ({error})"
             raise pickle.UnpicklingError(message) from error
-    _start_ignored_afresh(model)
-    for place, array in dict(_arrays(model)).items():
-        if not (array.flags.writeable or isinstance(array, np.memmap)):  # it was mapped when it was pickled
-            _put(model, place, array.copy())
     # gensim leaves its lists of side files on a loaded object, where they would mislead a later load.
     for owner in (model, *(part for _, part in _parts(model))):
         for name in ("__numpys", "__scipys", "__ignoreds", "__recursive_saveloads"):

@@ -1,11 +1,13 @@
 """Writing a file whole or not at all: one private draft, and one rename.
 
-Where a rename is refused, or a temporary file's open handle would miss it, the file is written in place.
+Where a rename is refused, or a temporary file's open handle would miss it, the file is written in place,
+and its first bytes are invalid until the rest is on the disk.
 """
 
 import errno
 import io
 import os
+import pickle
 import secrets
 import shutil
 import sys
@@ -30,6 +32,9 @@ REFUSALS = {
     errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY, errno.EXDEV, errno.EINVAL, errno.ENOSYS,
     errno.ENOTSUP, errno.EOPNOTSUPP, errno.EISDIR,
 }  # fmt: skip
+
+# No pickle, compressed file, vector file or UTF-8 text starts with this byte. A disk writes a sector whole.
+_INVALID, _HEAD_BYTES = b"\xff", 512
 
 Write = Callable[[IO[bytes]], object]
 _T = TypeVar("_T")
@@ -187,31 +192,46 @@ def _overwrite(real: Path, write: Write) -> None:
         old_size = file.seek(0, os.SEEK_END)
         try:
             while (missing := size - file.tell()) > 0:
-                file.write(bytes(min(missing, 1 << 20)))
+                file.write(_INVALID * min(missing, 1 << 20))
             _flush(file)
         except BaseException:
             file.truncate(old_size)
             raise
-        file.seek(0)
-        write(buffered := io.BufferedWriter(file))
-        buffered.truncate()
-        _flush(buffered)
+        _write_head_last(io.BufferedWriter(file), write)
+
+
+def _write_head_last(file: IO[bytes], write: Write) -> None:
+    """So that no reader takes a partial file, or a mixture of the old and the new, for a whole one."""
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    file.write(_INVALID * min(size, _HEAD_BYTES))
+    _flush(file)
+    file.seek(_HEAD_BYTES)
+    sink: Any = _Sink(file, withheld=_HEAD_BYTES)
+    write(sink)
+    file.truncate(sink.size)
+    _flush(file)
+    file.seek(0)
+    file.write(sink.head)
+    _flush(file)
 
 
 class _Sink(io.RawIOBase):
-    """Counts bytes, and passes them on to any `file`, which closing this leaves open."""
+    """Counts bytes, and passes all but the first `withheld` on to any `file`, which it never closes."""
 
-    def __init__(self, file: IO[bytes] | None = None) -> None:
-        self._file, self.size = file, 0
+    def __init__(self, file: IO[bytes] | None = None, withheld: int = 0) -> None:
+        self._file, self._withheld, self.head, self.size = file, withheld, b"", 0
 
     def writable(self) -> bool:
         return True
 
     def write(self, data: Any) -> int:
+        view, room = pickle.PickleBuffer(data).raw(), self._withheld - len(self.head)
+        self.head += view[:room]
         if self._file:
-            self._file.write(data)
-        self.size += (count := memoryview(data).nbytes)
-        return count
+            self._file.write(view[room:])
+        self.size += len(view)
+        return len(view)
 
 
 def _size_of(write: Write) -> int:

@@ -25,7 +25,9 @@ class IntKeyedVectors(KeyedVectors):
         vars(spelled).update(vars(self), index_to_key=[*map(str, self.index_to_key)])
         spelled.key_to_index = {key: row for row, key in enumerate(spelled.index_to_key)}
         if len(spelled.key_to_index) < len(self):
-            twin = next(key for row, key in enumerate(spelled.index_to_key) if spelled.key_to_index[key] != row)
+            twin = next(
+                key for row, key in enumerate(spelled.index_to_key) if spelled.key_to_index[key] != row
+            )
             raise ValueError(f"two keys would both be written as {twin}")
         return spelled
 
