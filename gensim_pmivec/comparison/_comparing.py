@@ -11,8 +11,9 @@ from gensim_pmivec._core.settings import SETTINGS
 from gensim_pmivec._text.recipe import Recipe
 from gensim_pmivec._text.unspaced import refuse_unsegmented
 from gensim_pmivec._warning import warn
+from gensim_pmivec.comparison._authors import author_column, require_visible_columns
 from gensim_pmivec.comparison._documents import Document, category_order, open_documents, shared_recipe
-from gensim_pmivec.comparison._groups import Groups, Periods, check_periods, groups_of, nested_column
+from gensim_pmivec.comparison._groups import Groups, Periods, check_periods, groups_of
 from gensim_pmivec.comparison._result import CorpusComparison
 from gensim_pmivec.comparison._study import Study, make_study
 from gensim_pmivec.comparison._training import Trainer
@@ -46,8 +47,8 @@ def compare(
     by : str
         In place of `second`, the column of `first` that holds each row's group, number or date.
     cluster : str or False
-        The column of the author or source, whose documents count as one witness. By default it is the
-        coarsest column that splits each group further, if there is one. False makes each document a witness.
+        The column of the author or source, whose documents count as one witness. False makes each
+        document a witness. By default the column is looked for, and it is an error if that is unclear.
     field : str
         The column that holds the text.
     periods : int, or list of numbers or dates
@@ -80,6 +81,8 @@ def compare(
         shared_recipe(sources, recipe),
         [name for name in (by, cluster) if isinstance(name, str)],
     )
+    for source in sources.values() if cluster is None else ():
+        require_visible_columns(source, field)
     opened = [
         open_documents(each, name, field, columns, recipe or Recipe()) for name, each in sources.items()
     ]
@@ -93,7 +96,7 @@ def compare(
         documents = _with_values(parts[0], by)
         groups = groups_of([each.metadata[by] for each in documents], by, periods, category_order(first, by))
     if cluster is None:
-        cluster = nested_column([each.metadata for each in documents], groups.of_document, by)
+        cluster = author_column([each.metadata for each in documents], groups.of_document, by)
     if all(isinstance(each.content, str) for each in documents):
         recipe = recipe or Recipe()
     study = make_study(documents, groups, cluster or None, recipe)
@@ -108,6 +111,7 @@ def compare(
     space = Space(*(array[ids >= 0] for array in arrays))  # without gensim's null word
     used = {name: getattr(model, name) for name in SETTINGS} | {"seed": trainer.seed}
     used |= {"by": by, "cluster": cluster or None, "field": field, "version": __version__}
+    used["named_columns"] = columns
     return CorpusComparison(study, space, find_repeats(study.text, trainer.random), used)
 
 

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from gensim_pmivec._text.raw_words import lower_case
 from gensim_pmivec.comparison._contexts import REACH, Contexts
@@ -14,6 +15,7 @@ from gensim_pmivec.comparison._uses import Places, Uses
 # A collocate meets the word in this many blocks, or it may be one author's.
 LEAST_BLOCKS = 3
 EXAMPLE_REACH, QUOTE_CHARACTERS = 12, 110  # on each side
+_USES_AT_A_TIME = 1 << 17
 
 
 class Collocate(NamedTuple):
@@ -47,31 +49,44 @@ class Quote(NamedTuple):
 def collocates(
     uses: Uses, places: Places, cells: Cells, topn: int
 ) -> tuple[list[Collocate], list[Collocate]]:
-    """Those that were lost from the first era to the last, and those that were gained, by G²."""
-    text, sides = uses.study.text, [0, -1]
-    # A use counts a word once, however often its context repeats it.
-    near = np.sort(uses.around(places, REACH), axis=1)
-    own = text.ids[places.starts[:1, None] + np.arange(places.length)]
-    counted = (near >= 0) & ~np.isin(near, own) & (np.diff(near, axis=1, prepend=-1) != 0)
-    ids, numbers = np.unique(near[counted], return_inverse=True)
-    owners = cells.of_passage[places.passages[counted.nonzero()[0]]].astype(np.intp) * len(ids) + numbers
-    by_cell = np.bincount(owners, minlength=len(cells.era) * len(ids)).reshape(len(cells.era), len(ids))
+    """Those that were lost from the first era to the last, and those that were gained, by G².
+
+    A lost one meets the word less often, both in number and as a share of the word's uses.
+    """
+    text, sides, cell = uses.study.text, [0, -1], cells.of_passage[places.passages]
     in_side = cells.in_era.T[sides].astype(np.float64)
+    ids, by_cell = _meetings(uses, places, cell, len(cells.era))
     met, blocks = in_side @ by_cell, in_side @ (by_cell > 0)
+    sizes = in_side @ np.bincount(cell, minlength=len(cells.era))[:, None]
     counts = uses.fresh_counts[sides]
     # The collocate's share of both eras together, since its own rise may be this word's doing.
     shares = counts[:, ids].sum(axis=0).clip(1) / counts.sum().clip(1)
-    expected = met.sum(axis=1, keepdims=True).clip(1) * shares
+    expected = sizes * shares * (met.sum() / max(sizes.sum(), 1)) + 1e-30
     # Each era gets one more meeting, at the rate of both together, so that little evidence shifts little.
     pmi = np.log((met + 1) / (expected + expected.sum(axis=0) / met.sum(axis=0).clip(1)))
-    shifts, evidence = pmi[1] - pmi[0], log_likelihood(met, expected)
+    shifts, evidence = pmi[1] - pmi[0], log_likelihood(met, sizes)
 
     def best(side: int, gains: np.ndarray) -> list[Collocate]:
-        found = np.flatnonzero((gains > 1e-9) & (pmi[side] > 0) & (blocks[side] >= LEAST_BLOCKS))
+        is_commoner = (gains > 1e-9) & (met[side] > met[1 - side])
+        found = np.flatnonzero(is_commoner & (pmi[side] > 0) & (blocks[side] >= LEAST_BLOCKS))
         found = found[np.argsort(-evidence[found], kind="stable")[:topn]]
         return [Collocate(text.words[ids[n]], float(shifts[n]), *map(int, met[:, n])) for n in found]
 
     return best(0, -shifts), best(1, shifts)
+
+
+def _meetings(uses: Uses, places: Places, cell: np.ndarray, cells: int) -> tuple[np.ndarray, sparse.sparray]:
+    """The ids near some uses, and how many uses in each cell have each. `cell` has each use's."""
+    text = uses.study.text
+    own = text.ids[places.starts[:1, None] + np.arange(places.length)]
+    table = sparse.csr_array((cells, len(text.words)), dtype=np.int32)
+    for part in np.array_split(np.arange(len(cell)), len(cell) // _USES_AT_A_TIME + 1):
+        # A use counts a word once, however often its context repeats it.
+        near = np.sort(uses.around(places.taking(part), REACH), axis=1)
+        counted = (near >= 0) & ~np.isin(near, own) & (np.diff(near, axis=1, prepend=-1) != 0)
+        owners = cell[part][counted.nonzero()[0]]
+        table += sparse.csr_array((np.ones(len(owners), np.int32), (owners, near[counted])), table.shape)
+    return (ids := np.unique(table.indices)), table[:, ids]
 
 
 def telling_uses(uses: Uses, contexts: Contexts, places: Places, cells: Cells, topn: int) -> list[Places]:

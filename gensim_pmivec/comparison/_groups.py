@@ -16,7 +16,7 @@ MOST_GROUPS = 100
 MOST_ERAS = 4
 # With fewer clusters in a group, their habits cannot be told from the group's.
 LEAST_CLUSTERS = 5
-_DATE = re.compile(
+DATE = re.compile(
     r"\d{4}[-/]\d\d?|\d\d?[/.-]\d\d?[/.-]\d\d"
     r"|.*\b(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
     r"|nov(ember)?|dec(ember)?)\b.*\d{4}",
@@ -44,7 +44,7 @@ def check_periods(periods: Periods) -> None:
 def groups_of(values: Sequence[str], column: str, periods: Periods, order: Sequence[str] = ()) -> Groups:
     """Numbers and dates are put in order, and cut into periods. Categories may be given an `order`."""
     distinct = dict.fromkeys(values)
-    odd = [value for value in distinct if not (NUMBER.fullmatch(value) or _DATE.match(value))]
+    odd = [value for value in distinct if not (NUMBER.fullmatch(value) or DATE.match(value))]
     if order and periods is None:
         names = [name for name in order if name in distinct]
         groups = Groups(names, np.array([names.index(value) for value in values], np.intp), True)
@@ -125,27 +125,3 @@ def eras_of(groups: Groups) -> tuple[list[str], np.ndarray]:
     eras = np.unique((middles * MOST_ERAS).astype(int), return_inverse=True)[1]
     bounds = pairwise([0, *np.bincount(eras).cumsum()])
     return [span_name(groups.names[first], groups.names[end - 1]) for first, end in bounds], eras
-
-
-def nested_column(metadata: Sequence[dict[str, str]], groups: np.ndarray, by: str | None) -> str | None:
-    """The coarsest column that splits the groups further, as states split blocs, or None.
-
-    Its values then differ between the groups by design, so their habits would pass for the groups'.
-    """
-    sizes = {}
-    for name in set.intersection(*map(set, metadata)):
-        pairs = {
-            (each[name].casefold(), group) for each, group in zip(metadata, groups.tolist(), strict=True)
-        }
-        in_each = Counter(group for _, group in pairs)
-        is_nested = len({value for value, _ in pairs}) >= 0.9 * len(pairs)
-        is_few = min(in_each.values()) < LEAST_CLUSTERS
-        # Too few authors must stop the test, but another name for the groups or their years must not.
-        finest = {
-            (each[name].casefold(), each.get(by or "", group))
-            for each, group in zip(metadata, groups.tolist(), strict=True)
-        }
-        splits_further = len(finest) > len({value for _, value in finest})
-        if is_nested and (splits_further or not is_few) and len(pairs) < 0.9 * len(metadata):
-            sizes[name] = is_few, len(pairs)
-    return min(sorted(sizes), key=sizes.__getitem__, default=None)

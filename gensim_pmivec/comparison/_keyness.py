@@ -22,9 +22,10 @@ class Keyness(NamedTuple):
 
 
 def log_likelihood(found: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """G² for each column of counts, against rates that are the same in every row."""
-    expected = sizes * (found.sum(axis=0) / sizes.sum(axis=0).clip(1e-30))
-    return 2 * special.rel_entr(found, expected.clip(1e-30)).sum(axis=0).clip(0)
+    """Dunning's G² for each column of counts out of `sizes`, summed over the hits and the misses."""
+    table = np.array([found, sizes - found], np.float64)
+    expected = sizes * table.sum(axis=1, keepdims=True) / sizes.sum(axis=0).clip(1e-30)
+    return 2 * special.rel_entr(table, expected.clip(1e-30)).sum(axis=(0, 1)).clip(0)
 
 
 def keyness(ids: np.ndarray, table: sparse.csr_array, cells: Cells) -> np.ndarray:

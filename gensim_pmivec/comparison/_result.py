@@ -19,7 +19,7 @@ from gensim_pmivec.comparison._groups import LEAST_CLUSTERS
 from gensim_pmivec.comparison._keyness import Keyness, keyness
 from gensim_pmivec.comparison._stability import Interval
 from gensim_pmivec.comparison._study import Study
-from gensim_pmivec.comparison._testing import cells_of, q_values
+from gensim_pmivec.comparison._testing import SIGNIFICANT, cells_of, q_values
 from gensim_pmivec.comparison._trajectory import Embedded, Space, Trajectory, nearest_words
 from gensim_pmivec.comparison._uses import Places, Uses
 
@@ -51,6 +51,8 @@ class CorpusComparison:
         What counts as one witness: a column's name, "document" or "stretch of text".
     clusters : list of int
         The number of those in each era.
+    columns : list of str
+        Those of the table that quotations have as their metadata.
     untested : str or None
         Why all q-values and intervals are NaN, if they are.
     settings : dict
@@ -62,6 +64,7 @@ class CorpusComparison:
     ) -> None:
         self._study, self._space, self._repeats, self.settings = study, space, repeats, settings
         self.groups, self.eras, self.unit = study.groups, study.eras, study.unit
+        self.columns = list(dict.fromkeys(name for _, _, metadata in study.sources for name in metadata))
         self._uses, self._cells = Uses(study, repeats), cells_of(study.era, study.cluster)
         self._contexts = Contexts(space.word, space.ids, self._uses.fresh_counts)
         self._in_cells = self._uses.counts_in(self._cells.of_passage, len(self._cells.era))
@@ -158,7 +161,7 @@ class CorpusComparison:
         rows = list(
             map(Keyness, (self._study.text.words[id] for id in ids), *(each.tolist() for each in columns))
         )
-        is_significant = columns[-1] <= 0.05
+        is_significant = columns[-1] <= SIGNIFICANT
         return [rows[number] for number in np.lexsort([-g2, ~is_significant])]
 
     # Evidence
@@ -172,9 +175,8 @@ class CorpusComparison:
 
     def collocates(self, word: Any, topn: int = 10) -> tuple[list[Collocate], list[Collocate]]:
         """The collocates that it lost, and those that it gained, the best supported first."""
-        return _evidence.collocates(
-            self._uses, self._uses.sample(self._compared_ids(word)), self._cells, _checked(topn)
-        )
+        places = self._uses.fresh(self._uses.every(self._compared_ids(word)))
+        return _evidence.collocates(self._uses, places, self._cells, _checked(topn))
 
     def examples(self, word: Any, topn: int = 3) -> tuple[list[list[Any]], list[list[Any]]]:
         """Uses from each era that show the difference, as lists of up to twelve words on each side."""
@@ -204,7 +206,8 @@ class CorpusComparison:
             ]
             places = embedded.along(poles[1] - poles[0])
         sizes = np.diff(study.text.bounds[study.spans(study.group, len(self.groups))])[:, 0]
-        turn = embedded.greatest_change() if study.are_periods else None
+        has_changed = study.are_periods and word in self and self.row(word).q_value <= SIGNIFICANT
+        turn = embedded.greatest_change() if has_changed else None
         return Trajectory(
             word,
             list(self.groups),

@@ -59,7 +59,7 @@ def make_study(documents: list[Document], groups: Groups, column: str | None, re
         _digest(each) if sizes[group] > 1 else b""
         for each, group in zip(documents, groups.of_document, strict=True)
     ]
-    authors = categories([each.metadata[column] if column else "" for each in documents]).of_document
+    authors = categories([each.metadata.get(column or "", "") for each in documents]).of_document
     order = sorted(range(len(documents)), key=lambda n: (groups.of_document[n], keys[n], authors[n]))
     documents = [documents[n] for n in order]
     numbers: Rows = {}

@@ -10,6 +10,7 @@ from gensim_pmivec.comparison._groups import LEAST_CLUSTERS
 # Clusters are dealt into at most so many blocks an era, and fewer if that makes too many cells.
 MOST_BLOCKS, MOST_CELLS = 40, 160
 ROUNDING = 1e-6
+SIGNIFICANT = 0.05  # the greatest q-value that counts as beyond chance
 
 
 class Cells(NamedTuple):

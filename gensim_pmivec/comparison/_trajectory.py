@@ -31,7 +31,8 @@ class Trajectory:
         Its similarity to the second pole, less that to the first.
     neighbours : list of lists of (word, cosine)
     changed_most : str or None
-        The first period after the greatest change. It is None unless the groups are periods.
+        The first period after the greatest change. It is None unless the groups are periods and the word's
+        q-value is at most 0.05.
     """
 
     word: Any

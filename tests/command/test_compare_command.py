@@ -110,7 +110,7 @@ def table(pmivec, topics):
     """From 2002, "a1" has spread to topic b. An author's name is markup."""
     with Path("table.csv").open("w", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(["Year", "Author", "Text", "Email"])
+        writer.writerow(["Year", "Author", "Text", "Email", "Born", "PIN"])
         for row in range(75):
             text = "\n".join(" ".join(words) for words in topics[8 * row : 8 * row + 8])
             year = 2000 + row % 4
@@ -120,6 +120,8 @@ def table(pmivec, topics):
                     f"<img src={row % 15}>",
                     text.replace("b1", "a1") if year > 2001 else text,
                     f"private{row}",
+                    f"{1900 + row}-03-04",
+                    1604,
                 ]
             )
     return "compare table.csv --field text --by year --cluster author --vector-size 12 --workers 1"
@@ -138,9 +140,16 @@ def test_a_table_is_compared_once_and_queried_later(pmivec, table):
 
 
 def test_the_page_shows_other_columns_only_if_asked(pmivec, table):
-    for option, is_shown in ("", False), ("--cite Email", True):
-        pmivec.json(f"{table} -o page.html --force {option}")
-        assert ("Email: private" in Path("page.html").read_text("utf-8")) == is_shown
+    def cited(command):
+        pmivec.json(f"{command} -o page.html --force")
+        return set(
+            re.findall(r"; (year|author|email|born|pin): ", Path("page.html").read_text("utf-8").lower())
+        )
+
+    assert cited(f"{table} --save result") == cited("compare --load result") == {"year", "author"}
+    assert cited("compare --load result --cite email") == {"year", "author", "email"}
+    found = table.replace("--cluster author", "--save result")
+    assert cited(found) == cited("compare --load result") == {"year"}
 
 
 def test_in_a_browser_a_trajectory_is_drawn(browser, pmivec, table):

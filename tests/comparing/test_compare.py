@@ -1,4 +1,5 @@
 import pickle
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import settings as trials
 from hypothesis import strategies as st
+from scipy import stats
 from scipy.stats import spearmanr
 
 from gensim_pmivec import RawText
@@ -98,6 +100,25 @@ def test_the_vectors_are_each_corpuss_own_in_one_space(result, corpora):
     assert result.second.get_vecattr("a3", "count") == count("a3", corpora[1])
     for topic in "defgh":
         assert result.first.similar_by_vector(result.second[f"{topic}0"], 1)[0][0][0] == topic
+
+
+def test_a_lost_collocate_has_fewer_meetings_and_a_gained_one_more(text, settings):
+    result = compare(text(0, 1000), text(1, 2000), **settings)
+    lost, gained = (
+        list(chain(*side)) for side in zip(*map(result.collocates, result.first.index_to_key), strict=True)
+    )
+    assert lost and all(each.first_meetings > each.second_meetings and each.shift < 0 for each in lost)
+    assert gained and all(each.first_meetings < each.second_meetings and each.shift > 0 for each in gained)
+
+
+def test_g2_is_that_of_the_whole_table(settings):
+    """One word is so common that the cells of the other words matter."""
+    random = np.random.default_rng(1)
+    words = random.integers(1000, 1400, (2, 100, 20)).astype(str).astype(object) + "x"
+    words[0, :, ::4], words[1, :, ::2] = "the", "the"
+    row = compare(*words.tolist(), **settings).keyness(1)[0]
+    expected = stats.chi2_contingency([[500, 1500], [1000, 1000]], correction=False, lambda_="log-likelihood")
+    assert (row.word, row.g2) == ("the", pytest.approx(expected.statistic))
 
 
 @pytest.mark.parametrize("ask", ["change", "neighbours", "collocates", "examples"])

@@ -1,3 +1,4 @@
+import os
 import textwrap
 from pathlib import Path
 
@@ -26,6 +27,37 @@ def test_the_habits_of_authors_are_no_finding_and_their_column_is_found(speeches
     assert (result.unit, result.clusters, findings(result)) == ("author", [20, 20], [])
     assert result.table() == by_bloc(speeches, cluster="author").table()
     assert len(findings(by_bloc(speeches, cluster=False))) > 10
+
+
+@pytest.mark.parametrize("moved", [3, 60])
+def test_authors_who_span_the_groups_stay_one_witness_each(speeches, by_bloc, moved):
+    other = speeches.bloc.sample(moved, random_state=0).map({"north": "south", "south": "north"})
+    result = by_bloc(speeches.assign(bloc=other.combine_first(speeches.bloc)))
+    assert (result.unit, findings(result)) == ("author", [])
+
+
+def test_authors_who_write_in_every_period_are_found(speeches, settings):
+    assert compare(speeches, by="year", field="text", **settings).unit == "author"
+
+
+def test_the_books_of_an_author_are_one_witness(speeches, by_bloc):
+    assert by_bloc(speeches.assign(book=speeches.index // 3)).unit == "author"
+
+
+def test_where_the_column_of_authors_is_unclear_it_is_asked_for(speeches, by_bloc):
+    rivals = speeches.assign(desk=speeches.bloc + speeches.year.astype(str))
+    gaps = speeches.assign(author=speeches.author.mask(speeches.index % 3 == 0))
+    for table, named in (rivals, "'author' or 'desk'"), (gaps, "'author'"):
+        with pytest.raises(ValueError, match=f"unclear whether {named} holds the authors.*cluster="):
+            by_bloc(table)
+    assert by_bloc(rivals, cluster="author").unit == "author"
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
+def test_the_authors_of_a_table_in_a_pipe_are_asked_for(by_bloc, tmp_path):
+    os.mkfifo(tmp_path / "table.csv")
+    with pytest.raises(ValueError, match=r"pipe.*cluster="):
+        by_bloc(tmp_path / "table.csv")
 
 
 def test_a_change_that_authors_share_is_found(speeches, by_bloc):

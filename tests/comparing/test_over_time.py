@@ -32,6 +32,11 @@ def test_a_trajectory_shows_where_a_word_went_and_when(years):
     }
 
 
+def test_a_word_that_did_not_change_has_no_turning_point(years):
+    assert years.row("g3").q_value > 0.05 and years.trajectory("g3").changed_most is None
+    assert years.trajectory("novel").changed_most is None
+
+
 def test_intervals_cover_the_truth_95_times_in_100(text, settings):
     """Group 0 is so large that it stands for the truth."""
     sentences = np.array(text(0, 24_000)).reshape(-1, 200)

@@ -14,11 +14,11 @@ from gensim_pmivec._cli.settings import COMMAND_SETTINGS, checked_options, setti
 from gensim_pmivec._cli.terminal import columns, json_option, printable, show
 from gensim_pmivec._cli.text import Reader, reader_options, text_files
 from gensim_pmivec._paths import shown
+from gensim_pmivec._text.table import places_named
 from gensim_pmivec._warning import warn
 from gensim_pmivec.callbacks import ProgressBar
 from gensim_pmivec.comparison import CorpusComparison, Trajectory
-
-SIGNIFICANT = 0.05
+from gensim_pmivec.comparison._testing import SIGNIFICANT
 
 
 @click.command(short_help="Find the words that changed between texts, groups or periods.")
@@ -101,12 +101,8 @@ def compare(
         # The page's libraries take seconds to import, which other commands should not wait for.
         from gensim_pmivec._cli.compare.contents import comparison_page
 
-        write_page(
-            paths[output],
-            comparison_page(
-                result, wanted, near, axis, {result.settings["by"], cluster, *cite}, reader.quiet
-            ),
-        )
+        cited = _cited_columns(result, cite)
+        write_page(paths[output], comparison_page(result, wanted, near, axis, cited, reader.quiet))
     facts = _facts(result, top, wanted) | {"files": files, "trajectories": list(map(_as_data, courses))}
     lines = [*_summary(facts), *map(_course_lines, courses), *(printable(f"wrote {name}") for name in files)]
     show(facts, "\n".join(lines), as_json)
@@ -127,6 +123,15 @@ def _names(texts: Sequence[str]) -> list[str]:
     whole = [shown(text) for text in texts]
     choices = [Path(name).name for name in whole], whole, ["the first text", "the second text"]
     return next(names for names in choices if all(names) and names[0] != names[1])
+
+
+def _cited_columns(result: CorpusComparison, cite: Sequence[str]) -> set[str | None]:
+    """Those that the user named, now or when the result was made."""
+    for name in (name for name in cite if not places_named(name, result.columns)):
+        warn(f"there is no column {name!r} to cite, only {result.columns!r:.200}")
+    # A result of an earlier release does not say whether its column of clusters was named or found.
+    named = result.settings.get("named_columns", [result.settings["by"]])
+    return {*named, *(result.columns[place] for name in cite for place in places_named(name, result.columns))}
 
 
 def _known(result: CorpusComparison, words: Sequence[str]) -> list[str]:

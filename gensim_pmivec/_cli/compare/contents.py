@@ -1,7 +1,6 @@
 """What the page says about a comparison."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, islice
@@ -10,19 +9,17 @@ from typing import Any
 from matplotlib.axes import Axes
 from tqdm import tqdm
 
-from gensim_pmivec._cli.compare import SIGNIFICANT
 from gensim_pmivec._cli.pages import render
 from gensim_pmivec._cli.pages.charts import ACCENT, FAINT, SECOND, chart
 from gensim_pmivec._cli.terminal import printable
 from gensim_pmivec.comparison import CorpusComparison, Keyness, Quote, Trajectory, WordChange
+from gensim_pmivec.comparison._testing import SIGNIFICANT
 
 # So many words have their evidence on the page: the most changed, and then the commonest.
 MOST_CHANGED, EXPLAINED = 1000, 2000
 # So many have their figures, beside any that the evidence names.
 PAGE_WORDS = 100_000
 RANKED, LIST_LENGTH, KEY_WORDS, DOTS = 100, 8, 15, 6000
-
-_DATE = re.compile(r"(1[5-9]|20)\d\d([-/]\d\d?){0,2}")
 
 Axis = tuple[str, str] | None
 
@@ -128,8 +125,8 @@ def _evidence(
 
 
 def _citation(quote: Quote, cited: set[str | None]) -> str:
-    """A page gets passed on, so of the columns that nobody asked for it shows only years and dates."""
-    kept = {name: value for name, value in quote.metadata.items() if name in cited or _DATE.fullmatch(value)}
+    """A page gets passed on, so it shows only the columns that the user named."""
+    kept = {name: value for name, value in quote.metadata.items() if name in cited}
     return quote._replace(metadata=kept).citation
 
 
