@@ -230,6 +230,10 @@ def _read_side_files(model: Any, path: str, mmap: str | None, compress: bool, su
         try:
             with naming_failure("read", path) if token and is_remote(path) else nullcontext():
                 prefix = side_files.side_prefix(path, token) if token else shown(path)
+                # gensim would take each by getattr, and a property now hides an old model's `phrases`.
+                for name in vars(model).pop("__recursive_saveloads", ()):
+                    if (part := vars(model).get(name)) is not None:
+                        part._load_specials(f"{prefix}.{name}", mmap, compress, subname)
                 SaveLoad._load_specials(model, prefix, mmap, compress, subname)
             break
         except FileNotFoundError as error:

@@ -1,7 +1,6 @@
 """Files as people have them, and messages that a shell's user can act on."""
 
 import errno
-import shutil
 import zipfile
 from pathlib import Path
 
@@ -160,15 +159,6 @@ def test_a_table_of_events(pmivec):
     assert (facts["corpus_sentences"], facts["settings"]["shuffle"]) == (9, True)
     assert pmivec.json("similar new SKU-1001")["words"] == ["SKU-1001"]
     assert "--item needs --session" in pmivec.refusal("train events.csv --item sku -o other")
-
-
-def test_a_checkpoint_of_the_command_of_format_2_resumes(pmivec):
-    shutil.copy(Path(__file__).parents[1] / "model/saved/format-2-command.checkpoint", "run")
-    shutil.copy("topics.txt", "dev.txt")
-    options = "--phrases --held-out dev.txt --patience 9 --checkpoint run --resume"
-    facts = pmivec.json(f"train topics.txt {options} -o new -q")
-    assert (len(facts["held_out_losses"]), facts["settings"]["shuffle"]) == (5, False)
-    assert (PMIVec.load("new").recipe.tokenized, len(PMIVec.load("new").recipe.phrases)) == (False, 1)
 
 
 def test_a_full_disk_behind_standard_output_is_named(pmivec, monkeypatch):

@@ -4,11 +4,11 @@ import io
 import os
 import pickle
 import pickletools
-import shutil
 import subprocess
 import sys
 import tempfile
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
@@ -16,11 +16,9 @@ import numpy as np
 import pytest
 from checks import assert_same, assert_sound, in_child, needs_fork, purity, train
 from gensim.models import KeyedVectors, Phrases, Word2Vec
+from saved import unpack
 
 from gensim_pmivec import PMIVec, _storage
-from gensim_pmivec.callbacks import Checkpoint, EarlyStopping
-
-SAVED = Path(__file__).with_name("saved")
 
 
 @pytest.mark.parametrize("name", ["m", "m.model.gz", "m.bz2", "m.xz", "a [b] é.model"])
@@ -125,14 +123,15 @@ def test_a_temporary_file_that_is_still_open_gets_each_save(model, topics, tmp_p
 @pytest.fixture
 def old_model(tmp_path):
     """A copy of a model of format 2, with its side files."""
-    for file in SAVED.glob("format-2-side-files.model*"):
-        shutil.copy(file, tmp_path / file.name.replace("format-2-side-files.model", "m"))
-    return tmp_path / "m"
+    return unpack("format-2/large.model", tmp_path)
 
 
 def test_a_save_removes_only_the_side_files_that_the_old_model_names(model, old_model):
     [side_file] = old_model.parent.glob("*.syn1neg.npy")
-    others = {old_model.with_name("m.1798541209429039.syn1neg.npy"), side_file.with_suffix(".copy.npy")}
+    others = {
+        old_model.with_name("large.model.1798541209429039.syn1neg.npy"),
+        side_file.with_suffix(".copy.npy"),
+    }
     for file in others:
         file.write_text("not the old model's")
     for _ in range(2):
@@ -152,7 +151,7 @@ def test_a_save_runs_nothing_of_the_file_that_it_replaces(model, tmp_path):
 
 
 @pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
-@pytest.mark.parametrize("arrays_read", [0, 3])
+@pytest.mark.parametrize("arrays_read", [0, 1])
 def test_a_load_of_side_files_that_a_save_overtakes(model, old_model, monkeypatch, loader, arrays_read):
     load, calls = np.load, count()
 
@@ -224,6 +223,51 @@ def test_a_truncated_file_is_an_error(model, tmp_path, name, mmap, share):
         PMIVec.load(file, mmap=mmap)
 
 
+@pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
+@pytest.mark.parametrize("mmap", [None, "r"])
+def test_a_copy_that_has_its_size_but_not_its_end_is_an_error(model, tmp_path, loader, mmap):
+    model.save(file := tmp_path / "m", sep_limit=0)
+    file.write_bytes(file.read_bytes()[:-1000] + bytes(1000))
+    with pytest.raises(pickle.UnpicklingError, match="cut short"):
+        loader.load(str(file), mmap=mmap)
+
+
+@pytest.mark.parametrize("protocol", [2, 4, 5])
+def test_models_load_one_after_another_from_the_middle_of_a_file(model, tmp_path, protocol):
+    model.save(tmp_path / "m", sep_limit=0, pickle_protocol=protocol)
+    (tmp_path / "all").write_bytes(b"start" + (tmp_path / "m").read_bytes() * 2 + b"rest")
+    with (tmp_path / "all").open("rb") as file:
+        file.read(5)
+        for _ in range(2):
+            assert_same(PMIVec.load(file), model)
+        assert file.read() == b"rest"
+
+
+@pytest.mark.parametrize("sep_limit", [0, 10**9])
+def test_a_model_loads_from_a_stream_that_has_no_position_and_gives_few_bytes(model, tmp_path, sep_limit):
+    class Stream(io.RawIOBase):
+        def readinto(self, buffer):
+            return source.readinto(memoryview(buffer)[:7])
+
+    model.save(tmp_path / "m", sep_limit=sep_limit)
+    source = io.BytesIO((tmp_path / "m").read_bytes())
+    assert_same(PMIVec.load(Stream()), model)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_large_model_loads_from_a_named_pipe(model, tmp_path):
+    def load(loader):
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(pipe.write_bytes, (tmp_path / "m").read_bytes())
+            return loader.load(str(pipe), mmap="r")
+
+    model.save(tmp_path / "m", sep_limit=0)
+    os.mkfifo(pipe := tmp_path / "pipe")
+    assert_same(load(PMIVec), model)
+    with pytest.raises(ValueError, match=r"only once.*PMIVec\.load"):
+        load(Word2Vec)
+
+
 @pytest.mark.parametrize("name", ["m.gz", "m.bz2", "m.xz"])
 def test_a_damaged_compressed_file_is_named(model, tmp_path, name):
     model.save(file := tmp_path / name)
@@ -271,47 +315,6 @@ def test_the_vectors_open_where_this_package_is_absent(model, tmp_path):
     model.wv.save(str(tmp_path / "v"))
     code = "import sys, gensim; sys.modules['gensim_pmivec'] = None; print(len(gensim.utils.unpickle('v')))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b"40"
-
-
-@pytest.mark.parametrize(
-    ("name", "pmi"),
-    [
-        ("format-1.model", 0.5171),
-        ("format-1-side-files.model", 0.5171),
-        ("format-2.model", 1.3837),
-        ("format-2-side-files.model", 1.3837),
-        ("format-3.model", 0.9184),
-    ],
-)
-@pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
-def test_each_released_format_opens_whole(name, pmi, loader, topics):
-    model = loader.load(str(SAVED / name))
-    expected = KeyedVectors.load_word2vec_format(SAVED / f"{name[:8]}.txt")
-    np.testing.assert_array_equal(model.wv[expected.index_to_key], expected.vectors)
-    assert model.pmi("a1", "a2") == pytest.approx(pmi, abs=1e-4)
-    assert len(model.loss_history) == 2
-    model.build_vocab([["new", "a1"]], update=True)
-    train(model, topics)
-    assert_sound(model)
-
-
-@pytest.mark.parametrize("name", ["format-1.model", "format-2.model"])
-def test_an_old_model_trains_on_without_a_jump(name, topics):
-    model = PMIVec.load(SAVED / name)
-    before = model.wv.get_normed_vectors()
-    model.update(topics[:8])
-    after = model.wv.get_normed_vectors()
-    assert abs(after @ after.T - before @ before.T).mean() < 0.05 and purity(model.wv) == 1
-
-
-def test_a_model_of_format_1_keeps_its_kind_of_vectors_through_training_and_saving(topics):
-    model = PMIVec.load(SAVED / "format-1.model")
-    model.wv.vectors_lockf[:20], before = 0, model.wv.vectors.copy()
-    train(model, topics, epochs=10)
-    model = copy.deepcopy(model)
-    np.testing.assert_array_equal(model.wv.vectors[:20], before[:20])
-    assert model.pmi("a1", "a2") == pytest.approx(np.log(4), abs=0.5)
-    assert purity(model.wv) == 1
 
 
 @pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
@@ -383,24 +386,3 @@ def test_links_are_followed(model, old_model, tmp_path_factory):
 def test_a_saved_model_names_no_private_random_generator(model, tmp_path):
     model.save(tmp_path / "saved")
     assert b"numpy.random" not in (tmp_path / "saved").read_bytes()
-
-
-@pytest.mark.parametrize(
-    "name", ["format-1.checkpoint", "format-1-file.checkpoint", "format-2.checkpoint", "format-3.checkpoint"]
-)
-def test_each_released_checkpoint_resumes(name, topics, topics_file, tmp_path):
-    corpus = {"corpus_file": topics_file} if "file" in name else {"sentences": topics}
-    stopping = EarlyStopping(topics[:50], patience=9)
-    assert len(PMIVec.load(SAVED / name).loss_history) == 2
-    model = PMIVec.resume(SAVED / name, **corpus, callbacks=[stopping, Checkpoint(tmp_path / "run")])
-    assert len(model.loss_history) == len(stopping.losses) == 5
-    assert stopping.losses[-1] < stopping.losses[1]
-    assert purity(model.wv) == 1
-
-
-@pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")
-def test_a_released_transformer_transforms_and_fits_again(topics):
-    transformer = pickle.loads((SAVED / "format-1.transformer").read_bytes())
-    assert transformer.transform([["a1", "b2"]]).shape == (1, 6)
-    assert transformer.get_params()["random_state"] is None
-    assert purity(transformer.model_.wv) == purity(transformer.fit(topics).model_.wv) == 1
