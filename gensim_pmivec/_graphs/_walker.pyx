@@ -12,9 +12,11 @@ cdef extern from "native/walk.h" nogil:
         const int64_t *offsets
         const int32_t *targets
         const double *shares
+        const double *sums
         const Column *columns
         double inverse_p, inverse_q
     void build_columns(double *, Column *, int32_t, double *, int32_t *)
+    void build_sums(const double *, double *, int64_t)
     int32_t make_walks(const Graph *, const int32_t *, int32_t, int32_t, uint64_t, int32_t *, int32_t *)
 
 
@@ -24,7 +26,7 @@ cdef class Walker:
     cdef Graph graph
     cdef int64_t[::1] offsets
     cdef int32_t[::1] targets
-    cdef double[::1] shares
+    cdef double[::1] shares, sums
     cdef uint32_t[:, ::1] columns
 
     def __cinit__(self, offsets, targets, weights, double p, double q):
@@ -38,28 +40,29 @@ cdef class Walker:
             raise ValueError("an edge leads to no node")
         if not (1e-100 < p < 1e100 and 1e-100 < q < 1e100):
             raise ValueError("p and q must be positive and finite")
-        self.graph = Graph(&self.offsets[0], &self.targets[0], NULL, NULL, 1 / p, 1 / q)
+        self.graph = Graph(&self.offsets[0], &self.targets[0], NULL, NULL, NULL, 1 / p, 1 / q)
         if weights is not None:
             self.weigh(np.array(weights, np.float64), degrees.max())
 
     cdef weigh(self, weights, Py_ssize_t largest_degree):
         if len(weights) != len(self.targets) or not 0 < weights.min() <= weights.max() < 1e290:
             raise ValueError("each edge needs a positive and finite weight")
-        self.shares, self.columns = weights, np.empty((len(weights), 2), np.uint32)
+        self.shares, self.sums = weights, np.empty(len(weights))
+        self.columns = np.empty((len(weights), 2), np.uint32)
         cdef double[::1] heights = np.empty(largest_degree)
         cdef int32_t[::1] stacks = np.empty(largest_degree, np.int32)
         cdef double *shares = &self.shares[0]
+        cdef double *sums = &self.sums[0]
         cdef Column *columns = <Column *>&self.columns[0, 0]
         cdef Py_ssize_t node
-        cdef int64_t first
+        cdef int64_t first, count
         with nogil:
             for node in range(self.offsets.shape[0] - 1):
                 first = self.offsets[node]
-                build_columns(
-                    shares + first, columns + first, <int32_t>(self.offsets[node + 1] - first),
-                    &heights[0], &stacks[0],
-                )
-        self.graph.shares, self.graph.columns = shares, columns
+                count = self.offsets[node + 1] - first
+                build_columns(shares + first, columns + first, <int32_t>count, &heights[0], &stacks[0])
+                build_sums(shares + first, sums + first, count)
+        self.graph.shares, self.graph.sums, self.graph.columns = shares, sums, columns
 
     def walk(self, starts, int32_t length, uint64_t first_number):
         """The nodes of a walk from each start, and where each walk ends. Its number fixes its draws."""

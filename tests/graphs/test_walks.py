@@ -1,4 +1,5 @@
 import pickle
+import time
 from collections import Counter
 from itertools import pairwise
 
@@ -22,13 +23,13 @@ def steps_of(walks):
 
 
 @pytest.mark.parametrize("directed", [False, True])
-@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("spread", [0, 1.5, 30])
 @pytest.mark.parametrize(
-    ("p", "q"), [(1, 1), (0.25, 0.25), (4, 0.5), (0.1, 3), (1, 1000), (1000, 1000), (1, 0.001)]
+    ("p", "q"), [(1, 1), (0.25, 0.25), (4, 0.5), (0.1, 3), (1, 1000), (1000, 1000), (1, 0.001), (1e12, 1e-9)]
 )
-def test_the_transitions_have_node2vecs_frequencies(p, q, weighted, directed):
+def test_the_transitions_have_node2vecs_frequencies(p, q, spread, directed):
     random = np.random.default_rng(0)
-    weights = (random.random((9, 9)) < 0.45) * (random.uniform(0.2, 5, (9, 9)) if weighted else 1.0)
+    weights = (random.random((9, 9)) < 0.45) * np.exp(random.uniform(-spread, spread, (9, 9)))
     weights[0, 1:] = weights[1:, 0] = 1  # a hub
     weights = weights if directed else np.triu(weights) + np.triu(weights, 1).T
     found = np.zeros((9, 9, 9))
@@ -41,6 +42,33 @@ def test_the_transitions_have_node2vecs_frequencies(p, q, weighted, directed):
     trials = found.sum(axis=2, keepdims=True)
     tails = np.minimum(stats.binom.cdf(found, trials, exact), stats.binom.sf(found - 1, trials, exact))
     assert tails.min() > 1e-6
+
+
+def hubs(shape, leaves):
+    """Nodes 0 and 1 have an edge of weight 1e9."""
+    edges = [(0, 1, 1e9), *((0, leaf, 1) for leaf in range(3, leaves))]
+    return (
+        edges
+        + {
+            "one hub": [],
+            "heavy triangle": [(0, 2, 1e9), (1, 2, 1e9)],
+            "two hubs": [(1, leaves + leaf, 1) for leaf in range(leaves)],
+        }[shape]
+    )
+
+
+@pytest.mark.parametrize("shape", ["one hub", "heavy triangle", "two hubs"])
+@pytest.mark.parametrize(("p", "q"), [(4, 0.25), (1e6, 1), (1e9, 1e-6), (1e-6, 1e6)])
+def test_a_step_takes_no_longer_on_a_larger_hub(shape, p, q):
+    def seconds_a_step(leaves):
+        walks, times = RandomWalks(hubs(shape, leaves), p, q, num_walks=4000 // leaves, walk_length=12), []
+        for _ in range(5):
+            start = time.perf_counter()
+            steps = sum(map(len, walks))
+            times.append((time.perf_counter() - start) / steps)
+        return min(times)
+
+    assert seconds_a_step(4000) < 5 * seconds_a_step(100)  # a scan of the hub would take 40 times as long
 
 
 EDGES = [(0, 1), (1, 2), (2, 0), (2, 3)]

@@ -1,5 +1,6 @@
 /* node2vec's walks (Grover and Leskovec, 2016), in memory that is linear in the edges. */
 
+#include <float.h>
 #include <stdint.h>
 
 /* This many walks take their steps in turn, so that their cache misses overlap. */
@@ -17,6 +18,7 @@ typedef struct {
     const int64_t *offsets; /* of each node's first edge */
     const int32_t *targets; /* ascending for each node */
     const double *shares;   /* of each edge in its node's weight, or NULL without weights */
+    const double *sums;     /* the inner nodes of each node's sum tree, or NULL without weights */
     const Column *columns;  /* NULL without weights */
     double inverse_p, inverse_q;
 } Graph;
@@ -61,6 +63,17 @@ static void build_columns(double *shares, Column *columns, int32_t count, double
     }
 }
 
+/* A node's sum tree gives the share of any range of its edges without a subtraction, in which a heavy
+ * edge would wipe out the light ones. Subtree i has the halves 2i and 2i + 1, and edge j is `count` + j. */
+static inline double subtree_share(const double *shares, const double *sums, int64_t count, int64_t subtree) {
+    return subtree < count ? sums[subtree] : shares[subtree - count];
+}
+
+static void build_sums(const double *shares, double *sums, int64_t count) {
+    for (int64_t i = count - 1; i > 0; i--)
+        sums[i] = subtree_share(shares, sums, count, 2 * i) + subtree_share(shares, sums, count, 2 * i + 1);
+}
+
 /* An edge of a node that has some, by weight alone. */
 static inline int64_t draw_edge(const Graph *graph, int32_t node, uint64_t *random) {
     uint64_t bits = next_bits(random);
@@ -90,57 +103,117 @@ static inline double bias_of(const Graph *graph, int32_t previous, int32_t next)
     return find_edge(graph, previous, next) >= 0 ? 1 : graph->inverse_q;
 }
 
-/* A weighted reservoir sample of one node. */
+/* A weighted reservoir sample of the edges of one node. It holds a subtree of that node's sum tree. */
 typedef struct {
+    const Graph *graph;
+    int64_t first, count; /* the node's edges */
+    int64_t subtree;
     double total;
-    int32_t node;
 } Reservoir;
 
-static inline void offer(Reservoir *reservoir, int32_t node, double weight, uint64_t *random) {
-    reservoir->total += weight;
-    if (next_uniform(random) * reservoir->total < weight) reservoir->node = node;
+static inline Reservoir empty_reservoir(const Graph *graph, int32_t node) {
+    return (Reservoir){graph, graph->offsets[node], degree(graph, node), degree(graph, node), 0};
 }
 
-/* A biased step in a time that does not depend on p or q. */
+static inline double share_under(const Reservoir *sample, int64_t subtree) {
+    const Graph *graph = sample->graph;
+    return subtree_share(graph->shares + sample->first, graph->sums + sample->first, sample->count, subtree);
+}
+
+static inline void offer(Reservoir *sample, int64_t subtree, double weight, uint64_t *random) {
+    sample->total += weight;
+    if (next_uniform(random) * sample->total < weight) sample->subtree = subtree;
+}
+
+/* Offers the edges from `low` up to but not including `high`, in logarithmic time. */
+static void offer_range(Reservoir *sample, int64_t low, int64_t high, double bias, uint64_t *random) {
+    if (low >= high) return;
+    low += sample->count - sample->first;
+    high += sample->count - sample->first;
+    if (!sample->graph->shares) {
+        int64_t drawn = low + (int64_t)(next_bits(random) % (uint64_t)(high - low));
+        offer(sample, drawn, bias * (double)(high - low) / (double)sample->count, random);
+        return;
+    }
+    for (; low < high; low = (low + 1) / 2, high /= 2) {
+        if (low % 2) offer(sample, low, bias * share_under(sample, low), random);
+        if (high % 2) offer(sample, high - 1, bias * share_under(sample, high - 1), random);
+    }
+}
+
+static inline void offer_except(Reservoir *sample, int64_t low, int64_t high, int64_t except, double bias,
+                                uint64_t *random) {
+    if (low <= except && except < high) {
+        offer_range(sample, low, except, bias, random);
+        low = except + 1;
+    }
+    offer_range(sample, low, high, bias, random);
+}
+
+static int64_t sampled_edge(const Reservoir *sample, uint64_t *random) {
+    int64_t at = sample->subtree;
+    while (at < sample->count)
+        at = 2 * at + (next_uniform(random) * share_under(sample, at) >= share_under(sample, 2 * at));
+    return sample->first + at - sample->count;
+}
+
+/* A biased step that scans the edges of only one of the two nodes: the one that has fewer. */
 static int32_t exact_step(const Graph *graph, int32_t previous, int32_t node, uint64_t *random) {
-    Reservoir chosen = {0, graph->targets[graph->offsets[node]]};
-    int64_t back = find_edge(graph, node, previous), edge;
-    double back_share = share_of(graph, node, back);
-    if (graph->inverse_q > 1 || back_share > 0.5 || degree(graph, node) <= degree(graph, previous)) {
-        for (edge = graph->offsets[node]; edge < graph->offsets[node + 1]; edge++) {
-            int32_t next = graph->targets[edge];
-            offer(&chosen, next, share_of(graph, node, edge) * bias_of(graph, previous, next), random);
+    Reservoir sample = empty_reservoir(graph, node);
+    int64_t from = graph->offsets[node], end = graph->offsets[node + 1];
+    if (degree(graph, node) <= degree(graph, previous)) {
+        for (int64_t edge = from; edge < end; edge++)
+            offer_range(&sample, edge, edge + 1, bias_of(graph, previous, graph->targets[edge]), random);
+    } else {
+        int64_t back = find_edge(graph, node, previous);
+        if (back >= 0) offer_range(&sample, back, back + 1, graph->inverse_p, random);
+        /* The edges between those to two common neighbours all have the bias 1/q. */
+        for (int64_t edge = graph->offsets[previous]; edge < graph->offsets[previous + 1]; edge++) {
+            int64_t common = find_edge(graph, node, graph->targets[edge]);
+            if (common < 0 || common == back) continue;
+            offer_except(&sample, from, common, back, graph->inverse_q, random);
+            offer_range(&sample, common, common + 1, 1, random);
+            from = common + 1;
         }
-        return chosen.node;
+        offer_except(&sample, from, end, back, graph->inverse_q, random);
     }
-    /* A hub need not be scanned: every onward edge has the bias 1/q, and common neighbours have the rest. */
-    do edge = draw_edge(graph, node, random);
-    while (edge == back);
-    offer(&chosen, graph->targets[edge], (1 - back_share) * graph->inverse_q, random);
-    offer(&chosen, previous, back_share * graph->inverse_p, random);
-    for (edge = graph->offsets[previous]; edge < graph->offsets[previous + 1]; edge++) {
-        int32_t next = graph->targets[edge];
-        double share = next == previous ? 0 : share_of(graph, node, find_edge(graph, node, next));
-        offer(&chosen, next, share * (1 - graph->inverse_q), random);
-    }
-    return chosen.node;
+    return graph->targets[sampled_edge(&sample, random)];
 }
 
-/* Rejection sampling. What the return edge has above the envelope is set beside it, as in KnightKing
- * (Yang et al., 2019), so that a small p costs no trials. Giving up after some trials adds no bias,
- * since an accepted trial and the exact step have the same distribution. */
+/* An edge other than `except`, by weight alone. `odds` gets the weight of `except` over that of the rest. */
+static inline int64_t draw_other_edge(const Graph *graph, int32_t node, int64_t except, double *odds,
+                                      uint64_t *random) {
+    double share = share_of(graph, node, except);
+    if (share > 0.5) {
+        Reservoir sample = empty_reservoir(graph, node);
+        offer_except(&sample, graph->offsets[node], graph->offsets[node + 1], except, 1, random);
+        *odds = share / (sample.total + DBL_MIN); /* the rest may have underflowed */
+        return sampled_edge(&sample, random);
+    }
+    int64_t edge;
+    do edge = draw_edge(graph, node, random);
+    while (edge == except);
+    *odds = except < 0 ? 0 : share / (1 - share);
+    return edge;
+}
+
+/* Rejection sampling. The return edge is set beside the envelope, as in KnightKing (Yang et al., 2019), if
+ * it stands above it or once it has been rejected. So a step takes at most 1 + max(q, 1/q) trials on
+ * average, whatever p and the weights. Giving up after some trials adds no bias, since an accepted trial
+ * and the exact step have the same distribution. */
 static inline int32_t biased_step(const Graph *graph, int32_t previous, int32_t node, uint64_t *random) {
     int64_t here = degree(graph, node), before = degree(graph, previous);
     if (here == 1) return graph->targets[graph->offsets[node]];
-    double envelope = graph->inverse_q > 1 ? graph->inverse_q : 1, beside = 0;
+    double envelope = graph->inverse_q > 1 ? graph->inverse_q : 1, odds;
     double lowest = graph->inverse_q > 1 ? 1 : graph->inverse_q;
-    if (graph->inverse_p > envelope)
-        beside = (graph->inverse_p - envelope) * share_of(graph, node, find_edge(graph, node, previous));
+    int64_t back = graph->inverse_p > envelope ? find_edge(graph, node, previous) : -1;
     for (int64_t trials = FEWEST_TRIALS + (here < before ? here : before); trials > 0; trials--) {
-        double height = next_uniform(random) * (envelope + beside);
-        if (beside > 0 && height >= envelope) return previous;
-        int32_t next = graph->targets[draw_edge(graph, node, random)];
+        int64_t edge = draw_other_edge(graph, node, back, &odds, random);
+        double height = next_uniform(random) * (envelope + odds * graph->inverse_p);
+        if (back >= 0 && height >= envelope) return previous;
+        int32_t next = graph->targets[edge];
         if ((next != previous && height < lowest) || height < bias_of(graph, previous, next)) return next;
+        if (next == previous) back = edge;
     }
     return exact_step(graph, previous, node, random);
 }
