@@ -11,6 +11,7 @@ from gensim_pmivec._cli.terminal import printable, spelled
 from gensim_pmivec._paths import shown
 from gensim_pmivec._text.raw_words import lower_case
 from gensim_pmivec._vectors.keyed import commonest_words
+from gensim_pmivec._vectors.published import check_pickle_name
 from gensim_pmivec.model import PMIVec
 
 _WORDS_TO_SUGGEST_FROM = 200_000
@@ -20,6 +21,7 @@ model_argument = click.argument("model_path", metavar="MODEL")
 
 def load_model(path: str) -> PMIVec:
     try:
+        check_pickle_name(path)
         model = PMIVec.load(path)
     except (FileNotFoundError, PermissionError, IsADirectoryError, MemoryError):
         raise

@@ -2,57 +2,84 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from io import BufferedReader
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
-from gensim.models.fasttext import load_facebook_vectors
 from gensim.utils import SaveLoad
 
 from gensim_pmivec._paths import FilePath, is_remote, local_path, shown
 from gensim_pmivec._text.opening import open_bytes
+from gensim_pmivec._vectors.binary import FASTTEXT_START, read_fasttext, read_word2vec
+from gensim_pmivec._vectors.int_keys import fitted_to_keys
 from gensim_pmivec._warning import warn
 
-_FACEBOOKS_MARK, _PICKLES_MARK = (793712314).to_bytes(4, "little"), b"\x80"
+_PICKLES_MARK = b"\x80"
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d+)[ \t]+(\d+)[ \t\r]*\n")
+_VECTORS_SUFFIX = r"txt|text|[ct]sv|vecs?|vectors?|em[bd]|embeddings?|glove|bin|binary|ftz"
+_PICKLES_SUFFIX = r"model|kv|pkl|pickle|gensim|pmivec|wordvectors|checkpoint|ckpt"
+
+Rows = tuple[list[bytes], np.ndarray]
+
+
+def check_pickle_name(path: FilePath) -> None:
+    """Unpickling can run any code, so a file must not get there by passing for plain vectors.
+
+    The last suffix that names a format decides, so that .gz, .1 or .bak after it changes nothing.
+    """
+    suffixes = re.findall(rf"\.({_VECTORS_SUFFIX}|{_PICKLES_SUFFIX})\b", Path(shown(path)).name.lower())
+    if suffixes and re.fullmatch(_VECTORS_SUFFIX, suffixes[-1]):
+        raise ValueError(
+            f"a name with .{suffixes[-1]} says text or binary vectors, so the file is never unpickled. "
+            "If it is a saved model that you trust, end its name in .model"
+        )
 
 
 def read_vectors(path: FilePath, limit: int | None) -> Any:
-    """`KeyedVectors`, or whatever gensim saved there. Only the word2vec formats stop reading at `limit`."""
+    """`KeyedVectors` of the first `limit` words, or whatever gensim saved there, whole."""
     with open_bytes(path) as file:
         start = file.read(4096)
     try:
         header = _HEADER.match(start)
+        if FASTTEXT_START.match(start):
+            return _keyed(*_read_binary(path, read_fasttext, limit))
         if start.startswith(_PICKLES_MARK):
-            return SaveLoad.load(_for_gensim(path))
-        if start.startswith(_FACEBOOKS_MARK):
-            return load_facebook_vectors(_for_gensim(path))
-        if header and re.search(rb"[\0-\x08\x0e-\x1f]", start[header.end() :]):
-            return _read_binary(path, limit)
-        return _read_text(path, header, limit)
+            return _unpickled(path)
+        # In text, only a line's word can hold a control character.
+        if header and re.search(rb"[\0-\x08\x0e-\x1f]", re.sub(rb"(?m)^\S+", b"", start[header.end() :])):
+            return _keyed(*_read_binary(path, read_word2vec, limit))
+        return _keyed(*_read_text(path, header, limit))
     except (MemoryError, OSError):
         raise
-    except Exception as error:  # a damaged file can make gensim's readers, or unpickling, raise anything
+    except Exception as error:  # unpickling a damaged file can raise anything
         raise ValueError(f"cannot read {shown(path)} as vectors: {error}") from error
 
 
-def _for_gensim(path: FilePath) -> str:
-    """gensim would write a URL, with any password, into the vectors' log of events."""
-    if is_remote(path):
+def _unpickled(path: FilePath) -> Any:
+    check_pickle_name(path)
+    if is_remote(path):  # gensim would write the URL, with any password, into the vectors' log of events
         raise ValueError("this format is read only from a local file, so download it first")
-    return local_path(path)
+    saved = SaveLoad.load(local_path(path))
+    fitted_to_keys(getattr(saved, "wv", saved))
+    return saved
 
 
-def _read_binary(path: FilePath, limit: int | None) -> KeyedVectors:
-    found = KeyedVectors.load_word2vec_format(
-        _for_gensim(path), binary=True, limit=limit, unicode_errors="replace"
-    )
-    return _keyed(found.key_to_index, found.vectors)
+def _read_binary(
+    path: FilePath, read: Callable[[BufferedReader, int | None], Rows], limit: int | None
+) -> Rows:
+    with open_bytes(path) as file:
+        try:
+            return read(file, limit)
+        except ValueError as error:  # `open_bytes` would take it for a failure of the disk or the network
+            fault = error
+    raise fault
 
 
-def _read_text(path: FilePath, header: re.Match[bytes] | None, limit: int | None) -> KeyedVectors:
+def _read_text(path: FilePath, header: re.Match[bytes] | None, limit: int | None) -> Rows:
     """gensim's reader takes no BOM, tabs or blank lines, and drops rows beyond the header's count."""
 
     def rows() -> Iterator[tuple[int, bytes]]:
@@ -62,26 +89,42 @@ def _read_text(path: FilePath, header: re.Match[bytes] | None, limit: int | None
 
     if not (count := sum(1 for _ in rows())):
         raise ValueError("it has none")
-    if header and count != min(int(header[1]), limit or int(header[1])):
-        raise ValueError(f"its first line promises {int(header[1]):,} words, but it has {count:,}")
-    if not (size := int(header[2]) if header else len(next(rows())[1].split()) - 1):
+    # A line that starts with white space may have that for its word.
+    _, typical = next(chain((row for row in rows() if not row[1][:1].isspace()), rows()))
+    if not (size := int(header[2]) if header else len(typical.split()) - 1):
         raise ValueError("its first line is not a word and its numbers, with white space between them")
-    places, vectors = dict[str, int](), np.zeros((count, size), np.float32)
-    for number, line in rows():
-        word, *values = line.rsplit(None, size)
+    words, vectors = [], np.zeros((count, size), np.float32)
+    for row, (number, line) in enumerate(rows()):
         try:
-            # Some of GloVe's words hold spaces, but one that ends in a fraction is a sign of a longer row.
-            if len(values) != size or re.search(rb"\S\s+-?\d*\.\d+\S*$", word):
-                raise ValueError("it has another length")
-            if (key := word.strip().decode(errors="replace")) not in places:
-                vectors[len(places)], places[key] = values, len(places)
+            word, vectors[row] = _split(line, size)
         except ValueError as error:
             raise ValueError(f"line {number} is not a word and {size} numbers: {error}") from error
-    return _keyed(places, vectors)
+        words.append(word)
+    promised = int(header[1]) if header else count
+    # GloVe's count leaves out the row that it adds for unknown words.
+    if count != min(promised, limit or promised) and words[promised:] != [b"<unk>"]:
+        raise ValueError(f"its first line promises {promised:,} words, but it has {count:,}")
+    return words, vectors
 
 
-def _keyed(places: dict[str, int], vectors: np.ndarray) -> KeyedVectors:
-    """A word that a file has twice keeps its first vector, and leaves a row empty at the end."""
+def _split(line: bytes, size: int) -> tuple[bytes, list[bytes]]:
+    word, *values = cells = line.rsplit(None, size)
+    if len(cells) == size and line[:1].isspace():  # the word is what stands before the first separator
+        return line.removesuffix(line.lstrip())[:-1], cells
+    # Some of GloVe's words hold spaces, but one that ends in a fraction is a sign of a longer row.
+    if len(values) != size or re.search(rb"\S\s+-?\d*\.\d+\S*$", word):
+        raise ValueError("it has another length")
+    return word.strip(), values
+
+
+def _keyed(words: list[bytes], vectors: np.ndarray) -> KeyedVectors:
+    """A word that a file has twice keeps its first vector. The later rows move up, in place."""
+    places: dict[str, int] = {}
+    for row, word in enumerate(words):
+        if (key := word.decode(errors="replace")) not in places:
+            if row > len(places):
+                vectors[len(places)] = vectors[row]
+            places[key] = len(places)
     if damaged := [word for word in places if "\N{REPLACEMENT CHARACTER}" in word]:
         warn(
             f"{len(damaged):,} of the given words are not UTF-8, and so match no text, such as {damaged[0]!r}"

@@ -105,3 +105,11 @@ def test_the_libraries_for_reports_are_imported_late():
 )
 def test_a_mistake_gets_one_line(pmivec, line, reason):
     assert reason in pmivec.refusal(line)
+
+
+@pytest.mark.parametrize(
+    "line", ["info {}", "similar {} a1", "evaluate {}", "train topics.txt -o new --start-from {}"]
+)
+def test_a_name_that_says_plain_vectors_is_never_unpickled(pmivec, line):
+    Path("glove.50d.txt").write_bytes(Path("saved").read_bytes())
+    assert "never unpickled" in pmivec.refusal(line.format("glove.50d.txt"))
