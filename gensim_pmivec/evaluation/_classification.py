@@ -8,6 +8,7 @@ import numpy as np
 
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec.evaluation._checks import check_count, load_items
+from gensim_pmivec.evaluation._labels import labelled
 from gensim_pmivec.evaluation._lookup import Encoder, Sentence, encode, has_vector
 from gensim_pmivec.evaluation._readers import read_labelled_sentences
 from gensim_pmivec.evaluation._scores import Answers, Score, numbered, summarise
@@ -27,8 +28,9 @@ def sentence_classification(
 ) -> Score:
     """Find the accuracy of a multi-layer perceptron on sentence vectors.
 
-    Each sentence is classified once, by a perceptron that was trained on the other folds. Sentences
-    in which no word has a vector are left out.
+    Each sentence is classified once, by a perceptron that was trained on the other folds. Copies of a
+    sentence share a fold. Sentences in which no word has a vector are left out, and so are those whose label
+    is missing, such as None or NaN.
 
     Parameters
     ----------
@@ -42,7 +44,7 @@ def sentence_classification(
         Fixes the folds and the perceptron's start.
     """
     check_count("folds", folds, 2)
-    items = load_items(examples, read_labelled_sentences, ("sentence", "label"))
+    items = labelled(load_items(examples, read_labelled_sentences, ("sentence", "label")))
     sentences, labels = zip(*items, strict=True)
     sizes = Counter(labels)
     rarest, size = sizes.most_common()[-1]
@@ -53,18 +55,29 @@ def sentence_classification(
     matrix, places, word_coverage = encode(vectors, sentences, case_sensitive)
     classes = numbered(labels)
     known = has_vector(matrix)[places]
-    fewest = np.bincount(classes[known], minlength=len(sizes)).min()
+    _, originals, original_of = np.unique(places[known], return_index=True, return_inverse=True)
     found = np.full(len(items), -1)
-    if fewest < folds:
+    if np.bincount(classes[known][originals], minlength=len(sizes)).min() < folds:
         known[:] = False
     else:
-        found[known] = _cross_validate(matrix[places[known]], classes[known], folds, seed)
+        fold = _stratified_folds(classes[known][originals], folds, seed)[original_of]
+        found[known] = _cross_validate(matrix[places[known]], classes[known], fold, seed)
     return summarise("accuracy", Answers(found, classes, known, np.stack([places, places]), word_coverage))
 
 
-def _cross_validate(features: np.ndarray, classes: np.ndarray, folds: int, seed: int) -> np.ndarray:
+def _stratified_folds(classes: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    from sklearn.model_selection import StratifiedKFold
+
+    fold = np.empty(len(classes), int)
+    splits = StratifiedKFold(folds, shuffle=True, random_state=seed).split(classes, classes)
+    for number, (_, held_out) in enumerate(splits):
+        fold[held_out] = number
+    return fold
+
+
+def _cross_validate(features: np.ndarray, classes: np.ndarray, fold: np.ndarray, seed: int) -> np.ndarray:
     from sklearn.exceptions import ConvergenceWarning
-    from sklearn.model_selection import StratifiedKFold, cross_val_predict
+    from sklearn.model_selection import PredefinedSplit, cross_val_predict
     from sklearn.neural_network import MLPClassifier
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
@@ -75,7 +88,7 @@ def _cross_validate(features: np.ndarray, classes: np.ndarray, folds: int, seed:
     else:
         training = {"alpha": 1.0, "max_iter": 100, "learning_rate_init": 0.01}
     perceptron = MLPClassifier((_HIDDEN_UNITS,), random_state=seed, **training)
-    splits = StratifiedKFold(folds, shuffle=True, random_state=seed)
+    splits = PredefinedSplit(fold)
     with warnings.catch_warnings():
         # The limit on passes is deliberate, and callers have no option to raise it.
         warnings.simplefilter("ignore", ConvergenceWarning)

@@ -18,6 +18,8 @@ from gensim_pmivec._graphs.tables import Table
 from gensim_pmivec._paths import FilePath, located
 from gensim_pmivec._text.raw_files import Decoding
 from gensim_pmivec.evaluation._checks import check_count, check_vectors
+from gensim_pmivec.evaluation._labels import check_written_labels, labelled
+from gensim_pmivec.evaluation._lookup import gather, has_vector
 from gensim_pmivec.evaluation._report import Report
 from gensim_pmivec.evaluation._scores import Answers, numbered, summarise
 
@@ -35,7 +37,9 @@ def read_node_labels(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[s
     if table.sample and not is_named and table.width != 2:
         raise table.sample[0].error("each row must be a node and one label")
     blocks = table.blocks([nodes[0], labels[0]] if is_named else [0, 1])
-    return [pair for block in blocks for pair in zip(*block.columns, strict=True)]
+    pairs = [pair for block in blocks for pair in zip(*block.columns, strict=True)]
+    check_written_labels(pairs, path)
+    return pairs
 
 
 def node_classification(
@@ -48,7 +52,7 @@ def node_classification(
     """Find "Micro-F1" and "Macro-F1" of one-against-the-rest logistic regression on the nodes' vectors.
 
     Each node is classified once, by models of the other folds, and gets as many labels as it truly has.
-    Nodes without a vector are left out.
+    Nodes without a vector are left out, and so are missing labels, such as None and NaN.
 
     Parameters
     ----------
@@ -57,25 +61,24 @@ def node_classification(
     """
     check_vectors(vectors)
     check_count("folds", folds, 2)
-    pairs, rows = _label_pairs(labels), vectors.key_to_index
+    pairs, rows = labelled(_label_pairs(labels)), vectors.key_to_index
     if isinstance(labels, str | os.PathLike):  # a file can only spell the names
         rows = {str(key): row for key, row in rows.items()}
-    if len({label for _, label in pairs}) < 2:
-        raise ValueError("classification needs two labels or more")
     nodes, classes = (numbered(column) for column in zip(*pairs, strict=True))
     expected = np.zeros((nodes.max() + 1, classes.max() + 1), bool)
     expected[nodes, classes] = True
-    places = np.array([rows.get(node, -1) for node in dict.fromkeys(node for node, _ in pairs)])
-    if (known := places >= 0).sum() < 2 * folds:
+    features = _vectors_of(dict.fromkeys(node for node, _ in pairs), vectors, rows)
+    if (known := has_vector(features)).sum() < 2 * folds:
         raise ValueError(f"only {known.sum()} labelled nodes have a vector: the first is {pairs[0][0]!r:.60}")
-    fold = np.random.default_rng(seed).permutation(len(places)) % folds
-    features, odds = vectors.vectors[places], np.zeros(expected.shape)
+    if (expected[known] == expected[known][0]).all():
+        raise ValueError("classification needs two labels or more, but all nodes with a vector have the same")
+    fold, odds = np.random.default_rng(seed).permutation(len(known)) % folds, np.zeros(expected.shape)
     for held_out in (fold == number for number in range(folds)):
         fitted = known & ~held_out
         for column, truth in enumerate(expected[fitted].T):
             odds[held_out, column] = _log_odds(features[fitted], truth, features[held_out])
     found = (-odds).argsort(axis=1).argsort(axis=1) < expected.sum(axis=1, keepdims=True)
-    answers = Answers(found, expected, known, np.tile(np.arange(len(places)), (2, 1)))
+    answers = Answers(found, expected, known, np.tile(np.arange(len(known)), (2, 1)))
     return Report({name: summarise(name.lower(), answers) for name in ("Micro-F1", "Macro-F1")})
 
 
@@ -85,8 +88,16 @@ def _label_pairs(labels: Any) -> list[tuple[Any, Any]]:
     pairs = list(labels.items() if hasattr(labels, "items") else labels)
     if any(isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2 for pair in pairs):
         raise TypeError("labels must be a path, a dict of each node's labels, or pairs of a node and a label")
-    several = list | set | frozenset | np.ndarray
-    return [(node, each) for node, own in pairs for each in (own if isinstance(own, several) else [own])]
+    listed = [
+        (node, own if isinstance(own, list | set | frozenset | np.ndarray) else [own]) for node, own in pairs
+    ]
+    if all(len(own) > 2 and set(own) <= {0, 1} for _, own in listed) and listed:
+        raise ValueError("give each node's labels, not a row of 0 and 1: numpy.flatnonzero(row) finds them")
+    return [(node, label) for node, own in listed for label in own]
+
+
+def _vectors_of(nodes: Iterable[Any], vectors: KeyedVectors, rows: Mapping[Any, int]) -> np.ndarray:
+    return gather(vectors, np.array([rows.get(node, -1) for node in nodes], np.intp))
 
 
 def _log_odds(features: np.ndarray, truth: np.ndarray, asked: np.ndarray) -> np.ndarray:
@@ -101,25 +112,24 @@ def _log_odds(features: np.ndarray, truth: np.ndarray, asked: np.ndarray) -> np.
 
 
 def hide_edges(edges: Any, share: float = 0.1, *, seed: int = 0, **options: Any) -> tuple[Graph, Graph]:
-    """Return a graph to train on, and a `share` of its edges that it lacks. No component is cut apart.
+    """Return a graph to train on, and a `share` of its links that it lacks. No component is cut apart.
 
+    A link is a pair of nodes with an edge in either direction, so an edge is hidden with its reverse.
     `edges` and `options`, such as `directed`, are as for `RandomWalks`. It takes either result, and each
     iterates as its edges.
     """
     check_number("share", share, 1e-9, 0.9)
     graph, random = as_graph(edges, **options), np.random.default_rng(seed)
     nodes, sources, targets, weights = graph.edges()
-    order = random.permutation(len(sources))
-    # The tree's weights say which edges it is made of.
-    ranked = sparse.csr_array(
-        (np.arange(1.0, len(order) + 1), (sources[order], targets[order])), graph.matrix.shape
-    )
-    spare = np.delete(order, minimum_spanning_tree(ranked).data.astype(np.intp) - 1)
-    spare = spare[sources[spare] != targets[spare]]
+    codes = _codes(sources, targets, len(nodes))
+    links = random.permutation(np.unique(codes[sources != targets]))
+    # The tree's weights say which links it is made of.
+    ends = _ends(links, len(nodes)).astype(sources.dtype)
+    ranked = sparse.csr_array((np.arange(1.0, len(links) + 1), tuple(ends)), graph.matrix.shape)
+    spare = np.delete(links, minimum_spanning_tree(ranked).data.astype(np.intp) - 1)
     if not len(spare):
         raise ValueError("no edge can be hidden without cutting the graph apart")
-    is_hidden = np.zeros(len(order), bool)
-    is_hidden[random.permutation(spare)[: max(round(share * len(order)), 1)]] = True
+    is_hidden = np.isin(codes, random.permutation(spare)[: max(round(share * len(links)), 1)])
     shown, hidden = (
         Edges(nodes, sources[part], targets[part], None if weights is None else weights[part])
         for part in (~is_hidden, is_hidden)
@@ -128,45 +138,76 @@ def hide_edges(edges: Any, share: float = 0.1, *, seed: int = 0, **options: Any)
 
 
 def link_prediction(vectors: KeyedVectors, shown: Any, hidden: Any, *, seed: int = 0) -> Report:
-    """Find the "AUC" of telling hidden edges from pairs with no edge, and the "AUC, degree" without vectors.
+    """Find the "AUC" of telling hidden links from pairs with no edge, and the "AUC, degree" without vectors.
 
-    Logistic regression is fitted to the `shown` edges, on the elementwise product of the two nodes' vectors,
+    Logistic regression is fitted to the `shown` links, on the elementwise product of the two nodes' vectors,
     or on the logarithms of their degrees. Both graphs are as for `RandomWalks`, and `hide_edges` makes
-    them. Directions are ignored, and at most 10,000 edges of each graph are used.
+    them. Directions are ignored, so a hidden edge is left out if it or its reverse is shown. So is one whose
+    node has no shown link or no vector. At most 10,000 links of each graph are used.
     """
     check_vectors(vectors)
-    random, size = np.random.default_rng(seed), len(vectors)
-    fitted, tested = (_row_pairs(as_graph(each), vectors.key_to_index) for each in (shown, hidden))
-    if np.isin(_codes(tested, size), _codes(fitted, size)).all():
+    graph, random = as_graph(shown), np.random.default_rng(seed)
+    places, size = {node: place for place, node in enumerate(graph.nodes)}, len(graph.nodes)
+    features = _vectors_of(graph.nodes, vectors, vectors.key_to_index)
+    fitted, tested = _links(graph, places), _links(as_graph(hidden), places)
+    degrees = np.bincount(_ends(fitted, size).ravel(), minlength=size)
+    # The unlinked pairs are of nodes with shown links, so any other node would give a hidden link away.
+    tested = tested[degrees[_ends(tested, size)].all(axis=0)]
+    if not len(tested):
+        raise ValueError(f"no hidden edge joins two nodes of the shown ones, such as {graph.nodes[0]!r:.60}")
+    if not len(tested := np.setdiff1d(tested, fitted)):
         raise ValueError("every hidden edge is among the shown ones, so there is nothing to predict")
-    degrees, real = np.bincount(fitted.ravel(), minlength=size), _codes(np.vstack([fitted, tested]), size)
 
-    def examples(edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        true = random.permutation(edges)[:_MOST_EDGES]
-        false = random.choice(np.flatnonzero(degrees), (20 * len(true) + 100, 2))
-        false = false[(false[:, 0] != false[:, 1]) & ~np.isin(_codes(false, size), real)][: len(true)]
-        if not len(false):
-            raise ValueError("nearly every pair of nodes has an edge, so there is nothing to predict")
-        return np.vstack([true, false]).T, np.arange(len(true) + len(false)) < len(true)
+    # A pair that the regression is fitted to must not be asked about.
+    real = np.concatenate([fitted, tested])
+    fitted, tested = (random.permutation(links)[:_MOST_EDGES] for links in (fitted, tested))
+    unlinked = _unlinked(np.flatnonzero(degrees), real, size, len(fitted) + len(tested), random)
+    for_testing = max(len(unlinked) * len(tested) // (len(fitted) + len(tested)), 1)
+    asked, expected = _examples(tested, unlinked[:for_testing], size)
+    pairs, truth = _examples(fitted, unlinked[for_testing:], size)
+    known, usable = (has_vector(features)[ends].all(axis=0) for ends in (asked, pairs))
+    if not (expected[known].any() and truth[usable].any()):
+        raise ValueError(
+            f"no edge joins two nodes that have vectors: the first node is {graph.nodes[0]!r:.60}"
+        )
 
-    (pairs, truth), (asked, expected), scores = examples(fitted), examples(tested), {}
-    for name, features in {
-        "AUC": lambda ends: vectors.vectors[ends].prod(axis=0),
+    scores = {}
+    for name, describe in {
+        "AUC": lambda ends: features[ends].prod(axis=0),
         "AUC, degree": lambda ends: np.sort(np.log1p(degrees[ends]), axis=0).T,
     }.items():
-        found = _log_odds(features(pairs), truth, features(asked))
-        scores[name] = summarise("auc", Answers(found, expected, np.ones(len(found), bool), asked))
+        found = _log_odds(describe(pairs[:, usable]), truth[usable], describe(asked))
+        scores[name] = summarise("auc", Answers(found, expected, known, asked))
     return Report(scores)
 
 
-def _row_pairs(graph: Graph, rows: dict[Any, int]) -> np.ndarray:
+def _codes(first: np.ndarray, second: np.ndarray, size: int) -> np.ndarray:
+    """One number for each pair of nodes, whatever their order."""
+    return np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second)
+
+
+def _ends(codes: np.ndarray, size: int) -> np.ndarray:
+    return np.stack(np.divmod(codes, size))
+
+
+def _links(graph: Graph, places: dict[Any, int]) -> np.ndarray:
+    """The codes of the linked pairs of different nodes among `places`, each once."""
     nodes, sources, targets, _ = graph.edges()
-    pairs = np.array([rows.get(node, -1) for node in nodes])[np.stack([sources, targets], axis=1)]
-    pairs = pairs[(pairs >= 0).all(axis=1) & (sources != targets)]
-    if not len(pairs):
-        raise ValueError(f"no edge joins two nodes that have vectors: the first node is {nodes[0]!r:.60}")
-    return pairs
+    first, second = np.array([places.get(node, -1) for node in nodes])[np.stack([sources, targets])]
+    return np.unique(_codes(first, second, len(places))[(first >= 0) & (second >= 0) & (first != second)])
 
 
-def _codes(pairs: np.ndarray, size: int) -> np.ndarray:
-    return pairs.min(axis=1).astype(np.int64) * size + pairs.max(axis=1)
+def _unlinked(
+    nodes: np.ndarray, links: np.ndarray, size: int, count: int, random: np.random.Generator
+) -> np.ndarray:
+    """The codes of up to `count` different pairs of `nodes` that are not `links`, in a random order."""
+    first, second = random.choice(nodes, (2, 20 * count + 100))
+    codes = np.setdiff1d(_codes(first, second, size)[first != second], links)
+    if len(codes) < 2:
+        raise ValueError("nearly every pair of nodes has an edge, so there is nothing to predict")
+    return random.permutation(codes)[:count]
+
+
+def _examples(linked: np.ndarray, unlinked: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    codes = np.concatenate([linked, unlinked])
+    return _ends(codes, size), np.arange(len(codes)) < len(linked)

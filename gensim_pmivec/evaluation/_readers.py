@@ -8,6 +8,7 @@ from pathlib import Path
 from gensim_pmivec._paths import FilePath, is_folder, located, shown
 from gensim_pmivec._text.raw_files import is_clutter
 from gensim_pmivec._text.table import Row
+from gensim_pmivec.evaluation._labels import check_written_labels
 from gensim_pmivec.evaluation._set_rows import (
     Columns,
     below_header,
@@ -81,6 +82,7 @@ def read_labelled_sentences(
         ]
     else:
         examples = _labelled_rows(path, columns, encoding)
+        check_written_labels(examples, path)
     if not examples:
         raise ValueError(f"{shown(path)} has no labelled sentences")
     return examples

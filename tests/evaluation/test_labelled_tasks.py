@@ -131,3 +131,19 @@ def test_words_are_folded_as_raw_text_folds_them(keyed, fold):
     assert word_similarity(vectors, pairs).covered == 9
     assert sentence_similarity(vectors, pairs).covered == 9
     assert word_similarity(vectors, pairs, case_sensitive=True).covered == 0
+
+
+def encode_at_random(sentences):
+    return np.array([np.random.default_rng(int(sentence)).normal(size=30) for sentence in sentences])
+
+
+def test_a_sentence_is_not_classified_by_its_own_copies():
+    examples = [(str(number), number % 2) for number in range(100)] * 4
+    assert sentence_classification(encode_at_random, examples).value < 0.62
+
+
+def test_a_sentence_without_a_label_is_left_out():
+    examples = [(str(number), number % 2) for number in range(40)]
+    gaps = [(str(number), label) for number, label in enumerate([None, math.nan] * 10, 40)]
+    expected = sentence_classification(encode_at_random, examples)
+    assert sentence_classification(encode_at_random, examples + gaps) == expected

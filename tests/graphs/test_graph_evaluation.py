@@ -1,5 +1,8 @@
+from itertools import compress
+
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from gensim.models import KeyedVectors
 from sklearn.metrics import f1_score, roc_auc_score
@@ -34,6 +37,74 @@ def test_vectors_predict_links_where_degree_cannot(split):
         evaluation.link_prediction(split[0], split[1], split[1])
 
 
+def followers(nodes, links, back):
+    """A random directed graph, in which this share of the edges have a reverse."""
+    edges = list(nx.gnm_random_graph(nodes, links, seed=0).edges)
+    is_mutual = np.random.default_rng(0).random(links) < back
+    return nx.DiGraph(edges + [edge[::-1] for edge in compress(edges, is_mutual)])
+
+
+def scores_of(shown, hidden):
+    walks = RandomWalks(shown, num_walks=5, walk_length=30)
+    vectors = PMIVec(walks, vector_size=32, epochs=1, workers=1).wv
+    return evaluation.link_prediction(vectors, shown, hidden).scores
+
+
+@pytest.mark.filterwarnings("ignore:PMIVec learned")
+def test_a_reverse_edge_does_not_give_a_hidden_one_away():
+    graph = followers(600, 6000, 0.9)
+    shown, hidden = evaluation.hide_edges(graph)
+    assert {*shown, *hidden} == set(graph.edges)
+    assert not set(shown) & {edge[::-1] for edge in hidden}
+    assert all(abs(score.value - 0.5) < 0.05 for score in scores_of(shown, hidden).values())
+    edges = np.random.default_rng(0).permutation(graph.edges).tolist()  # a split of the user's own
+    assert abs(scores_of(nx.DiGraph(edges[3000:]), edges[:3000])["AUC"].value - 0.5) < 0.06
+
+
+def noise_for(nodes, size):
+    vectors = KeyedVectors(size)
+    vectors.add_vectors(list(nodes), np.random.default_rng(0).normal(size=(len(nodes), size)))
+    return vectors
+
+
+def test_no_pair_is_both_fitted_and_asked_about():
+    graph = nx.relabel_nodes(nx.gnp_random_graph(40, 0.5, seed=0), str)
+    splits = (evaluation.hide_edges(graph, seed=seed) for seed in range(10))
+    scores = [evaluation.link_prediction(noise_for(graph, 1000), *split).scores["AUC"] for split in splits]
+    assert abs(evaluation.average(scores).value - 0.5) < 0.07
+
+
+def test_link_scores_tell_their_coverage_and_can_be_compared(split):
+    vectors, shown, hidden = split
+    fewer = noise_for(vectors.index_to_key[::-1][:100], 8)
+    ours, noise = (evaluation.link_prediction(each, shown, hidden).scores["AUC"] for each in (vectors, fewer))
+    assert noise.covered < noise.total == ours.covered == 2 * len(hidden)
+    assert evaluation.compare(ours, noise).difference.low > 0
+
+
+@pytest.mark.parametrize("missing", [np.nan, None, pd.NA, pd.NaT, np.float32("nan"), "", "nan", [np.nan]])
+def test_a_missing_label_is_no_class(split, missing):
+    vectors = split[0]
+    labels = {node: node[0] for node in vectors.index_to_key[::2]}
+    gaps = dict.fromkeys(vectors.index_to_key[1::2], missing)
+    expected = evaluation.node_classification(vectors, labels).scores
+    assert evaluation.node_classification(vectors, pd.Series(labels | gaps)).scores == expected
+    with pytest.raises(ValueError, match="every label is missing"):
+        evaluation.node_classification(vectors, gaps)
+
+
+def test_labels_that_would_give_a_false_score_are_refused(split, tmp_path):
+    vectors = split[0]
+    rows = {node: [int(node[0] == group) for group in "abc"] for node in vectors.index_to_key}
+    with pytest.raises(ValueError, match="not a row of 0 and 1"):
+        evaluation.node_classification(vectors, rows)
+    with pytest.raises(ValueError, match="all nodes with a vector have the same"):
+        evaluation.node_classification(vectors, dict.fromkeys(rows, "red") | {"stranger": "blue"})
+    (tmp_path / "labels.csv").write_text("node,label\nann,red\nbob,NA\n")
+    with pytest.raises(ValueError, match="'NA' of 'bob' may be a class or a missing value"):
+        read_node_labels(tmp_path / "labels.csv")
+
+
 def test_nodes_are_classified_from_a_dict_or_a_file(split, tmp_path):
     vectors = split[0]
     labels = {node: [node[0], "early" if node[0] < "c" else "late"] for node in [*vectors.index_to_key, "x9"]}
@@ -43,8 +114,7 @@ def test_nodes_are_classified_from_a_dict_or_a_file(split, tmp_path):
     rows = "".join(f"{node},{label}\r\n" for node, own in labels.items() for label in own)
     (tmp_path / "labels.csv").write_bytes(f"\ufeffNode,Label\r\n{rows}".encode())
     assert evaluation.node_classification(vectors, tmp_path / "labels.csv").scores == scores
-    noise = KeyedVectors(32)
-    noise.add_vectors(vectors.index_to_key, np.random.default_rng(0).normal(size=(120, 32)))
+    noise = noise_for(vectors.index_to_key, 32)
     assert evaluation.node_classification(noise, {n: n[0] for n in labels}).scores["Micro-F1"].high < 0.45
 
 
