@@ -207,6 +207,21 @@ def test_a_load_that_a_save_overtakes_gives_one_whole_model(model, newer, path, 
     assert_same(loaded, newer if loaded.loss_history == newer.loss_history else model)
 
 
+@needs_posix
+def test_a_load_that_a_save_in_place_overtakes_is_refused(newer, tmp_path, monkeypatch):
+    def overtaken(blank, state):
+        monkeypatch.undo()
+        newer.save(file.name, sep_limit=0)
+        blank.__setstate__(state)
+
+    with tempfile.NamedTemporaryFile(dir=tmp_path) as file:
+        newer.save(file.name, sep_limit=0)
+        os.utime(file.name, (1, 1))  # file times are coarse
+        monkeypatch.setattr(PMIVec, "__setstate__", overtaken)
+        with pytest.raises(OSError, match="overwritten while it was read"):
+            PMIVec.load(file.name)
+
+
 @pytest.mark.parametrize("call", ["pickle.dump", "pathlib.Path.replace", "os.fsync"])
 def test_a_save_that_another_overtakes_succeeds_too(model, newer, path, monkeypatch, call):
     proceed = {"pickle.dump": pickle.dump, "pathlib.Path.replace": Path.replace, "os.fsync": os.fsync}[call]
