@@ -8,7 +8,7 @@ import math
 import os
 import pickle
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import nullcontext
 from functools import reduce
 from pathlib import Path
@@ -16,7 +16,6 @@ from typing import IO, Any
 from zipfile import BadZipFile
 
 import numpy as np
-from gensim.utils import SaveLoad
 
 from gensim_pmivec._paths import FilePath, is_remote, located, naming_failure, opened, shown, suffixes
 from gensim_pmivec._storage import TRAILING, NewerFormatError, migrations, side_files
@@ -38,6 +37,7 @@ _ALWAYS_SAVED = {
 }
 
 Place = tuple[str, ...]
+LoadSpecials = Callable[[Any, str], None]  # gensim's reader of an object's side files, given their prefix
 
 
 def save(
@@ -213,13 +213,13 @@ def _read_array(stream: _Input, dtype: np.dtype, shape: tuple[int, ...], mmap: A
     return array
 
 
-def finish_loading(model: Any, path: str, mmap: str | None, compress: bool, subname: Any) -> None:
-    """Make an unpickled model whole and up to date. The arguments are those of gensim's `_load_specials`."""
+def finish_loading(model: Any, path: str, mmap: str | None, load_specials: LoadSpecials) -> None:
+    """Make an unpickled model whole and up to date."""
     if vars(model).pop(TRAILING, None):  # gensim unpickled it, and the file may have been replaced since
         if not (is_remote(path) or is_local_file(path)):
             raise ValueError(f"{path} can be read only once: open a large model from it with PMIVec.load")
         model.__dict__ = read(path, mmap).__dict__
-    _read_side_files(model, path, mmap, compress, subname)
+    _read_side_files(model, path, mmap, load_specials)
     migrations.migrate(vars(model))
     _start_ignored_afresh(model)
     for place, array in dict(_arrays(model)).items():
@@ -227,7 +227,7 @@ def finish_loading(model: Any, path: str, mmap: str | None, compress: bool, subn
             _put(model, place, array.copy())
 
 
-def _read_side_files(model: Any, path: str, mmap: str | None, compress: bool, subname: Any) -> None:
+def _read_side_files(model: Any, path: str, mmap: str | None, load_specials: LoadSpecials) -> None:
     while True:
         token = vars(model).pop(side_files.TOKEN, None)
         try:
@@ -236,8 +236,8 @@ def _read_side_files(model: Any, path: str, mmap: str | None, compress: bool, su
                 # gensim would take each by getattr, and a property now hides an old model's `phrases`.
                 for name in vars(model).pop("__recursive_saveloads", ()):
                     if (part := vars(model).get(name)) is not None:
-                        part._load_specials(f"{prefix}.{name}", mmap, compress, subname)
-                SaveLoad._load_specials(model, prefix, mmap, compress, subname)
+                        load_specials(part, f"{prefix}.{name}")
+                load_specials(model, prefix)
             break
         except FileNotFoundError as error:
             # A save may have replaced the model, and removed its side files.
