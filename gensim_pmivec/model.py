@@ -665,7 +665,7 @@ class PMIVec(Word2Vec):
     def _load_specials(self, fname: str, mmap: str | None, compress: bool, subname: Any) -> None:
         def read_side_files(owner: Any, prefix: str) -> None:
             # Word2Vec's own method needs a model that is up to date, so it comes last.
-            reader = super(Word2Vec, self) if owner is self else owner
+            reader: Any = super(Word2Vec, self) if owner is self else owner
             reader._load_specials(prefix, mmap, compress, subname)
 
         model_file.finish_loading(self, fname, mmap, read_side_files)
