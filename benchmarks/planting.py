@@ -15,6 +15,12 @@ def random_halves(sentences: Sentences, random: np.random.Generator) -> tuple[Se
     return first, second
 
 
+def as_sentences(text: Sentences, random: np.random.Generator) -> Sentences:
+    """Pieces of 18 words in random order, as in corpora that may not be published whole."""
+    pieces = [words[at : at + 18] for words in text for at in range(0, len(words), 18)]
+    return [pieces[number] for number in random.permutation(len(pieces))]
+
+
 def planted(
     sentences: Sentences, shares: list[float], random: np.random.Generator
 ) -> tuple[Sentences, dict[str, float]]:

@@ -12,10 +12,8 @@ from gensim_pmivec.comparison._uses import Uses
 
 # A cell with this many uses of a word has half the weight of one with very many.
 HALF_WEIGHT_USES = 4
-# A word whose cells have twice this much weight in each era has its score halved, as mostly noise.
-LITTLE_WEIGHT = 4
-# A distance is measured against the contexts' own size, and this many times its spread by chance.
-SPREADS = 10
+# A score stays under 1 if a word's cells have this much weight in each era, and in proportion if less.
+FULL_WEIGHT = 15
 _NUMBERS_AT_A_TIME = 1 << 21
 
 
@@ -81,9 +79,11 @@ def _measured(means: np.ndarray, weights: np.ndarray, drift: np.ndarray, cells: 
     in_eras = weights @ cells.in_era
     present = (in_eras > 0) / (in_eras > 0).sum(axis=1, keepdims=True).clip(1)
     size = (np.square(of_eras).sum(axis=2) * present).sum(axis=1)
-    trust = 1 / (1 + (2 * LITTLE_WEIGHT * present / in_eras.clip(1e-30)).sum(axis=1) ** 2)
-    scale = trust / (size + SPREADS * found.spread)
-    return np.array([middle * scale, low * scale, high * scale, found.p_values])
+    # A ceiling keeps rare words off the top. Scaling them all down would rank by frequency instead.
+    inverse_ceiling = (FULL_WEIGHT * present / in_eras.clip(1e-30)).sum(axis=1)
+    found_distances = np.array([middle, low, high])
+    scores = found_distances / (size + inverse_ceiling * abs(found_distances) + ROUNDING)
+    return np.vstack([scores, found.p_values])
 
 
 def _bound(excess: np.ndarray, spread: np.ndarray, slope: np.ndarray, quantile: np.ndarray) -> np.ndarray:

@@ -1,5 +1,5 @@
 import pickle
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
@@ -109,6 +109,18 @@ def test_a_lost_collocate_has_fewer_meetings_and_a_gained_one_more(text, setting
     )
     assert lost and all(each.first_meetings > each.second_meetings and each.shift < 0 for each in lost)
     assert gained and all(each.first_meetings < each.second_meetings and each.shift > 0 for each in gained)
+
+
+def test_changes_are_ranked_by_size_and_not_by_frequency_in_unequal_corpora(text, settings):
+    """In the second corpus, words of topics a to d have a share of their uses in the other topics."""
+    random = np.random.default_rng(0)
+    shares = {f"{topic}{n}": random.uniform(0.1, 0.7) for topic in "abcd" for n in range(1, 25, 2)}
+    second = np.array(text(1, 4000), object)
+    elsewhere = iter(random.permutation(np.flatnonzero(second.ravel() >= "e")))
+    for word, share in shares.items():
+        second.flat[list(islice(elsewhere, round((second == word).sum() * share / (1 - share))))] = word
+    result = compare(text(0, 800), second.tolist(), **settings)
+    assert stats.spearmanr(list(map(result.change, shares)), list(shares.values())).statistic > 0.8
 
 
 def test_g2_is_that_of_the_whole_table(settings):
