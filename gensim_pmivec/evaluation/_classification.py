@@ -46,12 +46,18 @@ def sentence_classification(
     check_count("folds", folds, 2)
     items = labelled(load_items(examples, read_labelled_sentences, ("sentence", "label")))
     sentences, labels = zip(*items, strict=True)
-    sizes = Counter(labels)
+    different = dict.fromkeys(
+        (text if isinstance(text, str) else tuple(text), label) for text, label in items
+    )
+    sizes = Counter(label for _, label in different)
     rarest, size = sizes.most_common()[-1]
     if len(sizes) < 2:
         raise ValueError(f"classification needs two classes or more, but every label is {rarest!r}")
     if size < folds:
-        raise ValueError(f"{folds} folds need {folds} sentences in each class, but {rarest!r} has {size}")
+        raise ValueError(
+            f"{folds} folds need {folds} sentences in each class, not counting copies, "
+            f"but {rarest!r} has {size}"
+        )
     matrix, places, word_coverage = encode(vectors, sentences, case_sensitive)
     classes = numbered(labels)
     known = has_vector(matrix)[places]

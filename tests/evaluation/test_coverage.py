@@ -1,5 +1,6 @@
 import copy
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -70,7 +71,7 @@ def test_unknown_words_are_scored_by_the_ngrams_of_their_folded_spelling(with_ng
     for test, items in (
         (word_similarity, pairs),
         (sentence_similarity, sentences),
-        (sentence_classification, examples),
+        (partial(sentence_classification, folds=3), examples),
     ):
         score, expected = test(with_ngrams, items), test(stored, items)
         assert (score.value, score.covered) == (pytest.approx(expected.value, abs=1e-6), len(items))

@@ -100,7 +100,7 @@ def test_vectors_of_another_language_get_empty_scores(keyed):
     report = evaluate(vectors)
     assert all(row["value"] is None and row["covered"] == 0 for row in report.to_dict().values())
     assert "nan" not in str(report)
-    assert math.isnan(sentence_classification(vectors, [("dog", 0), ("cat", 1)] * 5).value)
+    assert math.isnan(sentence_classification(vectors, [(f"dog {n}", n % 2) for n in range(10)]).value)
 
 
 @pytest.mark.parametrize(
@@ -140,6 +140,8 @@ def encode_at_random(sentences):
 def test_a_sentence_is_not_classified_by_its_own_copies():
     examples = [(str(number), number % 2) for number in range(100)] * 4
     assert sentence_classification(encode_at_random, examples).value < 0.62
+    with pytest.raises(ValueError, match="not counting copies"):
+        sentence_classification(encode_at_random, examples[:4] * 9)
 
 
 def test_a_sentence_without_a_label_is_left_out():
