@@ -27,7 +27,7 @@ _YEAR = re.compile(r"(1\d|20)\d\d")
 class _Column(NamedTuple):
     name: str
     values: np.ndarray  # each row's, numbered
-    count: int
+    distinct: int
     is_uneven: bool  # over the groups, so that its values' habits would pass for the groups'
     splits_groups: bool  # as states split blocs
     is_time: bool
@@ -53,8 +53,8 @@ def author_column(metadata: Sequence[dict[str, str]], groups: np.ndarray, by: st
     if not columns:
         return None
     # Keeping an author's rows together also keeps those of each book together.
-    coarsest = min(columns, key=lambda column: (column.count, column.is_time))
-    is_plain = coarsest.count >= LEAST_CLUSTERS * 2 or len(columns) == 1
+    coarsest = min(columns, key=lambda column: (column.distinct, column.is_time))
+    is_plain = coarsest.distinct >= LEAST_CLUSTERS * 2 or len(columns) == 1
     if is_plain and coarsest.can_stand_alone and all(_is_nested(c.values, coarsest.values) for c in columns):
         return coarsest.name
     choices = " or ".join(repr(column.name) for column in columns)
