@@ -20,6 +20,7 @@ OWN_VARIANCE, NOISE_VARIANCE = 0.05, 5.0
 COLUMNS_AT_A_TIME = 25
 TOLERANCE, MOST_ROUNDS = 0.02, 50
 ONE_HELD_OUT_IN = 10
+UNUSED_SCALE = 1e-3
 
 
 class Spelling(NamedTuple):
@@ -42,23 +43,25 @@ def fit_spelling(
     `on_progress` hears of dimensions as they are done.
     """
     regression = _Regression(ngrams)
-    # Unknown words are rare ones, so what no n-gram explains is taken from the rare words.
-    mean = ((1 / counts) @ vectors / (1 / counts).sum()).astype(np.float32)
     variances = OWN_VARIANCE + NOISE_VARIANCE / counts
-    table = np.tile(mean, (ngrams.shape[1], 1))
+    # An n-gram that no word has says nothing. It is not 0, so that a word of only such ones has a direction.
+    table = np.random.default_rng(0).random((ngrams.shape[1], vectors.shape[1]), np.float32)
+    table -= 0.5
+    table *= UNUSED_SCALE
     spelled = np.empty_like(vectors)
 
     def fit(start: int) -> int:
         part = slice(start, start + COLUMNS_AT_A_TIME)
-        of_ngrams, of_words = regression.solve(vectors[:, part] - mean[part], variances)
-        table[regression.used, part] += of_ngrams
-        spelled[:, part] = of_words + mean[part]
+        of_ngrams, of_words = regression.solve(vectors[:, part], variances)
+        table[regression.used, part] = of_ngrams
+        spelled[:, part] = of_words
         return of_words.shape[1]
 
     pool = ThreadPoolExecutor(workers)
     try:
         if weight is None:
-            sample = vectors[:, :COLUMNS_AT_A_TIME] - mean[:COLUMNS_AT_A_TIME]
+            sample = vectors[:, :COLUMNS_AT_A_TIME]
+            sample = sample - np.average(sample, 0, 1 / counts).astype(np.float32)
             trial = pool.submit(_share_predicted, regression, sample, counts, variances)
         for columns in pool.map(fit, range(0, vectors.shape[1], COLUMNS_AT_A_TIME)):
             on_progress(columns)

@@ -16,14 +16,13 @@ def test_the_fit_follows_the_documented_formulas(monkeypatch, weight):
     fit = spelling.fit_spelling(vectors, counts, ngrams, np.zeros(40, bool), weight, 1, lambda _: None)
 
     shares, uses = ngrams.toarray() / 6, ngrams.toarray().sum(axis=0)
-    mean = np.average(vectors, axis=0, weights=1 / counts)
     prior = uses**0.25 / (uses + 4)
     prior = np.diag(prior / np.average(prior, weights=uses))
     system = shares @ prior @ shares.T + np.diag(0.05 + 5 / counts)
-    table = prior @ shares.T @ np.linalg.solve(system, vectors - mean)
-    np.testing.assert_allclose(fit.ngram_vectors, mean + table, atol=1e-3)
+    table = prior @ shares.T @ np.linalg.solve(system, vectors)
+    np.testing.assert_allclose(fit.ngram_vectors, table, atol=1e-3)
 
-    spelled = mean + shares * (uses / (uses + 2)) @ table
+    spelled = shares * (uses / (uses + 2)) @ table
     kept = (1 - weight) / (1 + min(2 * weight, 1) / counts[:, None])
     known = kept * vectors + (1 - kept) * spelled
     known *= (np.linalg.norm(vectors, axis=1) / np.linalg.norm(known, axis=1))[:, None]

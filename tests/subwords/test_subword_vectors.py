@@ -128,10 +128,11 @@ def test_a_word_too_short_for_an_ngram_gets_zeros(inflected):
     assert [vectors[word].any() for word in ("", "xy", "xyz")] == [False, False, True]
 
 
-def test_a_word_with_no_known_ngram_gets_the_mean_of_the_rare_words(inflected, subwords):
-    refined = inflected.refined_vectors().vectors
-    np.testing.assert_array_equal(subwords["猫"], subwords["Ω"])
-    np.testing.assert_allclose(subwords["猫"], refined.mean(axis=0), atol=0.05 * np.abs(refined).max())
+def test_words_with_no_known_ngram_are_not_put_among_known_ones_or_each_other(subwords):
+    unknown = [chr(code) for code in range(0x1200, 0x1228)]
+    closest = [subwords.most_similar(word, topn=1)[0][1] for word in unknown]
+    assert np.median(closest) < 0.55
+    assert abs(np.mean([subwords.similarity(unknown[0], word) for word in unknown[1:]])) < 0.1
 
 
 def test_single_characters_carry_meaning_in_a_script_without_spaces():
