@@ -22,15 +22,16 @@ from gensim_pmivec._adapter import growing, runs, vocabulary
 from gensim_pmivec._adapter import state as states
 from gensim_pmivec._adapter.settings import GENSIMS_ARGUMENTS, as_skip_gram, checked_settings, taken_over
 from gensim_pmivec._adapter.starting import started_model
-from gensim_pmivec._adapter.vocabulary import TrimRule
 from gensim_pmivec._analysis import pmi as probabilities
 from gensim_pmivec._analysis.recommending import Recommender
 from gensim_pmivec._analysis.refining import refine
 from gensim_pmivec._analysis.sentences import check_weighting
 from gensim_pmivec._core.from_skip_gram import take_weights
-from gensim_pmivec._core.rare_counts import no_counts
+from gensim_pmivec._core.from_vectors import ASSUMED_USES
+from gensim_pmivec._core.rare_counts import RareCounts
 from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.settings import check_number, check_seed, usable_cores
+from gensim_pmivec._core.trimming import TrimRule
 from gensim_pmivec._core.weights import row_lengths, unscaled
 from gensim_pmivec._core.words import GENSIMS_SAMPLE, noise_shares
 from gensim_pmivec._paths import FilePath, redacted_event, shown
@@ -38,11 +39,12 @@ from gensim_pmivec._storage import migrations, model_file
 from gensim_pmivec._text.corpus import Sentences
 from gensim_pmivec._text.recipe import Recipe, recipe_of, set_recipe
 from gensim_pmivec._text.recording import Recording
-from gensim_pmivec._text.sources import as_corpus, by_recipe
+from gensim_pmivec._text.sources import as_corpus, by_recipe, with_phrases
 from gensim_pmivec._text.unspaced import warn_if_unsegmented
 from gensim_pmivec._training.local import measure_loss
 from gensim_pmivec._vectors import keyed
 from gensim_pmivec._vectors.inferred import inferred_vectors
+from gensim_pmivec._vectors.int_keys import fitted_to_keys
 from gensim_pmivec._vectors.sentences import mean_vectors
 from gensim_pmivec._vectors.subwords import check_subword_settings, with_subwords
 from gensim_pmivec._warning import warn
@@ -149,9 +151,9 @@ class PMIVec(Word2Vec):
         self._history: np.ndarray | None = None
         self._before_run: np.ndarray | None = None
         self._scaled = self._has_rarity = self._lengths_lost = False
-        self._noise_factor, self._rare_counts = 1, no_counts()
-        self._assumed_words = 0  # the text that given vectors stand for
-        self._is_updated = False
+        self._noise_factor, self._rare_counts = 1, RareCounts()
+        self._assumed_words = 0.0  # the text that given vectors stand for
+        self._is_started = self._is_updated = False
         self._built_with: dict[str, Any] = {}  # the settings that the weights and the thinning were made for
         self._row_keys: list[Any] = []
         self._run: Run | None = None
@@ -170,6 +172,7 @@ class PMIVec(Word2Vec):
         result.reset_from(model)
         states.initialise(result, given=np.array(model.wv.vectors, np.float32))
         take_weights(states.current_state(result), model.wv.vectors, model.syn1neg, result.random)
+        result._is_started = True
         return result
 
     @classmethod
@@ -196,6 +199,7 @@ class PMIVec(Word2Vec):
         corpus = as_corpus(sentences, corpus_file, strict=True) if has_corpus else None
         callbacks = runs.checked_callbacks(callbacks)
         model = started_model(cls, source, limit, settings)
+        model._is_started = True
         if corpus is not None:
             model.update(corpus, trim_rule=trim_rule, callbacks=callbacks)
         return model
@@ -233,27 +237,38 @@ class PMIVec(Word2Vec):
         trim_rule: TrimRule = None,
         **kwargs: Any,
     ) -> None:
-        """Count a corpus and make the vocabulary of it, or with `update` add to it, as `Word2Vec` does."""
-        self._follow_settings()
-        earlier, was_built = vocabulary.text_size(self) if update else (0, 0), bool(self._row_keys)
-        if not update and self._assumed_words:
-            warn("build_vocab discards the vectors that this model started from: to keep them, call update")
-        corpus, old_words = runs.corpus_of(self, corpus_iterable, corpus_file), len(self.wv)
-        if update and was_built:
-            states.current_state(self)  # so that a refusal comes before the vocabulary has grown
-            corpus = Recording(corpus)
-        with runs.sharing(self, corpus_iterable, corpus_file, corpus):
-            super().build_vocab(
-                corpus_iterable, corpus_file, update, progress_per, keep_raw_vocab, trim_rule, **kwargs
-            )
-        if not update and (corpus.recipe or was_built):  # or else the user may have set one beforehand
-            self.recipe = corpus.recipe
-        elif self._assumed_words and not self.train_count:
-            self.recipe = self.recipe or corpus.recipe
-        self._earlier_text = earlier
-        self._is_updated = update and bool(self.train_count or self._assumed_words)
-        if isinstance(corpus, Recording):
-            growing.start_new_words(self, old_words, corpus.recorded(self.wv.key_to_index))
+        """Count a corpus and make the vocabulary of it, or with `update` add to it, as `Word2Vec` does.
+
+        A model that started from given vectors always adds to its vocabulary.
+        """
+        with runs.Rollback(self):
+            self._follow_settings()
+            update = update or self._is_started
+            earlier, was_built = vocabulary.text_size(self) if update else (0, 0), bool(self._row_keys)
+            corpus, old_words = runs.corpus_of(self, corpus_iterable, corpus_file), len(self.wv)
+            if update and was_built:
+                states.current_state(self)  # so that a refusal comes before the long reading
+                old_counts = self.wv.expandos["count"]
+                corpus = Recording(with_phrases(corpus, self.recipe))
+            with runs.sharing(self, corpus_iterable, corpus_file, corpus):
+                super().build_vocab(
+                    corpus_iterable, corpus_file, update, progress_per, keep_raw_vocab, trim_rule, **kwargs
+                )
+            if not update and (corpus.recipe or was_built):  # or else the user may have set one beforehand
+                self.recipe = corpus.recipe
+            elif self._assumed_words and not self.train_count:
+                self.recipe = self.recipe or corpus.recipe
+            self._earlier_text = earlier
+            self._is_updated = update and bool(self.train_count or self._assumed_words)
+            if isinstance(corpus, Recording):
+                if self._assumed_words and not self.train_count:
+                    growing.weigh_given_vectors(self, old_counts, corpus.recorded(self.wv.key_to_index))
+                growing.start_new_words(self, old_words, corpus.recorded(self.wv.key_to_index))
+
+    def build_vocab_from_freq(self, *args: Any, **kwargs: Any) -> None:
+        """Make the vocabulary of given counts, or add to it, as `Word2Vec` does."""
+        with runs.Rollback(self):
+            super().build_vocab_from_freq(*args, **kwargs)
 
     def scan_vocab(
         self,
@@ -287,6 +302,7 @@ class PMIVec(Word2Vec):
         """Turn `raw_vocab` into the vocabulary, as `Word2Vec` does. One with no words is an error."""
         check_number("sample", sample or 0, 0)
         self._follow_settings()
+        update = update or self._is_started
         if update and not self._row_keys:
             raise RuntimeError("update=True needs a vocabulary to update: call build_vocab without it first")
         if not update and not self.raw_vocab:
@@ -336,6 +352,10 @@ class PMIVec(Word2Vec):
         return super().estimate_memory(words, {**(report or {}), **ours})
 
     # The weights
+
+    def prepare_weights(self, update: bool = False) -> None:
+        """Give start values to all weights, or with `update` to those of new words."""
+        super().prepare_weights(update or self._is_started)
 
     def init_weights(self) -> None:
         """Set every weight to its start value."""
@@ -394,24 +414,25 @@ class PMIVec(Word2Vec):
         check_number("total_words", total_words or 0, 0)
         check_number("queue_factor", queue_factor, 0, 10_000)
         callbacks = runs.checked_callbacks(callbacks)
-        corpus = runs.corpus_of(self, corpus_iterable, corpus_file)
+        corpus = with_phrases(runs.corpus_of(self, corpus_iterable, corpus_file), self.recipe)
         once = (
             epochs == 1
             and not self.shuffle
             and not any(isinstance(callback, Checkpoint) for callback in callbacks)
         )
         reading = nullcontext(corpus) if once else runs.for_many_passes(corpus, settings)
-        self.__dict__.update(changes)
-        self._check_training_sanity(epochs, total_examples, total_words)
-        self.add_lifecycle_event(
-            "train",
-            msg=f"training model with {self.workers} workers on {len(self.wv)} vocabulary and "
-            f"{self.vector_size} features, using objective={self.objective} sample={self.sample} "
-            f"negative={self.negative} window={self.window} shrink_windows={self.shrink_windows}",
-        )
-        runs.start_run(self, total_examples, total_words)
-        with reading as corpus:
-            total = runs.train_here(self, corpus, callbacks, int(queue_factor), report_delay)
+        with runs.Rollback(self) as rollback:
+            self.__dict__.update(changes)
+            self._check_training_sanity(epochs, total_examples, total_words)
+            self.add_lifecycle_event(
+                "train",
+                msg=f"training model with {self.workers} workers on {len(self.wv)} vocabulary and "
+                f"{self.vector_size} features, using objective={self.objective} sample={self.sample} "
+                f"negative={self.negative} window={self.window} shrink_windows={self.shrink_windows}",
+            )
+            runs.start_run(self, total_examples, total_words)
+            with reading as corpus:
+                total = runs.train_here(self, corpus, [*callbacks, rollback], int(queue_factor), report_delay)
         return total.kept_words, total.words
 
     def update(
@@ -429,11 +450,12 @@ class PMIVec(Word2Vec):
         self._follow_settings()
         callbacks, old_words = runs.checked_callbacks(callbacks), len(self.wv)
         corpus = by_recipe(as_corpus(sentences, corpus_file, strict=True), self.recipe)
-        with runs.for_many_passes(corpus, checked_settings(vars(self))) as corpus:
+        settings = checked_settings(vars(self))
+        with runs.Rollback(self) as rollback, runs.for_many_passes(corpus, settings) as corpus:
             self.build_vocab(corpus, update=bool(self._row_keys), trim_rule=trim_rule)
             if self.corpus_total_words:
                 totals = self.corpus_count, self.corpus_total_words
-                self.train(corpus, None, *totals, epochs=self.epochs, callbacks=callbacks)
+                self.train(corpus, None, *totals, epochs=self.epochs, callbacks=[*callbacks, rollback])
             else:
                 warn("the update has no words, so nothing was learned")
         return self.wv.index_to_key[old_words:]
@@ -459,7 +481,7 @@ class PMIVec(Word2Vec):
         """
         corpus = as_corpus(sentences, corpus_file)
         model = cls.load(path)
-        _resuming.resume(model, path, corpus, callbacks, as_skip_gram(settings))
+        _resuming.resume(model, path, with_phrases(corpus, model.recipe), callbacks, as_skip_gram(settings))
         return model
 
     def held_out_loss(self, sentences: Sentences | None = None, corpus_file: FilePath | None = None) -> float:
@@ -598,10 +620,11 @@ class PMIVec(Word2Vec):
         state = states.trained_state(self)
         weight = None if spelling_weight == "auto" else float(spelling_weight)
         lengths, workers = (int(min_n), int(max_n)), min(state.settings.workers, usable_cores())
-        known = keyed.with_vectors(self.wv, np.array(state.weights.energy_vectors(slice(None)), np.float32))
-        return with_subwords(
-            known, state.words.kept_counts, states.given_rows(self), lengths, bucket, weight, workers
-        )
+        rows, is_given = keyed.commonest_first(self.wv), states.given_rows(self)
+        known = keyed.with_rows(self.wv, rows)
+        known.vectors = np.asarray(state.weights.energy_vectors(rows), np.float32)
+        uses = state.words.kept_counts + ASSUMED_USES * (is_given | bool(self._assumed_words))
+        return with_subwords(known, uses[rows], is_given[rows], lengths, bucket, weight, workers)
 
     def sentence_vectors(
         self,
@@ -680,6 +703,7 @@ class PMIVec(Word2Vec):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         migrations.restore(self.__dict__, state)
+        fitted_to_keys(self.wv)
 
 
 def _listed(words: Iterable[Any], method: str) -> list[Any]:

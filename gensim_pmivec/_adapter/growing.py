@@ -1,5 +1,6 @@
 """Words that join a trained model, and words that leave it."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -9,13 +10,16 @@ from gensim.models import Word2Vec
 from gensim_pmivec._adapter import state as states
 from gensim_pmivec._adapter.vocabulary import set_subsampling
 from gensim_pmivec._analysis.inferring import infer
-from gensim_pmivec._core import rare_counts
+from gensim_pmivec._core.from_vectors import ASSUMED_WORDS, use_as_start_values
 from gensim_pmivec._core.normalisers import fit_normalisers
+from gensim_pmivec._core.source_fit import deserves_trust
 from gensim_pmivec._core.step_rule import GUESSED_SQUARES
 from gensim_pmivec._core.weights import CONTEXT_SQUARES, WORD_SQUARES
 from gensim_pmivec._text.batches import Batch
 from gensim_pmivec._text.mismatch import check_match, refuse_twins
 from gensim_pmivec._vectors.keyed import with_rows
+
+logger = logging.getLogger(__name__)
 
 
 def check_new_text(model: Word2Vec, counts: Mapping[Any, int]) -> None:
@@ -28,6 +32,26 @@ def check_new_text(model: Word2Vec, counts: Mapping[Any, int]) -> None:
         or len({each.tokenized for each in recipes if each}) > 1
     ):
         check_match(counts, model.wv.key_to_index)
+
+
+def weigh_given_vectors(model: Word2Vec, old_counts: np.ndarray, batches: Iterable[Batch]) -> None:
+    """At the first text, given vectors become either knowledge to keep or mere start values."""
+    given_words = len(old_counts)
+    is_met = model.wv.expandos["count"][:given_words] > old_counts
+    state, text_size = states.trainable_state(model), model.corpus_total_words
+    ids = np.concatenate([np.zeros(0, np.int32), *(batch.ids for batch in batches)])
+    ids = ids[(ids >= 0) & (ids < given_words)]
+    if not len(ids):
+        return
+    tokens = ids[np.random.default_rng(0).random(len(ids), np.float32) < state.words.keep_chances[ids]]
+    if deserves_trust(state.weights.context, model._assumed_words, tokens, text_size):
+        model._assumed_words = ASSUMED_WORDS
+        return
+    logger.info("this text can teach more than the given vectors know of it, so they are only start values")
+    state = states.copied_state(model)  # so that a refused call can put the old weights back
+    is_unlocked = np.broadcast_to(states.locks(model), len(model.wv))[:given_words] > 0
+    use_as_start_values(state, np.flatnonzero(is_met & is_unlocked), model.random)
+    model._assumed_words, model._is_updated = 0, False
 
 
 def start_new_words(model: Word2Vec, first: int, batches: Iterable[Batch]) -> None:
@@ -48,7 +72,7 @@ def start_new_words(model: Word2Vec, first: int, batches: Iterable[Batch]) -> No
 def drop_words(model: Word2Vec, words: list[Any]) -> list[Any]:
     """Returns those that the vocabulary had."""
     states.current_state(model)
-    refuse_twins(dict.fromkeys(words, 1), model.wv.key_to_index)
+    refuse_twins(words, model.wv.key_to_index)
     wv, is_kept = model.wv, np.ones(len(model.wv), bool)
     dropped = [word for word in dict.fromkeys(words) if word in wv.key_to_index]
     if len(dropped) == len(wv):
@@ -58,5 +82,5 @@ def drop_words(model: Word2Vec, words: list[Any]) -> list[Any]:
     states.follow_vocabulary(model, move_locks=True)
     set_subsampling(model)
     model.make_cum_table()
-    model._rare_counts = rare_counts.taken_out(model._rare_counts, words)[1]
+    model._rare_counts = model._rare_counts.without(words)
     return dropped

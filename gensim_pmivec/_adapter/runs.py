@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from copy import deepcopy
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
+import numpy as np
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
@@ -20,6 +22,7 @@ from gensim_pmivec._text.sources import as_corpus, require_rereading
 from gensim_pmivec._training.epochs import Epoch, RunPass, train_epochs
 from gensim_pmivec._training.local import LocalPass
 from gensim_pmivec._training.run import Schedule, Tally
+from gensim_pmivec._vectors.int_keys import fitted_to_keys
 from gensim_pmivec._vectors.norms import outdate_norms
 
 
@@ -38,6 +41,32 @@ class RunCallback(CallbackAny2Vec):
 
     def _on_exit(self, finished: bool) -> None:
         """When the epochs are over, even through an error."""
+
+
+class Rollback(RunCallback):
+    """A context in which an error puts the model back as it was, unless training has begun.
+
+    Until then arrays are replaced and not overwritten, so only the containers need copying.
+    """
+
+    def __init__(self, model: Word2Vec) -> None:
+        self._saved = [(owner, _copied(vars(owner))) for owner in (model, model.wv)]
+
+    def __enter__(self) -> "Rollback":
+        return self
+
+    def __exit__(self, error_type: type | None, *details: Any) -> None:
+        for owner, attributes in self._saved if error_type else ():
+            owner.__dict__ = attributes
+            fitted_to_keys(owner)
+
+    def _on_progress(self, share: float, so_far: Tally) -> None:
+        self._saved = []
+
+
+def _copied(attributes: dict[str, Any]) -> dict[str, Any]:
+    copiers: dict[type, Any] = {list: list, dict: dict, np.random.RandomState: deepcopy}
+    return {name: copiers.get(type(each), lambda same: same)(each) for name, each in attributes.items()}
 
 
 def checked_callbacks(callbacks: Iterable[Any] | None) -> list[Any]:

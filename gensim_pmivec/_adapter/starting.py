@@ -13,6 +13,7 @@ from gensim_pmivec._adapter.growing import drop_words
 from gensim_pmivec._adapter.vocabulary import set_subsampling
 from gensim_pmivec._core.from_vectors import ASSUMED_WORDS, assumed_counts, complete_weights
 from gensim_pmivec._core.settings import STRUCTURAL, check_number
+from gensim_pmivec._core.source_fit import words_worth
 from gensim_pmivec._core.weights import row_lengths
 from gensim_pmivec._paths import located
 from gensim_pmivec._vectors.keyed import commonest_first, commonest_words, with_rows
@@ -45,7 +46,10 @@ def started_model(
         return _from_model(source if is_read else copy.deepcopy(source), limit, settings)
     rows = commonest_first(wv)[:limit]
     is_ready = is_read and type(wv) is KeyedVectors and np.array_equal(rows, np.arange(len(wv)))
-    return _from_vectors(make(**settings), wv if is_ready else with_rows(wv, rows))
+    # By Heaps' law, a vocabulary of V words comes from about V^1.5 words of text.
+    size = ASSUMED_WORDS if is_read and len(wv) == limit else len(wv) ** 1.5
+    size = getattr(source, "corpus_total_words", 0) or size
+    return _from_vectors(make(**settings), wv if is_ready else with_rows(wv, rows), size)
 
 
 def _from_model(model: Word2Vec, limit: int | None, settings: dict[str, Any]) -> Word2Vec:
@@ -59,7 +63,7 @@ def _from_model(model: Word2Vec, limit: int | None, settings: dict[str, Any]) ->
     return model
 
 
-def _from_vectors(model: Word2Vec, wv: KeyedVectors) -> Word2Vec:
+def _from_vectors(model: Word2Vec, wv: KeyedVectors, corpus_size: float) -> Word2Vec:
     wv.vectors = np.require(wv.vectors, np.float32, ["C", "W"])
     for row in np.flatnonzero(~np.isfinite(row_lengths(wv.vectors))):
         raise ValueError(f"the given vector of {wv.index_to_key[row]!r} is NaN, infinite or far too large")
@@ -68,5 +72,5 @@ def _from_vectors(model: Word2Vec, wv: KeyedVectors) -> Word2Vec:
     model.make_cum_table()
     states.initialise(model, given=wv.vectors)
     complete_weights(states.current_state(model), model.random)
-    model._assumed_words = ASSUMED_WORDS
+    model._assumed_words = max(words_worth(wv.vectors, corpus_size), 1)
     return model

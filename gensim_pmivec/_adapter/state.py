@@ -4,6 +4,7 @@
 arrays are in the order of `_row_keys`, and follow when they are next used.
 """
 
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from gensim_pmivec._core.start import Start, has_room_for_rarity, random_axis
 from gensim_pmivec._core.state import ModelState
 from gensim_pmivec._core.step_rule import GUESSED_SQUARES
 from gensim_pmivec._core.weights import CONTEXT_SQUARES, WORD_SQUARES, Weights
+from gensim_pmivec._vectors.int_keys import fitted_to_keys
 
 
 def current_state(model: Word2Vec) -> ModelState:
@@ -42,6 +44,12 @@ def trainable_state(model: Word2Vec) -> ModelState:
     _store(model, weights := state.weights.trainable(state.settings.vector_size))
     _start(model).mark_imported(weights)
     return replace(state, weights=weights)
+
+
+def copied_state(model: Word2Vec) -> ModelState:
+    """The state, after the model has been given copies of its arrays."""
+    _store(model, deepcopy(_weights(model)))
+    return trainable_state(model)
 
 
 def prepare_epoch(model: Word2Vec) -> ModelState:
@@ -112,7 +120,7 @@ def initialise(model: Word2Vec, *, given: np.ndarray | None = None) -> None:
     settings = checked_settings(vars(model))
     model._built_with = model._built_with | {name: getattr(settings, name) for name in (*STRUCTURAL, "seed")}
     model.wv.vector_size = model.layer1_size = settings.vector_size
-    model._assumed_words, model._is_updated = 0, False
+    model._assumed_words, model._is_started, model._is_updated = 0, False, False
     model._lengths_lost, model.random = False, np.random.RandomState(model.seed)
     model._noise_factor = OBJECTIVES[settings.objective].noise_factor
     model._has_rarity = has_room_for_rarity(settings) and given is None
@@ -143,7 +151,7 @@ def follow_vocabulary(model: Word2Vec, *, move_locks: bool = False) -> None:
         return
     rows = old.rows_of(wv.index_to_key)
     moved_locks = _moved_locks(getattr(wv, "vectors_lockf", np.ones(1)), len(old.keys), rows, move_locks)
-    wv.allocate_vecattrs()
+    fitted_to_keys(wv).allocate_vecattrs()
     if (rows < 0).any():
         set_subsampling(model)
     _store(model, _start(model).rearranged(old, list(wv.index_to_key)))

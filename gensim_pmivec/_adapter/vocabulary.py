@@ -1,23 +1,19 @@
 """gensim's vocabulary: building it, and the statistics that training takes from it."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from functools import partial
 from itertools import compress
 from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
-from gensim.utils import keep_vocab_item
 
 from gensim_pmivec._adapter.settings import has_automatic_sample
-from gensim_pmivec._core import rare_counts
-from gensim_pmivec._core.trimming import trim
+from gensim_pmivec._core.rare_counts import RareCounts
+from gensim_pmivec._core.trimming import TrimRule, trim
 from gensim_pmivec._core.words import ALWAYS_KEPT, WordStatistics, automatic_sample, keep_thresholds
 from gensim_pmivec._text.recipe import ATTRIBUTE as RECIPE
+from gensim_pmivec._vectors.int_keys import fitted_to_keys
 from gensim_pmivec._vectors.keyed import counts
-
-TrimRule = Callable[[Any, int, int], int] | None
 
 
 def word_statistics(model: Word2Vec) -> WordStatistics:
@@ -65,13 +61,12 @@ def prepare(
     most = None if model.max_final_vocab is None else int(model.max_final_vocab)
     reading = getattr(model, "_reading", None)  # ends with the corpus that build_vocab has counted
     least = 1 if reading and reading[-1].keeps_rare_words else min_count
-    words, found, rare = list(counted), np.array(list(counted.values())), rare_counts.no_counts()
-    is_old = np.zeros(len(words), bool)
+    words, in_text = list(counted), np.array(list(counted.values()))
+    found, is_old, rare = in_text, np.zeros(len(words), bool), RareCounts()
     if update:
-        earlier, rare = rare_counts.taken_out(model._rare_counts, words)
-        is_old = np.array([word in model.wv.key_to_index for word in words], bool)
-        found = found + earlier * ~is_old
-    trimmed = trim(words, found, least, most, trim_rule and partial(keep_vocab_item, trim_rule=trim_rule))
+        is_old, rare = np.array([word in model.wv.key_to_index for word in words], bool), model._rare_counts
+        found = in_text + rare.of(words) * ~is_old
+    trimmed = trim(words, found, least, most, trim_rule)
     is_kept, model.effective_min_count = trimmed.is_kept | is_old, trimmed.min_count
     kept, kept_counts = list(compress(words, is_kept.tolist())), found[is_kept]
     chances = keep_thresholds(kept_counts.clip(1e-30), sample or model.sample) / ALWAYS_KEPT
@@ -92,9 +87,9 @@ def prepare(
         )
         model.min_count, model.sample = min_count, sample or model.sample
     add_counts(model.wv, kept, kept_counts)
-    model._rare_counts = rare_counts.remembering(
-        rare, list(compress(words, (~is_kept).tolist())), found[~is_kept]
-    )
+    fitted_to_keys(model.wv)
+    is_rare = ~is_kept & ~trimmed.is_discarded
+    model._rare_counts = rare.after(words, dict(compress(counted.items(), is_rare.tolist())))
     if model.null_word:
         model.add_null_word()
     if model.sorted_vocab and not update:

@@ -16,7 +16,7 @@ from gensim_pmivec._cli.outputs import checked_output, force_option
 from gensim_pmivec._cli.terminal import json_option, printable, quiet_option, show, spelled
 from gensim_pmivec._cli.views import View, view_options
 from gensim_pmivec._paths import is_remote, local_path
-from gensim_pmivec._storage.writing import write_file
+from gensim_pmivec._storage.writing import remove, write_file
 from gensim_pmivec._vectors.facebook import refuse_compression, save_facebook_vectors
 from gensim_pmivec._vectors.keyed import commonest_first, with_rows
 from gensim_pmivec._vectors.subwords import keeping_words
@@ -68,6 +68,7 @@ def export(
         # The projector takes the first line for a header exactly if there are several columns.
         rows = [("word", "count"), *zip(vectors.index_to_key, vectors.expandos["count"], strict=True)]
         metadata = "".join(f"{word}\t{count}\n" for word, count in rows).encode()
+        remove([paths[1]])  # or else a kill could leave new vectors beside old words
         write_file(paths[0], lambda file: np.savetxt(file, vectors.vectors, fmt="%.9g", delimiter="\t"))
         write_file(paths[1], lambda file: file.write(metadata))
     else:

@@ -28,6 +28,7 @@ from gensim_pmivec._text.corpus import Corpus
 from gensim_pmivec._text.iterables import Phrased
 from gensim_pmivec._text.sources import by_recipe
 from gensim_pmivec._text.unspaced import refuse_unsegmented
+from gensim_pmivec._vectors.published import check_pickle_name
 from gensim_pmivec.callbacks import MEASURES, Checkpoint, EarlyStopping, ProgressBar
 from gensim_pmivec.model import PMIVec
 
@@ -173,6 +174,8 @@ def train(
 def _checked_outputs(
     output: str, checkpoint: str | None, force: bool, resume: bool, inputs: Sequence[str]
 ) -> tuple[Path, Path | None]:
+    for name in filter(None, [output, checkpoint]):
+        check_pickle_name(name)
     model_path = checked_output(output, force, inputs)
     if checkpoint is None:
         return model_path, None

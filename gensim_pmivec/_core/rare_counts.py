@@ -1,36 +1,71 @@
 """The counts of words that are still too rare for the vocabulary, kept from one update to the next.
 
-An array has a row for each word: a hash and a count. So a saved model does not list the rare words
-of its text, though a guess at one can be checked. The words that were seen last come last.
+They are exact in memory. A saved model holds only a count sketch, an array of counts indexed by a word's
+hash. It is so small that a fifth or more of all strings find a count in it, so it cannot confirm a guess.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 
 MOST_WORDS = 200_000
+CELLS_A_WORD = 4
+FULLEST = 0.4  # in a fuller sketch, too many words would join on the counts of others
 
 
-def no_counts() -> np.ndarray:
-    return np.zeros((0, 2), np.uint32)
+@dataclass(frozen=True)
+class RareCounts:
+    exact: Mapping[Any, int] = field(default_factory=dict)  # the words that were seen last come last
+    sketch: bytes = b""
+    sketched_words: int = 0
+
+    def of(self, words: Collection[Any]) -> np.ndarray:
+        counts = np.array([self.exact.get(word, 0) for word in words], np.int64)
+        return counts + self._cells[_hashes(words) % len(self.sketch)] if self.sketch else counts
+
+    def after(self, seen: Iterable[Any], still_rare: Mapping[Any, int]) -> "RareCounts":
+        """After a text with the words `seen`. To make room, those unseen for longest go, the rarest first."""
+        exact = dict(self.exact)
+        added = {word: count + exact.get(word, 0) for word, count in still_rare.items()}
+        for word in seen if exact else ():
+            exact.pop(word, None)
+        exact.update(sorted(added.items(), key=lambda entry: entry[1])[-MOST_WORDS:])
+        return replace(self, exact=dict(islice(exact.items(), max(len(exact) - MOST_WORDS, 0), None)))
+
+    def without(self, words: Collection[Any]) -> "RareCounts":
+        cells = self._cells.copy()
+        if self.sketch:
+            cells[_hashes(words) % len(cells)] = 0
+        return replace(self.after(words, {}), sketch=cells.tobytes())
+
+    def sketched(self) -> "RareCounts":
+        """The form that may be saved."""
+        return self.with_hashed(_hashes(self.exact), np.array(list(self.exact.values())))
+
+    def with_hashed(self, hashes: np.ndarray, counts: np.ndarray) -> "RareCounts":
+        """The sketch alone, with these counts added. Words that share a cell add only the highest."""
+        if not len(hashes):
+            return RareCounts({}, self.sketch, self.sketched_words)
+        words = min(self.sketched_words + len(hashes), MOST_WORDS)
+        # Repeating the array keeps each hash's count, since (h mod kn) mod n = h mod n.
+        old = self._cells if self.sketch else np.zeros(CELLS_A_WORD * words, np.uint8)
+        cells = np.tile(old, max(CELLS_A_WORD * words // len(old), 1)).astype(np.int64)
+        added = np.zeros_like(cells)
+        np.maximum.at(added, hashes % len(cells), counts.astype(np.int64))
+        cells += added
+        if (excess := np.count_nonzero(cells) - int(FULLEST * len(cells))) > 0:
+            stale = np.flatnonzero((cells > 0) & (added == 0))
+            cells[np.random.default_rng(words).permutation(stale)[:excess]] = 0
+        return RareCounts({}, cells.clip(0, 255).astype(np.uint8).tobytes(), words)
+
+    @property
+    def _cells(self) -> np.ndarray:
+        return np.frombuffer(self.sketch, np.uint8)
 
 
-def taken_out(table: np.ndarray, words: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:
-    """Each word's count, and the table without them."""
-    counts, hashes = np.zeros(len(words), np.int64), _hashes(words if len(table) else [])
-    _, places, rows = np.intersect1d(hashes, table[:, 0], return_indices=True)
-    counts[places] = table[rows, 1]
-    return counts, np.delete(table, rows, axis=0)
-
-
-def remembering(table: np.ndarray, words: Sequence[Any], counts: np.ndarray) -> np.ndarray:
-    """To make room, the words that have gone unseen for longest are forgotten, and of those the rarest."""
-    kept = np.argsort(counts, kind="stable")[-MOST_WORDS:]
-    rows = np.column_stack([_hashes([words[n] for n in kept.tolist()]), counts[kept].clip(0, 2**32 - 1)])
-    return np.vstack([table, rows.astype(np.uint32)])[-MOST_WORDS:]
-
-
-def _hashes(words: Sequence[Any]) -> np.ndarray:
+def _hashes(words: Iterable[Any]) -> np.ndarray:
     return np.array([crc32(str(word).encode("utf-8", "surrogatepass")) for word in words], np.uint32)

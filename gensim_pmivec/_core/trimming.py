@@ -5,22 +5,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-Keep = Callable[[Any, int, float], bool]
+RULE_DISCARD, RULE_KEEP = 1, 2  # gensim's answers of a trim rule; any other leaves the word to min_count
+
+TrimRule = Callable[[Any, int, float], int] | None
 
 
 class Trimmed(NamedTuple):
     is_kept: np.ndarray
+    is_discarded: np.ndarray  # by the rule, and not for being rare
     min_count: float  # which a limit on the vocabulary may have raised
 
 
 def trim(
-    words: Sequence[Any], counts: np.ndarray, min_count: float, most_words: int | None, keep: Keep | None
+    words: Sequence[Any], counts: np.ndarray, min_count: float, most_words: int | None, rule: TrimRule
 ) -> Trimmed:
-    """`keep` is asked about every word, in place of `min_count`."""
     if most_words is not None:
         beyond = np.sort(counts)[::-1][most_words:]
         min_count = max(beyond[0].item() + 1 if len(beyond) else 1, min_count)
-    if keep is None:
-        return Trimmed(counts >= min_count, min_count)
-    pairs = zip(words, counts.tolist(), strict=True)
-    return Trimmed(np.array([keep(*pair, min_count) for pair in pairs], bool), min_count)
+    answers = np.zeros(len(words), object)
+    if rule:
+        answers[:] = [rule(*pair, min_count) for pair in zip(words, counts.tolist(), strict=True)]
+    is_discarded = answers == RULE_DISCARD
+    return Trimmed((answers == RULE_KEEP) | ((counts >= min_count) & ~is_discarded), is_discarded, min_count)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gensim_pmivec._core.rare_counts import no_counts
+from gensim_pmivec._core.rare_counts import RareCounts
 from gensim_pmivec._core.run import UNCHECKED, Run
 from gensim_pmivec._core.settings import DEFAULTS, STRUCTURAL, usable_cores
 from gensim_pmivec._core.weights import MET
@@ -20,7 +20,11 @@ def pickled_state(attributes: Attributes) -> Attributes:
     random, run = state.get("random"), state.get("_run")  # `save` may have been told to ignore them
     if state.get("workers") == state.get("_chosen_workers"):  # another machine has cores of its own
         state["workers"] = state["_chosen_workers"] = None
-    return state | {"random": random and random.get_state(), "_run": run and dict(vars(run))}
+    return state | {
+        "random": random and random.get_state(),
+        "_run": run and dict(vars(run)),
+        "_rare_counts": dict(vars(state["_rare_counts"].sketched())),
+    }
 
 
 def restore(attributes: Attributes, state: Attributes) -> None:
@@ -47,11 +51,12 @@ def migrate(attributes: Attributes) -> None:
     """
     if (version := attributes.pop("_format_version", None)) is None:
         return
-    state = dict.fromkeys(attributes.get("__ignoreds", ())) | DEFAULTS | attributes
+    state: Attributes = dict.fromkeys(attributes.get("__ignoreds", ())) | DEFAULTS | attributes
     for migration in _MIGRATIONS[version - 1 :]:
         state = migration(state)
     attributes.clear()
     attributes.update(state, random=np.random.RandomState(0), _run=state["_run"] and Run(**state["_run"]))
+    attributes["_rare_counts"] = RareCounts(**state["_rare_counts"])
     if state["workers"] is None:
         attributes["workers"] = attributes["_chosen_workers"] = usable_cores()
     if state["random"]:
@@ -92,7 +97,7 @@ def _from_format_2(state: Attributes) -> Attributes:
         "_noise_factor": 1,
         "_assumed_words": 0,
         "_is_updated": False,
-        "_rare_counts": no_counts(),
+        "_rare_counts": np.zeros((0, 2), np.uint32),
         "_chosen_workers": None,
         "workers": None if tokenized is not None else state["workers"],  # the command took all cores
         "_before_run": None,
@@ -100,7 +105,9 @@ def _from_format_2(state: Attributes) -> Attributes:
 
 
 def _from_format_3(state: Attributes) -> Attributes:
-    return state
+    """It has a row for each rare word, with its whole hash and its count."""
+    rare = RareCounts().with_hashed(*state["_rare_counts"].T)
+    return state | {"_rare_counts": vars(rare), "_is_started": bool(state["_assumed_words"])}
 
 
 _MIGRATIONS = [_from_format_1, _from_format_2, _from_format_3]

@@ -1,28 +1,38 @@
 """Whether a text is cased and split as the words of some vectors are."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
 from gensim_pmivec._warning import in_python, warn
 
-SAMPLED_WORDS = 5000
+SAMPLED_WORDS, SAMPLED_KEYS = 5000, 200
+_WHOLE_NUMBER = re.compile(r"(-?[1-9]\d{0,29}|0)(\.0)?")
 
 
-def refuse_twins(counts: Mapping[Any, int], known: Mapping[Any, int]) -> None:
-    """A file spells the item 7 as "7", or even as "7.0"."""
-    twins = {word: twin for word in counts if word not in known for twin in _spellings(word) if twin in known}
-    if 2 * sum(counts[word] for word in twins) > sum(counts.values()):
-        word, twin = next(iter(twins.items()))
-        raise ValueError(
-            f"the model has {twin!r}, and this has {word!r}: give the words as the model has them"
-        )
+def refuse_twins(words: Iterable[Any], known: Mapping[Any, int]) -> None:
+    """Refuse a whole number that is spelled otherwise than the model's: a file has 7 as "7", or as "7.0"."""
+    sample = [(_spelling(key), key) for key in islice(known, SAMPLED_KEYS)]
+    numbers = [(spelling, key) for spelling, key in sample if spelling]
+    # In running text, "7.0" is a word of its own.
+    examples, is_of_numbers = dict(numbers), 2 * len(numbers) > len(sample)
+    for word in words:
+        if word in known or not (spelling := _spelling(word)):
+            continue
+        number = int(str(word).removesuffix(".0"))
+        twins = [twin for twin in ([number] if isinstance(word, str) else [str(number)]) if twin in known]
+        if twins or (is_of_numbers and spelling not in examples):
+            theirs = (twins or list(examples.values()))[0]
+            raise ValueError(
+                f"the model has {theirs!r}, and this has {word!r}: give the words as the model has them"
+            )
 
 
-def _spellings(word: Any) -> list[Any]:
-    number = re.fullmatch(r"(-?\d{1,30})(\.0)?", str(word))
-    return [number[1], int(number[1])] if number else []
+def _spelling(word: Any) -> str | None:
+    if not (number := _WHOLE_NUMBER.fullmatch(str(word))):
+        return None
+    return "a number" if not isinstance(word, str) else "digits and .0" if number[2] else "digits"
 
 
 def check_match(counts: Mapping[Any, int], given: Mapping[Any, int]) -> None:

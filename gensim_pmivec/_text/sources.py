@@ -78,7 +78,11 @@ def by_recipe(source: Sentences | FilePath, recipe: Recipe | None) -> Corpus:
     """Text in the words of a model with this recipe. Lists of words are taken to be that already."""
     if isinstance(source, str | os.PathLike):
         source = RawText(source).following(recipe)
-    corpus = as_corpus(source, strict=True)
+    return with_phrases(as_corpus(source, strict=True), recipe)
+
+
+def with_phrases(corpus: Corpus, recipe: Recipe | None) -> Corpus:
+    """The corpus with the recipe's phrases joined, if it is known to have none yet."""
     lacks_phrases = recipe and recipe.phrases and corpus.recipe and not corpus.recipe.phrases
     return Phrased(corpus, *recipe.phrases) if recipe and lacks_phrases else corpus
 

@@ -11,6 +11,7 @@ from gensim_pmivec._core.state import ModelState
 from gensim_pmivec._text.corpus import Sentences
 from gensim_pmivec._text.iterables import IterableCorpus
 from gensim_pmivec._text.recipe import Recipe, set_recipe
+from gensim_pmivec._vectors.int_keys import fitted_to_keys
 from gensim_pmivec._vectors.sentences import WORDS_AT_A_TIME, word_lists
 from gensim_pmivec._warning import warn
 
@@ -47,7 +48,7 @@ def inferred_vectors(
         {"count": found.uses[rows]},
     )
     set_recipe(result, recipe)
-    return result
+    return fitted_to_keys(result)
 
 
 def _readings(word: Any, recipe: Recipe | None) -> list[list[Any]]:

@@ -51,7 +51,7 @@ class IntKeyedVectors(KeyedVectors):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> KeyedVectors:
         memo[id(self)] = result = IntKeyedVectors(self.vector_size)
-        vars(result).update(copy.deepcopy(vars(self), memo))
+        result.__dict__ = copy.deepcopy(self.__dict__, memo)
         return result
 
 

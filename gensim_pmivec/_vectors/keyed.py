@@ -5,15 +5,18 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
+from gensim_pmivec._core.from_vectors import ASSUMED_COUNTS
 from gensim_pmivec._text.recipe import recipe_of, set_recipe
+from gensim_pmivec._vectors.int_keys import fitted_to_keys
 
 
 def counts(wv: KeyedVectors) -> np.ndarray:
-    """A word that was added without a count is taken to occur once."""
+    """A word without a count is taken to occur once, or less if so many would outweigh a text."""
     stored = wv.expandos.get("count")
     if stored is None or not np.isfinite(stored).all():
         raise ValueError("the vocabulary has no usable word counts: call build_vocab")
-    return np.where(stored > 0, stored, 1).astype(np.float64)
+    uncounted = int(np.count_nonzero(stored <= 0))
+    return np.where(stored > 0, stored, min(ASSUMED_COUNTS / max(uncounted, 1), 1)).astype(np.float64)
 
 
 def commonest_first(wv: KeyedVectors) -> np.ndarray:
@@ -36,7 +39,7 @@ def with_vectors(wv: KeyedVectors, vectors: np.ndarray) -> KeyedVectors:
     result.allocate_vecattrs()
     result.vectors, result.next_index = vectors, len(wv)
     set_recipe(result, recipe_of(wv))
-    return result
+    return fitted_to_keys(result)
 
 
 def with_rows(wv: KeyedVectors, rows: np.ndarray) -> KeyedVectors:
@@ -48,7 +51,7 @@ def with_rows(wv: KeyedVectors, rows: np.ndarray) -> KeyedVectors:
     result.expandos = {name: np.pad(each, (0, len(wv)))[rows] for name, each in wv.expandos.items()}
     result.vectors, result.next_index = wv.vectors[rows], len(rows)
     set_recipe(result, recipe_of(wv))
-    return result
+    return fitted_to_keys(result)
 
 
 def rows_of(wv: KeyedVectors, words: Any) -> np.ndarray:

@@ -11,6 +11,7 @@ from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._core.weights import unit
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.recipe import Recipe, set_recipe
+from gensim_pmivec._vectors.int_keys import fitted_to_keys
 from gensim_pmivec.comparison import _evidence, _saving
 from gensim_pmivec.comparison._change import Changes, changes
 from gensim_pmivec.comparison._contexts import Contexts
@@ -297,7 +298,7 @@ class CorpusComparison:
         result.add_vectors(
             [self._study.text.words[id] for id in ids], np.reshape(rows, (-1, result.vector_size))
         )
-        result.expandos["count"] = uses.counts[era, ids]
+        fitted_to_keys(result).expandos["count"] = uses.counts[era, ids]
         set_recipe(result, self._study.text.recipe)
         return result
 

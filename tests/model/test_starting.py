@@ -2,7 +2,7 @@ import copy
 
 import numpy as np
 import pytest
-from checks import assert_same, assert_sound
+from checks import assert_same, assert_sound, purity
 from gensim.models import KeyedVectors, Word2Vec
 
 from gensim_pmivec import PMIVec
@@ -56,3 +56,52 @@ def test_conflicts_are_named_before_training(given, text):
     cased.add_vectors([word.replace("c", "C") for word in given.index_to_key], np.array(given.vectors))
     with pytest.warns(UserWarning, match="have capitals.*the text has none"):
         PMIVec.start_from(cased, text)
+
+
+def test_build_vocab_keeps_the_given_vectors(given, text):
+    model = PMIVec.start_from(given, workers=1)
+    model.build_vocab(text)
+    model.train(text, total_examples=len(text), total_words=model.corpus_total_words, epochs=model.epochs)
+    assert_same(model, PMIVec.start_from(given, text, workers=1))
+
+
+def test_the_counts_can_be_read_back(given, text, tmp_path):
+    model, paths = PMIVec.start_from(given, text), (tmp_path / "vectors.txt", tmp_path / "counts.txt")
+    model.wv.save_word2vec_format(*map(str, paths))
+    again = KeyedVectors.load_word2vec_format(*map(str, paths))
+    assert again.get_vecattr("a-new", "count") == sum(words.count("a-new") for words in text)
+    spelled = model.subword_vectors()
+    assert spelled.similarity("c1", "d2") == pytest.approx(given.similarity("c1", "d2"), abs=1e-5)
+    assert (np.diff(spelled.expandos["count"]) <= 0).all()
+
+
+@pytest.fixture(scope="module")
+def shelves():
+    """Sessions of 400 items on 20 shelves, and good vectors for these and many other items."""
+    random = np.random.default_rng(0)
+    names = np.array([[f"{chr(97 + shelf)}{n}" for n in range(20)] for shelf in range(20)])
+    sessions = [random.choice(names[shelf], 4).tolist() for shelf in random.integers(20, size=1500)]
+    good = KeyedVectors(32)
+    vectors = random.normal(size=(20, 1, 32)) + 0.5 * random.normal(size=(20, 20, 32))
+    good.add_vectors(names.ravel().tolist(), vectors.reshape(-1, 32))
+    good.add_vectors([f"z{n}" for n in range(10_000)], random.normal(size=(10_000, 32)))
+    return sessions, good
+
+
+@pytest.mark.parametrize("fault", ["untrained", "undertrained"])
+def test_a_poor_source_does_not_hold_training_back(shelves, fault):
+    sessions, source = shelves[0], copy.deepcopy(shelves[1])
+    if fault == "untrained":
+        source.vectors = np.random.default_rng(1).permutation(source.vectors)
+    else:
+        source.vectors[:, 2:] *= 0.001
+    model = PMIVec.start_from(source, sessions, workers=1)
+    model.drop(source.index_to_key[400:])
+    assert purity(model.wv) >= purity(PMIVec(sessions, vector_size=32, workers=1).wv) - 0.02
+
+
+def test_a_good_source_is_kept_through_a_text_too_small_to_teach_it(shelves):
+    sessions, source = shelves
+    model = PMIVec.start_from(source, sessions[:100], workers=1)
+    before, after = source.get_normed_vectors()[:400], model.wv.get_normed_vectors()[:400]
+    assert np.einsum("ij,ij->i", before, after).mean() > 0.95

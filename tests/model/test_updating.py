@@ -3,10 +3,13 @@ import pickle
 
 import numpy as np
 import pytest
-from checks import assert_same, assert_sound, purity, train
+from checks import assert_same, assert_sound, counts_of, purity, train
+from gensim.models.phrases import Phrases
+from gensim.utils import RULE_DEFAULT, RULE_DISCARD
 
 from gensim_pmivec import PMIVec, RawText
 from gensim_pmivec._core import rare_counts
+from gensim_pmivec.callbacks import Checkpoint
 
 
 def day_of(random, sessions=40, shelves=20, each=15):
@@ -65,7 +68,55 @@ def test_rare_words_are_remembered_in_bounded_memory_and_not_spelled_out(shop, m
     monkeypatch.setattr(rare_counts, "MOST_WORDS", 50)
     for day in range(5):
         joined = shop.update([["a1", "a2", "steady"], [f"secret-{day}-{n}" for n in range(40)] * 4])
-    assert joined == ["steady"] and len(shop._rare_counts) == 50 and b"secret" not in pickle.dumps(shop)
+    assert joined == ["steady"] and len(shop._rare_counts.exact) == 50 and b"secret" not in pickle.dumps(shop)
+
+
+def test_a_saved_model_cannot_confirm_a_guess_at_a_rare_word(shop):
+    codes = [f"{n:06}" for n in np.random.default_rng(0).choice(10**6, 500, replace=False)]
+    shop.update([codes * 4])
+    saved = pickle.loads(pickle.dumps(shop))
+    guesses = [f"guess{n}" for n in range(1000)]
+    assert len(copy.deepcopy(saved).update([codes])) == 500
+    assert len(saved.update([guesses])) > 150
+
+
+def test_nothing_is_kept_of_a_discarded_word(topics, small):
+    def rule(word, count, min_count):
+        return RULE_DISCARD if word.isdigit() else RULE_DEFAULT
+
+    model = PMIVec([*topics, ["123456"] * 3], trim_rule=rule, **small | {"min_count": 5})
+    model.update([["a1", "a2", "123456"]], trim_rule=rule)
+    assert model._rare_counts == rare_counts.RareCounts()
+    assert model.update([["123456"] * 4]) == []
+
+
+@pytest.mark.parametrize("refusal", ["checkpoint", "rule", "twin"])
+def test_a_refused_update_changes_nothing(shop, tmp_path, refusal):
+    before, day = copy.deepcopy(shop), [["a1", "a-new", "a2", "7"]] * 5 + [["a1", "rare"]] * 3
+    (tmp_path / "taken").write_text("another run")
+    if refusal == "twin":
+        for model in shop, before:
+            model.update([[8, "a1"]] * 5)
+    with pytest.raises((FileExistsError, ZeroDivisionError, ValueError)):
+        shop.update(
+            [*day, ["8"]],
+            callbacks=[Checkpoint(tmp_path / "taken")] * (refusal == "checkpoint"),
+            trim_rule=(lambda *_: 1 / 0) if refusal == "rule" else None,
+        )
+    assert shop.update(day) == before.update(day) == ["a-new", "7"]
+    assert counts_of(shop) == counts_of(before)
+    assert_same(shop, before)
+
+
+def test_gensims_two_calls_join_the_models_phrases_as_update_does(topics_file, small):
+    model = PMIVec(RawText(topics_file), **small)
+    model.phrases = Phrases([["new", "york"]] * 9, min_count=1, threshold=0.1).freeze()
+    topics_file.write_text("a1 New York a2\n" * 9)
+    other = copy.deepcopy(model)
+    assert model.update(RawText(topics_file)) == ["new_york"]
+    other.build_vocab(RawText(topics_file), update=True)
+    other.train(RawText(topics_file), total_examples=9, total_words=27, epochs=other.epochs)
+    assert_same(model, other)
 
 
 def test_a_new_word_starts_among_its_contexts(shop):
@@ -141,7 +192,7 @@ def test_items_that_are_spelled_otherwise_are_refused(small, old, new):
     model = PMIVec([[old(n), old(n + 1)] for n in range(20)] * 5, **small)
     for call in lambda words: model.update([words]), model.drop:
         with pytest.raises(ValueError, match="as the model has them"):
-            call([new(3), new(4)])
+            call([*map(old, range(20)), new(3)])
     assert len(model.wv) == 21
 
 
