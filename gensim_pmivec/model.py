@@ -54,6 +54,8 @@ __all__ = ["PMIVec"]
 
 logger = logging.getLogger(__name__)
 
+WORDS_IN_A_SENTENCE = 20  # where only sentences were counted
+
 
 class PMIVec(Word2Vec):
     """Word vectors by PMIVec (Yao, Zhuang, Wang and Li, 2022), trained and used as `Word2Vec`'s are.
@@ -153,6 +155,7 @@ class PMIVec(Word2Vec):
         self._scaled = self._has_rarity = self._lengths_lost = False
         self._noise_factor, self._rare_counts = 1, RareCounts()
         self._assumed_words = 0.0  # the text that given vectors stand for
+        self._source_worth = 0.0  # as it was measured
         self._is_started = self._is_updated = False
         self._built_with: dict[str, Any] = {}  # the settings that the weights and the thinning were made for
         self._row_keys: list[Any] = []
@@ -261,8 +264,13 @@ class PMIVec(Word2Vec):
             self._earlier_text = earlier
             self._is_updated = update and bool(self.train_count or self._assumed_words)
             if isinstance(corpus, Recording):
-                if self._assumed_words and not self.train_count:
-                    growing.weigh_given_vectors(self, old_counts, corpus.recorded(self.wv.key_to_index))
+                if self._source_worth:
+                    is_met = np.zeros(len(self.wv), bool)
+                    is_met[:old_words] = self.wv.expandos["count"][:old_words] > old_counts
+                    batches = corpus.recorded(self.wv.key_to_index)
+                    ids = np.concatenate([np.zeros(0, np.int32), *(batch.ids for batch in batches)])
+                    given = ids[(ids >= 0) & (ids < old_words)]
+                    growing.weigh_given_vectors(self, is_met, given, vocabulary.text_size(self)[0])
                 growing.start_new_words(self, old_words, corpus.recorded(self.wv.key_to_index))
 
     def build_vocab_from_freq(self, *args: Any, **kwargs: Any) -> None:
@@ -430,6 +438,9 @@ class PMIVec(Word2Vec):
                 f"{self.vector_size} features, using objective={self.objective} sample={self.sample} "
                 f"negative={self.negative} window={self.window} shrink_windows={self.shrink_windows}",
             )
+            if self._assumed_words and not self.corpus_total_words:  # no text was counted
+                size = total_words or WORDS_IN_A_SENTENCE * (total_examples or 0)
+                growing.weigh_given_vectors(self, np.ones(len(self.wv), bool), np.zeros(0, np.int32), size)
             runs.start_run(self, total_examples, total_words)
             with reading as corpus:
                 total = runs.train_here(self, corpus, [*callbacks, rollback], int(queue_factor), report_delay)

@@ -10,7 +10,7 @@ from gensim.models import Word2Vec
 from gensim_pmivec._adapter import state as states
 from gensim_pmivec._adapter.vocabulary import set_subsampling
 from gensim_pmivec._analysis.inferring import infer
-from gensim_pmivec._core.from_vectors import ASSUMED_WORDS, use_as_start_values
+from gensim_pmivec._core.from_vectors import use_as_start_values
 from gensim_pmivec._core.normalisers import fit_normalisers
 from gensim_pmivec._core.source_fit import deserves_trust
 from gensim_pmivec._core.step_rule import GUESSED_SQUARES
@@ -34,24 +34,23 @@ def check_new_text(model: Word2Vec, counts: Mapping[Any, int]) -> None:
         check_match(counts, model.wv.key_to_index)
 
 
-def weigh_given_vectors(model: Word2Vec, old_counts: np.ndarray, batches: Iterable[Batch]) -> None:
-    """At the first text, given vectors become either knowledge to keep or mere start values."""
-    given_words = len(old_counts)
-    is_met = model.wv.expandos["count"][:given_words] > old_counts
-    state, text_size = states.trainable_state(model), model.corpus_total_words
-    ids = np.concatenate([np.zeros(0, np.int32), *(batch.ids for batch in batches)])
-    ids = ids[(ids >= 0) & (ids < given_words)]
-    if not len(ids):
+def weigh_given_vectors(model: Word2Vec, is_met: np.ndarray, ids: np.ndarray, text_size: float) -> None:
+    """Before each text, decide whether given vectors are still knowledge to keep, or mere start values.
+
+    `ids` are the text's first given words, and `text_size` counts earlier texts too.
+    """
+    if not model._source_worth:
         return
-    tokens = ids[np.random.default_rng(0).random(len(ids), np.float32) < state.words.keep_chances[ids]]
-    if deserves_trust(state.weights.context, model._assumed_words, tokens, text_size):
-        model._assumed_words = ASSUMED_WORDS
-        return
-    logger.info("this text can teach more than the given vectors know of it, so they are only start values")
-    state = states.copied_state(model)  # so that a refused call can put the old weights back
-    is_unlocked = np.broadcast_to(states.locks(model), len(model.wv))[:given_words] > 0
-    use_as_start_values(state, np.flatnonzero(is_met & is_unlocked), model.random)
-    model._assumed_words, model._is_updated = 0, False
+    state, is_restarted = states.trainable_state(model), is_met & states.given_rows(model)
+    if model._assumed_words:
+        tokens = ids[np.random.default_rng(0).random(len(ids), np.float32) < state.words.keep_chances[ids]]
+        if deserves_trust(state.weights.context, model._source_worth, tokens, text_size):
+            return
+        logger.info("the text can teach more than the given vectors know, so they are only start values")
+        model._assumed_words, model._is_updated, is_restarted = 0, bool(model.train_count), is_met
+    if len(rows := np.flatnonzero(is_restarted & (states.locks(model) > 0))):
+        state = states.copied_state(model)  # so that a refused call can put the old weights back
+        use_as_start_values(state, rows, model.random)
 
 
 def start_new_words(model: Word2Vec, first: int, batches: Iterable[Batch]) -> None:
@@ -82,5 +81,5 @@ def drop_words(model: Word2Vec, words: list[Any]) -> list[Any]:
     states.follow_vocabulary(model, move_locks=True)
     set_subsampling(model)
     model.make_cum_table()
-    model._rare_counts = model._rare_counts.without(words)
+    model._rare_counts = model._rare_counts.after(words, {})
     return dropped

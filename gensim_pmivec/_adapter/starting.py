@@ -72,5 +72,5 @@ def _from_vectors(model: Word2Vec, wv: KeyedVectors, corpus_size: float) -> Word
     model.make_cum_table()
     states.initialise(model, given=wv.vectors)
     complete_weights(states.current_state(model), model.random)
-    model._assumed_words = max(words_worth(wv.vectors, corpus_size), 1)
+    model._assumed_words, model._source_worth = ASSUMED_WORDS, max(words_worth(wv.vectors, corpus_size), 1)
     return model

@@ -121,6 +121,7 @@ def initialise(model: Word2Vec, *, given: np.ndarray | None = None) -> None:
     model._built_with = model._built_with | {name: getattr(settings, name) for name in (*STRUCTURAL, "seed")}
     model.wv.vector_size = model.layer1_size = settings.vector_size
     model._assumed_words, model._is_started, model._is_updated = 0, False, False
+    model._source_worth = 0
     model._lengths_lost, model.random = False, np.random.RandomState(model.seed)
     model._noise_factor = OBJECTIVES[settings.objective].noise_factor
     model._has_rarity = has_room_for_rarity(settings) and given is None

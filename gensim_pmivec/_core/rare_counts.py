@@ -1,7 +1,7 @@
 """The counts of words that are still too rare for the vocabulary, kept from one update to the next.
 
-They are exact in memory. A saved model holds only a count sketch, an array of counts indexed by a word's
-hash. It is so small that a fifth or more of all strings find a count in it, so it cannot confirm a guess.
+They are exact in memory. A saved model holds only a count-min sketch: a word has two cells, by its hash,
+and its count is the lower one. One string in twenty finds a count in it, so it cannot confirm a guess.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -13,8 +13,8 @@ from zlib import crc32
 import numpy as np
 
 MOST_WORDS = 200_000
-CELLS_A_WORD = 4
-FULLEST = 0.4  # in a fuller sketch, too many words would join on the counts of others
+CELLS_A_WORD = 8
+FULLEST = 0.3  # in a fuller sketch, too many words would join on the counts of others
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,9 @@ class RareCounts:
 
     def of(self, words: Collection[Any]) -> np.ndarray:
         counts = np.array([self.exact.get(word, 0) for word in words], np.int64)
-        return counts + self._cells[_hashes(words) % len(self.sketch)] if self.sketch else counts
+        if self.sketch:
+            counts += self._cells[_places(_hashes(words), len(self.sketch))].min(axis=0)
+        return counts
 
     def after(self, seen: Iterable[Any], still_rare: Mapping[Any, int]) -> "RareCounts":
         """After a text with the words `seen`. To make room, those unseen for longest go, the rarest first."""
@@ -35,12 +37,6 @@ class RareCounts:
             exact.pop(word, None)
         exact.update(sorted(added.items(), key=lambda entry: entry[1])[-MOST_WORDS:])
         return replace(self, exact=dict(islice(exact.items(), max(len(exact) - MOST_WORDS, 0), None)))
-
-    def without(self, words: Collection[Any]) -> "RareCounts":
-        cells = self._cells.copy()
-        if self.sketch:
-            cells[_hashes(words) % len(cells)] = 0
-        return replace(self.after(words, {}), sketch=cells.tobytes())
 
     def sketched(self) -> "RareCounts":
         """The form that may be saved."""
@@ -55,7 +51,8 @@ class RareCounts:
         old = self._cells if self.sketch else np.zeros(CELLS_A_WORD * words, np.uint8)
         cells = np.tile(old, max(CELLS_A_WORD * words // len(old), 1)).astype(np.int64)
         added = np.zeros_like(cells)
-        np.maximum.at(added, hashes % len(cells), counts.astype(np.int64))
+        for places in _places(hashes, len(cells)):
+            np.maximum.at(added, places, counts.astype(np.int64))
         cells += added
         if (excess := np.count_nonzero(cells) - int(FULLEST * len(cells))) > 0:
             stale = np.flatnonzero((cells > 0) & (added == 0))
@@ -69,3 +66,10 @@ class RareCounts:
 
 def _hashes(words: Iterable[Any]) -> np.ndarray:
     return np.array([crc32(str(word).encode("utf-8", "surrogatepass")) for word in words], np.uint32)
+
+
+def _places(hashes: np.ndarray, cells: int) -> np.ndarray:
+    """Two rows of cell numbers. The second is by multiplicative hashing of the first hash."""
+    return (
+        np.array([hashes, hashes.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)]) % cells
+    )

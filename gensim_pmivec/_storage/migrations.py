@@ -107,7 +107,8 @@ def _from_format_2(state: Attributes) -> Attributes:
 def _from_format_3(state: Attributes) -> Attributes:
     """It has a row for each rare word, with its whole hash and its count."""
     rare = RareCounts().with_hashed(*state["_rare_counts"].T)
-    return state | {"_rare_counts": vars(rare), "_is_started": bool(state["_assumed_words"])}
+    assumed = state["_assumed_words"]
+    return state | {"_rare_counts": vars(rare), "_is_started": bool(assumed), "_source_worth": assumed}
 
 
 _MIGRATIONS = [_from_format_1, _from_format_2, _from_format_3]

@@ -89,13 +89,15 @@ def shelves():
 
 
 @pytest.mark.parametrize("fault", ["untrained", "undertrained"])
-def test_a_poor_source_does_not_hold_training_back(shelves, fault):
+@pytest.mark.parametrize("first", [0, 3])
+def test_a_poor_source_does_not_hold_training_back(shelves, fault, first):
     sessions, source = shelves[0], copy.deepcopy(shelves[1])
     if fault == "untrained":
         source.vectors = np.random.default_rng(1).permutation(source.vectors)
     else:
         source.vectors[:, 2:] *= 0.001
-    model = PMIVec.start_from(source, sessions, workers=1)
+    model = PMIVec.start_from(source, sessions[:first] or None, workers=1)
+    model.update(sessions)
     model.drop(source.index_to_key[400:])
     assert purity(model.wv) >= purity(PMIVec(sessions, vector_size=32, workers=1).wv) - 0.02
 

@@ -77,7 +77,7 @@ def test_a_saved_model_cannot_confirm_a_guess_at_a_rare_word(shop):
     saved = pickle.loads(pickle.dumps(shop))
     guesses = [f"guess{n}" for n in range(1000)]
     assert len(copy.deepcopy(saved).update([codes])) == 500
-    assert len(saved.update([guesses])) > 150
+    assert 25 < len(saved.update([guesses])) < 75
 
 
 def test_nothing_is_kept_of_a_discarded_word(topics, small):
