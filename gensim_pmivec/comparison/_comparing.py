@@ -48,7 +48,8 @@ def compare(
         In place of `second`, the column of `first` that holds each row's group, number or date.
     cluster : str or False
         The column of the author or source, whose documents count as one witness. False makes each
-        document a witness. By default the column is looked for, and it is an error if that is unclear.
+        document a witness. By default it is the one column whose header says so, such as `author`.
+        If none does, but some column could cluster the rows, an error asks for it.
     field : str
         The column that holds the text.
     periods : int, or list of numbers or dates

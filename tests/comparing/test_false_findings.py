@@ -45,12 +45,32 @@ def test_the_books_of_an_author_are_one_witness(speeches, by_bloc):
 
 
 def test_where_the_column_of_authors_is_unclear_it_is_asked_for(speeches, by_bloc):
-    rivals = speeches.assign(desk=speeches.bloc + speeches.year.astype(str))
+    rivals = speeches.assign(country=speeches.bloc + speeches.year.astype(str))
     gaps = speeches.assign(author=speeches.author.mask(speeches.index % 3 == 0))
-    for table, named in (rivals, "'author' or 'desk'"), (gaps, "'author'"):
+    for table, named in (rivals, "'author' or 'country'"), (gaps, "'author'"):
         with pytest.raises(ValueError, match=f"unclear whether {named} holds the authors.*cluster="):
             by_bloc(table)
     assert by_bloc(rivals, cluster="author").unit == "author"
+
+
+@pytest.mark.parametrize("header", ["author", "Speaker ID", "user_name", "country"])
+def test_the_header_says_which_column_holds_the_authors(speeches, by_bloc, header):
+    table = speeches.assign(bloc=speeches.index // 3 % 2, book=speeches.index // 3).drop(columns="author")
+    assert by_bloc(table.assign(**{header: 1001 + speeches.index // 6})).unit == header
+
+
+def test_values_never_say_which_column_holds_the_authors(speeches, by_bloc):
+    table, stars = speeches.drop(columns="author"), np.random.default_rng(0).integers(1, 6, len(speeches))
+    for values in stars, speeches.author, 1001 + speeches.index // 2 % 20:
+        with pytest.raises(ValueError, match=r"unclear whether 'other' holds the authors.*cluster="):
+            by_bloc(table.assign(other=values))
+    assert by_bloc(table).unit == "document"
+
+
+@pytest.mark.parametrize("separator", ["; ", ", ", " and ", "|"])
+def test_lists_of_authors_are_not_taken_for_one_author_each(speeches, by_bloc, separator):
+    with pytest.raises(ValueError, match=r"several authors.*cluster="):
+        by_bloc(speeches.assign(author=speeches.author + separator + speeches.index.astype(str)))
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
