@@ -57,7 +57,8 @@ def node_classification(
     Parameters
     ----------
     labels : path, dict or iterable of (node, label)
-        A dict has a label, or a list or set of them, for each node. A path goes to `read_node_labels`.
+        A dict has a label, or a list, tuple or set of them, for each node.
+        A path goes to `read_node_labels`.
     """
     check_vectors(vectors)
     check_count("folds", folds, 2)
@@ -89,7 +90,8 @@ def _label_pairs(labels: Any) -> list[tuple[Any, Any]]:
     if any(isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2 for pair in pairs):
         raise TypeError("labels must be a path, a dict of each node's labels, or pairs of a node and a label")
     listed = [
-        (node, own if isinstance(own, list | set | frozenset | np.ndarray) else [own]) for node, own in pairs
+        (node, own if isinstance(own, list | tuple | set | frozenset | np.ndarray) else [own])
+        for node, own in pairs
     ]
     if all(len(own) > 2 and set(own) <= {0, 1} for _, own in listed) and listed:
         raise ValueError("give each node's labels, not a row of 0 and 1: numpy.flatnonzero(row) finds them")

@@ -82,7 +82,9 @@ def test_link_scores_tell_their_coverage_and_can_be_compared(split):
     assert evaluation.compare(ours, noise).difference.low > 0
 
 
-@pytest.mark.parametrize("missing", [np.nan, None, pd.NA, pd.NaT, np.float32("nan"), "", "nan", [np.nan]])
+@pytest.mark.parametrize(
+    "missing", [np.nan, None, pd.NA, pd.NaT, np.float32("nan"), "", "nan", [np.nan], (np.nan,), ()]
+)
 def test_a_missing_label_is_no_class(split, missing):
     vectors = split[0]
     labels = {node: node[0] for node in vectors.index_to_key[::2]}
