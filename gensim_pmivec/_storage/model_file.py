@@ -161,9 +161,11 @@ def read(source: FilePath | IO[bytes], mmap: str | None) -> Any:
         with naming_failure("read", name, *passed_on), _open(source, mmap) as file:
             is_plain_file = is_path and is_local_file(name) and not suffixes(name)[1]
             modified = is_plain_file and os.fstat(file.fileno()).st_mtime_ns
-            model = _read_model(_Input(file), mmap if is_plain_file else None)
-            if modified and modified != os.fstat(file.fileno()).st_mtime_ns:  # it may mix two models
-                raise OSError("it was overwritten while it was read")
+            try:
+                model = _read_model(_Input(file), mmap if is_plain_file else None)
+            finally:  # a mixture of two models may load, or may look damaged
+                if modified and modified != os.fstat(file.fileno()).st_mtime_ns:
+                    raise OSError("it was overwritten while it was read")
             if is_path:
                 file.read(1)  # a decompressor compares its checksum only at the end
             return model

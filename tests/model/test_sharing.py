@@ -208,9 +208,13 @@ def test_a_load_that_a_save_overtakes_gives_one_whole_model(model, newer, path, 
 
 
 @needs_posix
-def test_a_load_that_a_save_in_place_overtakes_is_refused(newer, tmp_path, monkeypatch):
+@pytest.mark.parametrize("growth", [0, 1000])
+def test_a_load_that_a_save_in_place_overtakes_is_refused(newer, tmp_path, monkeypatch, growth):
+    newer = copy.copy(newer)
+
     def overtaken(blank, state):
         monkeypatch.undo()
+        newer.comment = "x" * growth  # a longer pickle moves the arrays and the end mark
         newer.save(file.name, sep_limit=0)
         blank.__setstate__(state)
 
