@@ -97,10 +97,7 @@ def test_no_words_is_an_error_that_names_the_cause(topics):
 def test_every_inherited_method_has_been_considered():
     """A gensim that gains a method fails here, until that method is tested on PMIVec."""
     inherited = {name for name in dir(Word2Vec) if not name.startswith("_")} - set(vars(PMIVec))
-    assert inherited == {
-        "build_vocab_from_freq", "get_latest_training_loss",
-        "init_sims", "prepare_weights", "seeded_vector",
-    }  # fmt: skip
+    assert inherited == {"get_latest_training_loss", "init_sims", "seeded_vector"}
 
 
 @pytest.mark.parametrize("name", ["max_vocab_size", "max_final_vocab"])
