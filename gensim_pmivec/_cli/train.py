@@ -126,6 +126,8 @@ def train(
     # One of our models may replace itself, as it loses nothing by that.
     for path in filter(None, [checkpoint, None if is_ours else output] if start_from else []):
         checked_output(path, True, [str(start_from)])
+    for name in filter(None, [output, checkpoint]):
+        check_pickle_name(name)
     settings.setdefault("shuffle", begun.shuffle if begun else True)
     recipe = earlier.recipe if earlier else None
 
@@ -174,8 +176,6 @@ def train(
 def _checked_outputs(
     output: str, checkpoint: str | None, force: bool, resume: bool, inputs: Sequence[str]
 ) -> tuple[Path, Path | None]:
-    for name in filter(None, [output, checkpoint]):
-        check_pickle_name(name)
     model_path = checked_output(output, force, inputs)
     if checkpoint is None:
         return model_path, None

@@ -22,6 +22,8 @@ _PICKLES_MARK = b"\x80"
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d+)[ \t]+(\d+)[ \t\r]*\n")
 _VECTORS_SUFFIX = r"txt|text|[ct]sv|vecs?|vectors?|em[bd]|embeddings?|glove|bin|binary|ftz"
 _PICKLES_SUFFIX = r"model|kv|pkl|pickle|gensim|pmivec|wordvectors|checkpoint|ckpt"
+_VECTORS_WORD = re.compile(rf"(?<![a-z])({_VECTORS_SUFFIX}|w2v|fasttext|ft)(?![a-z])")
+_COPYS_SUFFIXES = re.compile(r"(\.(gz|bz2|xz|zst|lz4|bak|\d+))+$")
 
 Rows = tuple[list[bytes], np.ndarray]
 
@@ -31,11 +33,25 @@ def check_pickle_name(path: FilePath) -> None:
 
     The last suffix that names a format decides, so that .gz, .1 or .bak after it changes nothing.
     """
-    suffixes = re.findall(rf"\.({_VECTORS_SUFFIX}|{_PICKLES_SUFFIX})\b", Path(shown(path)).name.lower())
+    suffixes = re.findall(
+        rf"\.({_VECTORS_SUFFIX}|{_PICKLES_SUFFIX})(?![a-z\d])", Path(shown(path)).name.lower()
+    )
     if suffixes and re.fullmatch(_VECTORS_SUFFIX, suffixes[-1]):
         raise ValueError(
             f"a name with .{suffixes[-1]} says text or binary vectors, so the file is never unpickled. "
             "If it is a saved model that you trust, end its name in .model"
+        )
+
+
+def _require_saved_models_name(path: FilePath) -> None:
+    """Vectors are published under all kinds of suffixes, so here an unknown one is refused too."""
+    name = _COPYS_SUFFIXES.sub("", Path(shown(path)).name.lower())
+    says_model = re.search(rf"(?<![a-z])({_PICKLES_SUFFIX})$", name)
+    if not says_model and (Path(name).suffix or _VECTORS_WORD.search(name)):
+        raise ValueError(
+            "it is a pickle, which can run any code, and a file whose name may stand for plain vectors is "
+            "never unpickled. If it is a saved model that you trust, load it yourself and pass the model, or "
+            "end its name in .model and rename any .npy files beside it to match"
         )
 
 
@@ -60,7 +76,7 @@ def read_vectors(path: FilePath, limit: int | None) -> Any:
 
 
 def _unpickled(path: FilePath) -> Any:
-    check_pickle_name(path)
+    _require_saved_models_name(path)
     if is_remote(path):  # gensim would write the URL, with any password, into the vectors' log of events
         raise ValueError("this format is read only from a local file, so download it first")
     saved = SaveLoad.load(local_path(path))

@@ -113,3 +113,10 @@ def test_a_mistake_gets_one_line(pmivec, line, reason):
 def test_a_name_that_says_plain_vectors_is_never_unpickled(pmivec, line):
     Path("glove.50d.txt").write_bytes(Path("saved").read_bytes())
     assert "never unpickled" in pmivec.refusal(line.format("glove.50d.txt"))
+
+
+@pytest.mark.parametrize("name", ["x.w2v", "news.v2"])
+def test_only_a_start_needs_the_name_of_a_saved_model(pmivec, name):
+    Path(name).write_bytes(Path("saved").read_bytes())
+    assert pmivec.json(f"similar {name} a1") == pmivec.json("similar saved a1")
+    assert "end its name in .model" in pmivec.refusal(f"train topics.txt -o new --start-from {name}")

@@ -27,7 +27,7 @@ WRITERS = {
 }
 
 
-@pytest.mark.parametrize("name", ["vectors", "vectors.gz"])
+@pytest.mark.parametrize("name", ["given", "given.gz"])
 @pytest.mark.parametrize("kind", WRITERS)
 def test_every_format_gives_the_same_model(given, tmp_path, kind, name):
     WRITERS[kind](given, tmp_path / name)
@@ -100,8 +100,12 @@ class Trap:
 
 @pytest.mark.parametrize(
     "name",
-    ["glove.50d.txt", "a.VEC", "a.bin", "a.bin.gz", "a.txt.bz2", "a.txt.1", "a.txt.word2vec", "a.kv.tsv"],
-)
+    [
+        "glove.50d.txt", "a.VEC", "a.bin", "a.bin.gz", "a.txt.bz2", "a.txt.1", "a.txt.word2vec", "a.kv.tsv",
+        "g.w2v", "g.word2vec", "g.fasttext", "g.ft", "g.txt_1", "vectors-txt", "glove.6B.50d", "g.dat",
+        "g.model.w2v", "word2vec-news-300.gz",
+    ],
+)  # fmt: skip
 def test_a_name_that_says_plain_vectors_is_never_unpickled(tmp_path, name):
     with smart_open.open(tmp_path / name, "wb") as file:
         pickle.dump(Trap(tmp_path / "ran"), file)
@@ -110,9 +114,10 @@ def test_a_name_that_says_plain_vectors_is_never_unpickled(tmp_path, name):
     assert not (tmp_path / "ran").exists()
 
 
-def test_the_last_suffix_may_say_that_a_file_is_a_pickle(given, tmp_path):
-    given.save(str(tmp_path / "glove.txt.kv"))
-    assert_same(PMIVec.start_from(tmp_path / "glove.txt.kv"), PMIVec.start_from(given))
+@pytest.mark.parametrize("name", ["glove.txt.kv", "a.model.gz", "a.pkl.1", "w2v_model", "saved", "saved.gz"])
+def test_a_name_of_a_saved_model_or_a_plain_one_is_unpickled(given, tmp_path, name):
+    given.save(str(tmp_path / name))
+    assert_same(PMIVec.start_from(tmp_path / name), PMIVec.start_from(given))
 
 
 def assert_same_cosines(found, source, words):
