@@ -48,7 +48,7 @@ setup(
     cmdclass={"build_ext": BuildWithFlags},
     ext_modules=cythonize(
         [
-            extension("gensim_pmivec._native._kernel", "gensim_pmivec/_native/tile"),
+            extension("gensim_pmivec._native._kernel", "gensim_pmivec/_native/kernel"),
             extension("gensim_pmivec._text._words", "gensim_pmivec/_text/native"),
             extension("gensim_pmivec._graphs._walker", "gensim_pmivec/_graphs/native"),
         ],

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import replace
+from threading import RLock
 from typing import IO, Any, Literal
 
 import numpy as np
@@ -24,19 +25,20 @@ from gensim_pmivec._adapter.settings import GENSIMS_ARGUMENTS, as_skip_gram, che
 from gensim_pmivec._adapter.starting import started_model
 from gensim_pmivec._analysis import pmi as probabilities
 from gensim_pmivec._analysis.recommending import Recommender
-from gensim_pmivec._analysis.refining import refine
 from gensim_pmivec._analysis.sentences import check_weighting
-from gensim_pmivec._core.from_skip_gram import take_weights
+from gensim_pmivec._core.from_skip_gram import skip_gram_weights
 from gensim_pmivec._core.from_vectors import ASSUMED_USES
+from gensim_pmivec._core.postprocessing import Transform
 from gensim_pmivec._core.rare_counts import RareCounts
 from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.settings import check_number, check_seed, usable_cores
+from gensim_pmivec._core.start import Start
 from gensim_pmivec._core.trimming import TrimRule
-from gensim_pmivec._core.weights import row_lengths, unscaled
+from gensim_pmivec._core.weights import Reflection
 from gensim_pmivec._core.words import GENSIMS_SAMPLE, noise_shares
 from gensim_pmivec._paths import FilePath, redacted_event, shown
 from gensim_pmivec._storage import migrations, model_file
-from gensim_pmivec._text.corpus import Sentences
+from gensim_pmivec._text.corpus import Passes, Sentences
 from gensim_pmivec._text.recipe import Recipe, recipe_of, set_recipe
 from gensim_pmivec._text.recording import Recording
 from gensim_pmivec._text.sources import as_corpus, by_recipe, with_phrases
@@ -71,15 +73,16 @@ class PMIVec(Word2Vec):
     pair_weight : float
         The weight of the word-pair loss beside the single-word loss.
     shared_negatives : int
-        How many noise words are drawn for, and shared by, each 16 centre words.
+        How many noise words are drawn for, and shared by, each 64 words of text.
     init_angle : float
-        The widest angle between two start vectors, in degrees.
+        The widest angle between two start vectors under the paper's objective, in degrees.
     deterministic : bool
         Give bit for bit the same vectors for one `seed`, from any number of `workers`. It is a little slower.
-    shuffle : bool
+    shuffle : bool or "auto"
         Train on the sentences in a new random order in each epoch, so that the last ones do not count most.
+        "auto" shuffles any corpus that is read once: files, lists and iterators.
     cache_corpus : bool
-        Read files and iterators once, and replay their word ids. Other iterables are read on every pass.
+        Read files, lists and iterators once, and replay their word ids. Other iterables are read on every pass.
 
     Attributes
     ----------
@@ -131,10 +134,10 @@ class PMIVec(Word2Vec):
         *,
         objective: str = "calibrated",
         pair_weight: float = 1.0,
-        shared_negatives: int = 24,
+        shared_negatives: int = 32,
         init_angle: float = 30.0,
         deterministic: bool = False,
-        shuffle: bool = False,
+        shuffle: bool | Literal["auto"] = "auto",
         cache_corpus: bool = True,
     ) -> None:
         arguments = as_skip_gram(dict(locals()))
@@ -148,12 +151,13 @@ class PMIVec(Word2Vec):
             arguments["sample"] = self._chosen_sample = GENSIMS_SAMPLE
         self.__dict__.update(vars(settings))
         self.loss_history: list[float] = []
-        self._start_axis: np.ndarray | None = None
-        self._normalisers: np.ndarray | None = None
-        self._history: np.ndarray | None = None
-        self._before_run: np.ndarray | None = None
-        self._scaled = self._has_rarity = self._lengths_lost = False
-        self._noise_factor, self._rare_counts = 1, RareCounts()
+        self._lock = RLock()  # held while the vectors and their transform change together
+        self._start = Start(0)
+        self._transform = Transform()
+        self._reflection: Reflection | None = None
+        self._scalars: np.ndarray | None = None
+        self._has_rarity = self._lengths_lost = False
+        self._rare_counts = RareCounts()
         self._assumed_words = 0.0  # the text that given vectors stand for
         self._source_worth = 0.0  # as it was measured
         self._is_started = self._is_updated = False
@@ -174,7 +178,8 @@ class PMIVec(Word2Vec):
         result = cls(**taken_over(model, settings))
         result.reset_from(model)
         states.initialise(result, given=np.array(model.wv.vectors, np.float32))
-        take_weights(states.current_state(result), model.wv.vectors, model.syn1neg, result.random)
+        state = states.current_state(result)
+        states.store(result, skip_gram_weights(state, model.wv.vectors, model.syn1neg, result.random))
         result._is_started = True
         return result
 
@@ -251,7 +256,6 @@ class PMIVec(Word2Vec):
             corpus, old_words = runs.corpus_of(self, corpus_iterable, corpus_file), len(self.wv)
             if update and was_built:
                 states.current_state(self)  # so that a refusal comes before the long reading
-                old_counts = self.wv.expandos["count"]
                 corpus = Recording(with_phrases(corpus, self.recipe))
             with runs.sharing(self, corpus_iterable, corpus_file, corpus):
                 super().build_vocab(
@@ -264,13 +268,11 @@ class PMIVec(Word2Vec):
             self._earlier_text = earlier
             self._is_updated = update and bool(self.train_count or self._assumed_words)
             if isinstance(corpus, Recording):
-                if self._source_worth:
-                    is_met = np.zeros(len(self.wv), bool)
-                    is_met[:old_words] = self.wv.expandos["count"][:old_words] > old_counts
+                if self._assumed_words:
                     batches = corpus.recorded(self.wv.key_to_index)
                     ids = np.concatenate([np.zeros(0, np.int32), *(batch.ids for batch in batches)])
                     given = ids[(ids >= 0) & (ids < old_words)]
-                    growing.weigh_given_vectors(self, is_met, given, vocabulary.text_size(self)[0])
+                    growing.weigh_given_vectors(self, given, vocabulary.text_size(self)[0])
                 growing.start_new_words(self, old_words, corpus.recorded(self.wv.key_to_index))
 
     def build_vocab_from_freq(self, *args: Any, **kwargs: Any) -> None:
@@ -351,13 +353,11 @@ class PMIVec(Word2Vec):
     ) -> dict[str, int]:
         """The bytes that each part of the model takes while it trains, and their total."""
         words = vocab_size or len(self.wv)
-        ours = {
-            "normalisers": 8 * words,
-            "locks": 4 * words,
-            "history": 12 * words,
-            "training_tables": 24 * words,
-        }
-        return super().estimate_memory(words, {**(report or {}), **ours})
+        ours = {"scalars": 16 * words, "locks": 4 * words, "training_tables": 28 * words}
+        report = super().estimate_memory(words, {**(report or {}), **ours})
+        if self.objective != "paper":
+            report["total"] -= report.pop("syn1neg", 0)
+        return report
 
     # The weights
 
@@ -423,11 +423,8 @@ class PMIVec(Word2Vec):
         check_number("queue_factor", queue_factor, 0, 10_000)
         callbacks = runs.checked_callbacks(callbacks)
         corpus = with_phrases(runs.corpus_of(self, corpus_iterable, corpus_file), self.recipe)
-        once = (
-            epochs == 1
-            and not self.shuffle
-            and not any(isinstance(callback, Checkpoint) for callback in callbacks)
-        )
+        is_streamed = not settings.shuffle or (settings.shuffle == "auto" and corpus.passes is Passes.ONCE)
+        once = epochs == 1 and is_streamed and not any(isinstance(each, Checkpoint) for each in callbacks)
         reading = nullcontext(corpus) if once else runs.for_many_passes(corpus, settings)
         with runs.Rollback(self) as rollback:
             self.__dict__.update(changes)
@@ -440,7 +437,7 @@ class PMIVec(Word2Vec):
             )
             if self._assumed_words and not self.corpus_total_words:  # no text was counted
                 size = total_words or WORDS_IN_A_SENTENCE * (total_examples or 0)
-                growing.weigh_given_vectors(self, np.ones(len(self.wv), bool), np.zeros(0, np.int32), size)
+                growing.weigh_given_vectors(self, np.zeros(0, np.int32), size)
             runs.start_run(self, total_examples, total_words)
             with reading as corpus:
                 total = runs.train_here(self, corpus, [*callbacks, rollback], int(queue_factor), report_delay)
@@ -499,7 +496,7 @@ class PMIVec(Word2Vec):
         """The mean loss per context word on some text, as in `loss_history`. Nothing is learned."""
         corpus = by_recipe(as_corpus(sentences, corpus_file, strict=True), self.recipe)
         with closing(corpus.batches(self.wv.key_to_index, MAX_WORDS_IN_BATCH)) as batches:
-            loss = measure_loss(states.trainable_state(self), batches)
+            loss = measure_loss(states.checked_state(self), batches)
         if np.isnan(loss):
             raise ValueError("no sentence of this text has two known words left after subsampling")
         return loss
@@ -550,7 +547,7 @@ class PMIVec(Word2Vec):
         """The model as it is now, ready for `recommend`, and with the vectors for an inner-product index."""
         state = states.current_state(self)
         arrays = *state.weights.trained_coordinates(), state.words.counts
-        return Recommender(state.weights.keys, *arrays, states.known_rows(self) | states.given_rows(self))
+        return Recommender(state.weights.keys, *arrays, states.known_rows(self))
 
     def pmi(self, a: Any, b: Any) -> Any:
         """The model's estimate of pointwise mutual information, in nats.
@@ -571,8 +568,7 @@ class PMIVec(Word2Vec):
         check_number("topn", topn, 0, whole=True)
         state = states.state_with_lengths(self)
         rows, values = probabilities.collocates(state, self._rows_with_pmi([word])[0])
-        has_pmi = ~states.given_rows(self, rows)
-        best = zip(rows[has_pmi][: int(topn)], values[has_pmi], strict=False)
+        best = zip(rows[: int(topn)], values, strict=False)
         return [(self.wv.index_to_key[row], float(value)) for row, value in best]
 
     def _rows_with_pmi(self, words: Iterable[Any]) -> np.ndarray:
@@ -596,18 +592,31 @@ class PMIVec(Word2Vec):
 
     @property
     def word_vectors(self) -> KeyedVectors:
-        """The unit word vectors I as they are now: a read-only view, not a copy."""
-        view = states.current_state(self).weights.word.view()
+        """The unit word vectors I as they are now, read-only."""
+        view = states.current_state(self).weights.word_vectors().view()
         view.flags.writeable = False
         return keyed.with_vectors(self.wv, view)
 
-    def refined_vectors(self) -> KeyedVectors:
-        """New vectors that blend the context and word vectors, for better word and sentence similarity."""
-        state = states.state_with_lengths(self)
-        weights, shares = state.weights, state.words.token_shares.astype(np.float32)
-        context = unscaled(weights.context) if weights.scaled else weights.context
-        refined = refine(context, weights.word, shares, row_lengths(context)[:, None])
-        return keyed.with_vectors(self.wv, refined)
+    @property
+    def syn1neg(self) -> np.ndarray | None:
+        """The unit word vectors I. Under the default objective they follow from `wv`, and are made on demand."""
+        if vars(self).get("_reflection"):
+            return self.word_vectors.vectors
+        if "syn1neg" not in vars(self):
+            raise AttributeError("this model has no syn1neg")
+        return vars(self)["syn1neg"]
+
+    @syn1neg.setter
+    def syn1neg(self, vectors: np.ndarray | None) -> None:
+        if vectors is not None and vars(self).get("_reflection"):
+            raise AttributeError(
+                "syn1neg follows from wv.vectors, and cannot be set unless objective='paper'"
+            )
+        self.__dict__["syn1neg"] = vectors
+
+    @syn1neg.deleter
+    def syn1neg(self) -> None:
+        self.__dict__.pop("syn1neg", None)
 
     def subword_vectors(
         self,
@@ -633,7 +642,9 @@ class PMIVec(Word2Vec):
         lengths, workers = (int(min_n), int(max_n)), min(state.settings.workers, usable_cores())
         rows, is_given = keyed.commonest_first(self.wv), states.given_rows(self)
         known = keyed.with_rows(self.wv, rows)
-        known.vectors = np.asarray(state.weights.energy_vectors(rows), np.float32)
+        if state.weights.transform.power < 1:  # lengths of |O|^2 make better means than those of O
+            known.vectors = state.weights.context_vectors(rows)
+        known.vectors = np.asarray(known.vectors, np.float32)
         uses = state.words.kept_counts + ASSUMED_USES * (is_given | bool(self._assumed_words))
         return with_subwords(known, uses[rows], is_given[rows], lengths, bucket, weight, workers)
 
@@ -676,7 +687,8 @@ class PMIVec(Word2Vec):
         `load` can map the arrays that `separately` names, or else those of `sep_limit` numbers or more.
         """
         self.add_lifecycle_event("saving", fname_or_handle=model_file.name_of(fname_or_handle))
-        model_file.save(self, fname_or_handle, separately, sep_limit, ignore, pickle_protocol)
+        with self._lock:
+            model_file.save(self, fname_or_handle, separately, sep_limit, ignore, pickle_protocol)
 
     @classmethod
     def load(cls, fname: FilePath | IO[bytes], mmap: str | None = None, *, rethrow: bool = False) -> "PMIVec":

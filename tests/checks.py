@@ -27,15 +27,12 @@ def train(model, sentences, **changes):
 
 
 def arrays(model):
-    return model.wv.vectors, model.syn1neg, model._normalisers, model._history
+    return model.wv.vectors, model.syn1neg, model._scalars
 
 
 def assert_sound(model):
     words = len(model.wv)
-    assert [array.shape for array in arrays(model)] == [(words, model.vector_size)] * 2 + [
-        (words, 2),
-        (words, 3),
-    ]
+    assert [array.shape for array in arrays(model)] == [(words, model.vector_size)] * 2 + [(words, 4)]
     for array in arrays(model):
         assert array.dtype == np.float32
         assert array.flags.c_contiguous

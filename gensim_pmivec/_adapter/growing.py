@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,10 @@ from gensim.models import Word2Vec
 from gensim_pmivec._adapter import state as states
 from gensim_pmivec._adapter.vocabulary import set_subsampling
 from gensim_pmivec._analysis.inferring import infer
-from gensim_pmivec._core.from_vectors import use_as_start_values
 from gensim_pmivec._core.normalisers import fit_normalisers
 from gensim_pmivec._core.source_fit import deserves_trust
-from gensim_pmivec._core.step_rule import GUESSED_SQUARES
-from gensim_pmivec._core.weights import CONTEXT_SQUARES, WORD_SQUARES
+from gensim_pmivec._core.step_rule import GUESSED_SQUARES, PRETRAINED_SQUARES
+from gensim_pmivec._core.weights import CONTEXT_SQUARES
 from gensim_pmivec._text.batches import Batch
 from gensim_pmivec._text.mismatch import check_match, refuse_twins
 from gensim_pmivec._vectors.keyed import with_rows
@@ -34,23 +34,20 @@ def check_new_text(model: Word2Vec, counts: Mapping[Any, int]) -> None:
         check_match(counts, model.wv.key_to_index)
 
 
-def weigh_given_vectors(model: Word2Vec, is_met: np.ndarray, ids: np.ndarray, text_size: float) -> None:
+def weigh_given_vectors(model: Word2Vec, ids: np.ndarray, text_size: float) -> None:
     """Before each text, decide whether given vectors are still knowledge to keep, or mere start values.
 
     `ids` are the text's first given words, and `text_size` counts earlier texts too.
     """
-    if not model._source_worth:
+    state = states.trainable_state(model)
+    tokens = ids[np.random.default_rng(0).random(len(ids), np.float32) < state.words.keep_chances[ids]]
+    if deserves_trust(state.weights.vectors, model._source_worth, tokens, text_size):
         return
-    state, is_restarted = states.trainable_state(model), is_met & states.given_rows(model)
-    if model._assumed_words:
-        tokens = ids[np.random.default_rng(0).random(len(ids), np.float32) < state.words.keep_chances[ids]]
-        if deserves_trust(state.weights.context, model._source_worth, tokens, text_size):
-            return
-        logger.info("the text can teach more than the given vectors know, so they are only start values")
-        model._assumed_words, model._is_updated, is_restarted = 0, bool(model.train_count), is_met
-    if len(rows := np.flatnonzero(is_restarted & (states.locks(model) > 0))):
-        state = states.copied_state(model)  # so that a refused call can put the old weights back
-        use_as_start_values(state, rows, model.random)
+    logger.info("the text can teach more than the given vectors know, so they are only start values")
+    scalars = state.weights.scalars.copy()  # so that a refused call can put the old ones back
+    scalars[scalars[:, CONTEXT_SQUARES] >= PRETRAINED_SQUARES, CONTEXT_SQUARES] = GUESSED_SQUARES
+    states.store(model, replace(state.weights, scalars=scalars))
+    model._assumed_words, model._is_updated = 0, bool(model.train_count)
 
 
 def start_new_words(model: Word2Vec, first: int, batches: Iterable[Batch]) -> None:
@@ -63,8 +60,9 @@ def start_new_words(model: Word2Vec, first: int, batches: Iterable[Batch]) -> No
     # At half the usual length, training soon puts right what few uses got wrong.
     found = infer(weights, state.words, is_known, batches, rows[:, None].tolist(), length=0.5)
     rows, has_uses = rows[found.uses > 0], found.uses > 0
-    weights.context[rows], weights.word[rows] = found.context[has_uses], found.word[has_uses]
-    weights.accumulators[rows, CONTEXT_SQUARES] = weights.accumulators[rows, WORD_SQUARES] = GUESSED_SQUARES
+    weights.vectors[rows], weights.scalars[rows, CONTEXT_SQUARES] = found.context[has_uses], GUESSED_SQUARES
+    if isinstance(weights.word, np.ndarray):
+        weights.word[rows] = found.word[has_uses]
     fit_normalisers(state, rows, model.random)
 
 

@@ -1,6 +1,6 @@
 """A training run as gensim's users see it: callbacks, counters and log lines."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass
@@ -12,15 +12,16 @@ from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_pmivec._adapter.settings import checked_settings
-from gensim_pmivec._adapter.state import locks, prepare_epoch, trainable_state
-from gensim_pmivec._core.finishing import finish_vectors
+from gensim_pmivec._adapter.state import locks, prepare_epoch, store, trainable_state
 from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.settings import Settings
+from gensim_pmivec._core.weights import Weights
 from gensim_pmivec._text import cache
 from gensim_pmivec._text.corpus import Corpus, Passes
 from gensim_pmivec._text.sources import as_corpus, require_rereading
 from gensim_pmivec._training.epochs import Epoch, RunPass, train_epochs
 from gensim_pmivec._training.local import LocalPass
+from gensim_pmivec._training.rows import finished
 from gensim_pmivec._training.run import Schedule, Tally
 from gensim_pmivec._vectors.int_keys import fitted_to_keys
 from gensim_pmivec._vectors.norms import outdate_norms
@@ -82,10 +83,10 @@ def checked_callbacks(callbacks: Iterable[Any] | None) -> list[Any]:
 
 
 def for_many_passes(corpus: Corpus, settings: Settings) -> AbstractContextManager[Corpus]:
-    if settings.max_vocab_size and corpus.passes is not Passes.ONCE and not settings.shuffle:
+    if settings.max_vocab_size and corpus.passes is not Passes.ONCE and settings.shuffle is not True:
         return nullcontext(corpus)  # numbering every word would take the memory that this setting is to save
     if settings.cache_corpus:
-        return cache.for_many_passes(corpus, settings.batch_words, settings.workers, settings.shuffle)
+        return cache.for_many_passes(corpus, settings.batch_words, settings.workers, bool(settings.shuffle))
     require_rereading(corpus, "with cache_corpus=False")
     return nullcontext(corpus)
 
@@ -136,7 +137,7 @@ def train_here(
     owner = ModelInTraining(model, callbacks, corpus)
     local, done = LocalPass(corpus, owner.on_progress, queue_factor, report_delay), len(model._run.checksums)
     total = owner.finish_run(local)
-    if corpus.passes is Passes.FRESH and model.cache_corpus:
+    if corpus.passes is Passes.FRESH and model.cache_corpus and not isinstance(corpus, cache.Cache):
         local.watch.tell_of_rereading(model._run.checksums[done:])
     return total
 
@@ -152,15 +153,15 @@ class ModelInTraining:
     planned_epochs: int = 0  # a callback may change `model.epochs`
 
     def finish_run(self, run_pass: RunPass) -> Tally:
-        model, run, started, finished = self.model, self.model._run, perf_counter(), False
+        model, run, started, is_finished = self.model, self.model._run, perf_counter(), False
         self.planned_epochs = model.epochs
         try:
             for callback in self.callbacks:
                 callback.on_train_begin(model)
-            total, finished = train_epochs(run, self, run_pass), True
+            total, is_finished = train_epochs(run, self, run_pass), True
         finally:
             for callback in self._run_callbacks():
-                callback._on_exit(finished)
+                callback._on_exit(is_finished)
         model._log_train_end(total.words, total.kept_words, perf_counter() - started + 1e-9, 0)
         model.train_count += not run.is_counted
         run.is_counted = True
@@ -172,6 +173,8 @@ class ModelInTraining:
         model = self.model
         for callback in self.callbacks:
             callback.on_epoch_begin(model)
+        if isinstance(self.corpus, cache.Cache) and len(self._run_callbacks()) < len(self.callbacks):
+            self.corpus.refresh()  # a user's callback may have changed a list
         state = prepare_epoch(model)
         schedule = Schedule.for_epoch(model._run, state)
         return Epoch(
@@ -189,23 +192,17 @@ class ModelInTraining:
             callback._on_progress(share, so_far)
 
     def after_pass(self, alpha: float, seconds: float) -> None:
-        outdate_norms(self.model.wv)
         self.model.min_alpha_yet_reached, self.seconds = alpha, seconds
         self.model.total_train_time += seconds
 
+    def change_weights(self, change: Callable[[], Weights]) -> None:
+        with self.model._lock:
+            store(self.model, change())
+        outdate_norms(self.model.wv)
+
     def finish(self) -> None:
         state = trainable_state(self.model)
-        if state.weights.scaled:
-            pace = max(state.settings.alpha, state.settings.min_alpha) / Settings.alpha
-            finish_vectors(
-                state.weights,
-                state.words,
-                locks(self.model),
-                pace,
-                self.model._run.centre,
-                state.settings.workers,
-            )
-            outdate_norms(self.model.wv)
+        self.change_weights(lambda: finished(state, locks(self.model)))
 
     def end_epoch(self, tally: Tally) -> None:
         model, run = self.model, self.model._run

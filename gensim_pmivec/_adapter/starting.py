@@ -11,10 +11,10 @@ from gensim.models import KeyedVectors, Word2Vec
 from gensim_pmivec._adapter import state as states
 from gensim_pmivec._adapter.growing import drop_words
 from gensim_pmivec._adapter.vocabulary import set_subsampling
-from gensim_pmivec._core.from_vectors import ASSUMED_WORDS, assumed_counts, complete_weights
+from gensim_pmivec._core.from_vectors import ASSUMED_WORDS, assumed_counts, completed_weights
+from gensim_pmivec._core.linalg import row_lengths
 from gensim_pmivec._core.settings import STRUCTURAL, check_number
 from gensim_pmivec._core.source_fit import words_worth
-from gensim_pmivec._core.weights import row_lengths
 from gensim_pmivec._paths import located
 from gensim_pmivec._vectors.keyed import commonest_first, commonest_words, with_rows
 from gensim_pmivec._vectors.published import read_vectors
@@ -71,6 +71,6 @@ def _from_vectors(model: Word2Vec, wv: KeyedVectors, corpus_size: float) -> Word
     set_subsampling(model)
     model.make_cum_table()
     states.initialise(model, given=wv.vectors)
-    complete_weights(states.current_state(model), model.random)
+    states.store(model, completed_weights(states.current_state(model), model.random))
     model._assumed_words, model._source_worth = ASSUMED_WORDS, max(words_worth(wv.vectors, corpus_size), 1)
     return model

@@ -4,7 +4,6 @@
 arrays are in the order of `_row_keys`, and follow when they are next used.
 """
 
-from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -12,19 +11,18 @@ from gensim.models import Word2Vec
 
 from gensim_pmivec._adapter.settings import checked_settings
 from gensim_pmivec._adapter.vocabulary import set_subsampling, word_statistics
-from gensim_pmivec._core.objective import OBJECTIVES
 from gensim_pmivec._core.settings import STRUCTURAL, Settings, check_seed
-from gensim_pmivec._core.start import Start, has_room_for_rarity, random_axis
+from gensim_pmivec._core.start import Start
 from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._core.step_rule import GUESSED_SQUARES
-from gensim_pmivec._core.weights import CONTEXT_SQUARES, WORD_SQUARES, Weights
+from gensim_pmivec._core.tying import tied
+from gensim_pmivec._core.weights import Weights
 from gensim_pmivec._vectors.int_keys import fitted_to_keys
 
 
 def current_state(model: Word2Vec) -> ModelState:
     """Everything is checked afresh, since users and their callbacks may change any attribute."""
     follow_vocabulary(model)
-    return ModelState(_settings(model), word_statistics(model), _weights(model), model._noise_factor)
+    return ModelState(_settings(model), word_statistics(model), _weights(model))
 
 
 def _settings(model: Word2Vec) -> Settings:
@@ -38,33 +36,36 @@ def _settings(model: Word2Vec) -> Settings:
     return settings
 
 
-def trainable_state(model: Word2Vec) -> ModelState:
-    """The state, with arrays that native code may write."""
+def checked_state(model: Word2Vec) -> ModelState:
+    """The state, with arrays that native code may read and write."""
     state = current_state(model)
-    _store(model, weights := state.weights.trainable(state.settings.vector_size))
-    _start(model).mark_imported(weights)
+    store(model, weights := state.weights.trainable(state.settings.vector_size))
     return replace(state, weights=weights)
 
 
-def copied_state(model: Word2Vec) -> ModelState:
-    """The state, after the model has been given copies of its arrays."""
-    _store(model, deepcopy(_weights(model)))
-    return trainable_state(model)
+def trainable_state(model: Word2Vec) -> ModelState:
+    """The checked state. A model that an older release saved with two matrices is tied first."""
+    state = checked_state(model)
+    if state.objective.models_pmi and not state.weights.is_tied:
+        store(model, tied(state, state.weights.is_trained | given_rows(model), model.random))
+        model._start = replace(model._start, axis=None)
+        state = replace(state, weights=_weights(model))
+    model._start.mark_imported(state.weights)
+    return state
 
 
 def prepare_epoch(model: Word2Vec) -> ModelState:
     """Follow the settings that act only in training, and note what training would hide."""
-    current_state(model)
+    follow_vocabulary(model)
     if model.sample != model._built_with["sample"]:
+        _settings(model)
         set_subsampling(model)
     if not np.array_equal(model.seed, model._built_with["seed"]):
         check_seed("seed", model.seed)
         model.random = np.random.RandomState(model.seed)
         model._built_with = model._built_with | {"seed": model.seed}
     state = trainable_state(model)
-    model._lengths_lost |= (
-        bool(state.weights.accumulators[:, WORD_SQUARES].any()) and state.weights.is_normalised()
-    )
+    model._lengths_lost |= bool(state.weights.is_trained.any()) and state.weights.is_normalised()
     return state
 
 
@@ -82,26 +83,22 @@ def state_with_lengths(model: Word2Vec) -> ModelState:
 def trained_state(model: Word2Vec) -> ModelState:
     """The state of a model whose vectors have lengths, and have left their start."""
     state = state_with_lengths(model)
-    if not _start(model).has_left(state.weights).any():
+    if not known_rows(model).any():
         raise RuntimeError("this needs a trained model, but every vector is still at its start: call train")
     return state
 
 
 def known_rows(model: Word2Vec) -> np.ndarray:
-    """Whether both of a word's vectors have left their start."""
-    weights = _weights(model)
-    is_known = weights.accumulators[:, WORD_SQUARES] > 0
-    is_known[~is_known] = _start(model).word_has_left(weights, ~is_known)
-    return is_known
+    """Whether each vector was trained or given."""
+    return _weights(model).is_trained | given_rows(model)
 
 
 def given_rows(model: Word2Vec, rows: np.ndarray | None = None) -> np.ndarray:
     """Whether each vector was put in from outside, for a word that no text has trained."""
-    start, weights = _start(model), _weights(model)
+    weights = _weights(model)
     rows = np.arange(len(weights.keys)) if rows is None else rows
-    squares = weights.accumulators[rows, WORD_SQUARES]
-    result, unstepped = squares == GUESSED_SQUARES, rows[squares == 0]
-    result[squares == 0] = start.has_left(weights, unstepped) & ~start.word_has_left(weights, unstepped)
+    result = ~weights.is_trained[rows]
+    result[result] = model._start.has_moved(weights.vectors[rows[result]])
     return result
 
 
@@ -123,10 +120,8 @@ def initialise(model: Word2Vec, *, given: np.ndarray | None = None) -> None:
     model._assumed_words, model._is_started, model._is_updated = 0, False, False
     model._source_worth = 0
     model._lengths_lost, model.random = False, np.random.RandomState(model.seed)
-    model._noise_factor = OBJECTIVES[settings.objective].noise_factor
-    model._has_rarity = has_room_for_rarity(settings) and given is None
-    model._start_axis = random_axis(model.random, settings.vector_size, model._has_rarity)
-    _store(model, _start(model).weights(list(model.wv.index_to_key), given))
+    model._start = Start.draw(settings, model.random)
+    store(model, model._start.weights(list(model.wv.index_to_key), settings, model.random, given))
     model.wv.vectors_lockf, model.wv.norms = np.ones(len(model.wv), np.float32), None
 
 
@@ -136,7 +131,7 @@ def require_weights(model: Word2Vec) -> None:
     if not model._row_keys or not len(model.wv):
         cause = f"min_count={model.min_count} left it empty" if model.corpus_total_words else "it has none"
         raise RuntimeError(f"you must first build vocabulary for this model: {cause}")
-    if getattr(model, "syn1neg", None) is None or model._normalisers is None or model._history is None:
+    if model._scalars is None or (model._reflection is None and vars(model).get("syn1neg") is None):
         raise RuntimeError("this model's word vectors (syn1neg) were removed, so only its wv can be used")
 
 
@@ -144,7 +139,7 @@ def follow_vocabulary(model: Word2Vec, *, move_locks: bool = False) -> None:
     """Give every word in `wv` its own rows: the ones that it had, or start values if it is new."""
     require_weights(model)
     wv, old = model.wv, _weights(model)
-    if len(old.word) != len(old.keys):
+    if isinstance(old.word, np.ndarray) and len(old.word) != len(old.keys):
         raise ValueError(f"syn1neg has {len(old.word)} rows for {len(old.keys)} words")
     if "sample_int" not in wv.expandos:  # `wv` was replaced
         set_subsampling(model)
@@ -155,7 +150,7 @@ def follow_vocabulary(model: Word2Vec, *, move_locks: bool = False) -> None:
     fitted_to_keys(wv).allocate_vecattrs()
     if (rows < 0).any():
         set_subsampling(model)
-    _store(model, _start(model).rearranged(old, list(wv.index_to_key)))
+    store(model, model._start.rearranged(old, list(wv.index_to_key), _settings(model), model.random))
     wv.vectors_lockf, wv.norms = moved_locks, None
 
 
@@ -171,22 +166,18 @@ def _moved_locks(values: np.ndarray, old_words: int, rows: np.ndarray, may_reord
     return np.where(rows < 0, np.float32(1), values[rows])
 
 
-def _start(model: Word2Vec) -> Start:
-    return Start(model._start_axis, _settings(model), model.random, model._has_rarity)
-
-
 def _weights(model: Word2Vec) -> Weights:
-    if model._before_run is None:  # an older model, whose run has taught it nothing so far
-        model._before_run = model._history[:, [CONTEXT_SQUARES]] * np.array([1, 0], np.float32)
-    arrays = model.wv.vectors, model.syn1neg, model._normalisers, model._history, model._before_run
-    return Weights(model._row_keys, *arrays, model._scaled, model._has_rarity)
-
-
-def _store(model: Word2Vec, weights: Weights) -> None:
-    model._row_keys, model.wv.vectors, model.syn1neg = weights.keys, weights.context, weights.word
-    model._normalisers, model._history, model._scaled = (
-        weights.normalisers,
-        weights.accumulators,
-        weights.scaled,
+    word = model._reflection or vars(model)["syn1neg"]
+    return Weights(
+        model._row_keys, model.wv.vectors, model._transform, word, model._scalars, model._has_rarity
     )
-    model._before_run = weights.before_run
+
+
+def store(model: Word2Vec, weights: Weights) -> None:
+    model._row_keys = weights.keys
+    model.wv.vectors = weights.vectors
+    model._transform = weights.transform
+    model._reflection = weights.word if weights.is_tied else None
+    vars(model)["syn1neg"] = None if weights.is_tied else weights.word
+    model._scalars = weights.scalars
+    model._has_rarity = weights.has_rarity

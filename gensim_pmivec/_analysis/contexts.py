@@ -6,7 +6,7 @@ This is an à la carte embedding (Khodak et al., 2018), whose matrix comes from 
 import numpy as np
 from scipy import sparse
 
-from gensim_pmivec._core.weights import row_lengths
+from gensim_pmivec._core.linalg import row_lengths
 
 REACH, SAMPLED_WORDS = 10, 32_768
 # A direction with less variance than this share of the mean is scaled as if it had that much.

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gensim_pmivec._analysis.contexts import REACH, ContextMap, context_ids, context_weights
-from gensim_pmivec._core.weights import Weights, unit
+from gensim_pmivec._core.linalg import unit
+from gensim_pmivec._core.weights import Weights
 from gensim_pmivec._core.words import WordStatistics
 from gensim_pmivec._text.batches import Batch
 
@@ -36,7 +37,7 @@ def infer(
         ContextMap(each, words.token_shares * is_known) for each in weights.trained_coordinates()
     )
     size, uses = len(of_words.mean), np.zeros(len(phrases), np.int64)
-    context, word = np.zeros((2, len(phrases), weights.context.shape[1]), np.float32)
+    context, word = np.zeros((2, len(phrases), weights.vectors.shape[1]), np.float32)
     for owners, near in _uses(batches, phrases):
         near = np.where((near < len(is_known)) & is_known.take(near, mode="clip"), near, -1)
         np.add.at(uses, owners, (near >= 0).any(axis=1))

@@ -1,9 +1,12 @@
 """Reading the model's probabilities: PMI, collocates and likely words."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import softmax
 
 from gensim_pmivec._core.state import ModelState
+from gensim_pmivec._core.weights import LOG_Z
 
 PAIRS_AT_A_TIME = 1 << 14
 # A collocate must be common enough that, at its PMI, the two words would meet this often,
@@ -12,34 +15,59 @@ LEAST_MEETINGS = 5
 LEAST_SHARE = 0.0005
 
 
+def offsets(state: ModelState) -> np.ndarray:
+    """For each word, what PMI takes from the energies of any pair that it is in."""
+    log_z = state.weights.scalars[:, LOG_Z]
+    return log_z if state.objective.models_pmi else log_z + np.log(state.words.token_shares)
+
+
 def pmi(state: ModelState, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """For pairs of rows, the mean of log p(i | k) - log p(i) over the two directions."""
-    weights, result = state.weights, np.zeros(len(left))
-    for rows, centres in [(left, right), (right, left)]:
-        result -= weights.normalisers[centres, 0]
-        for start in range(0, len(rows), PAIRS_AT_A_TIME):
-            part = slice(start, start + PAIRS_AT_A_TIME)
-            result[part] += np.einsum(
-                "ij,ij->i", weights.energy_vectors(rows[part]), weights.word[centres[part]]
-            )
-    if not state.objective.models_pmi:
-        result -= np.log(state.words.token_shares[left]) + np.log(state.words.token_shares[right])
+    by_word = offsets(state)
+    result = -by_word[left].astype(np.float64) - by_word[right]
+    for start in range(0, len(left), PAIRS_AT_A_TIME):
+        part = slice(start, start + PAIRS_AT_A_TIME)
+        (context, word), (other_context, other_word) = map(
+            state.weights.both_vectors, (left[part], right[part])
+        )
+        result[part] += np.einsum("ij,ij->i", context, other_word) + np.einsum(
+            "ij,ij->i", word, other_context
+        )
     return result / 2
+
+
+def collocate_scorer(state: ModelState, among: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """A function from some rows to their PMI with each of `among`, or -inf where that is no collocate."""
+    weights, window = state.weights, state.settings.window
+    by_word, is_trained = offsets(state).astype(np.float32), weights.is_trained
+    neighbours = state.words.kept_counts * (window + 1 if state.settings.shrink_windows else 2 * window)
+    log_least = np.log(np.minimum(LEAST_MEETINGS / neighbours, LEAST_SHARE)).astype(np.float32)
+    log_shares = np.log(state.words.token_shares[among]).astype(np.float32)
+    other_context, other_word = weights.both_vectors(among)
+
+    def score(rows: np.ndarray) -> np.ndarray:
+        context, word = weights.both_vectors(rows)
+        values = (word @ other_context.T + context @ other_word.T - by_word[rows, None] - by_word[among]) / 2
+        is_collocate = (
+            (values + log_shares >= log_least[rows, None]) & (values > 0) & (rows[:, None] != among)
+        )
+        return np.where(is_collocate & is_trained[rows, None] & is_trained[among], values, -np.inf)
+
+    return score
 
 
 def collocates(state: ModelState, row: int) -> tuple[np.ndarray, np.ndarray]:
     """The rows of a word's collocates, highest PMI first, and their PMI."""
-    rows, window = np.arange(len(state.weights.keys)), state.settings.window
-    values = pmi(state, np.full_like(rows, row), rows)
-    neighbours = state.words.kept_counts[row] * (window + 1 if state.settings.shrink_windows else 2 * window)
-    least = min(LEAST_MEETINGS / neighbours, LEAST_SHARE)
-    rows = rows[(values + np.log(state.words.token_shares) >= np.log(least)) & (values > 0) & (rows != row)]
+    every = np.arange(len(state.weights.keys))
+    blocks = np.array_split(every, len(every) // (8 * PAIRS_AT_A_TIME) + 1)
+    values = np.concatenate([collocate_scorer(state, among)(np.array([row]))[0] for among in blocks])
+    rows = np.flatnonzero(values > 0)
     rows = rows[np.argsort(-values[rows], kind="stable")]
     return rows, values[rows]
 
 
 def centre_probabilities(state: ModelState, context_rows: list[int], average: bool) -> np.ndarray:
     """Bayes' rule, with the evidence of the context words averaged or else added up."""
-    pull = state.weights.energy_vectors(context_rows).mean(axis=0)
-    evidence = state.weights.word @ pull - state.weights.normalisers[:, 0]
+    context = state.weights.context_vectors(context_rows).mean(axis=0)
+    evidence = state.weights.word_vectors() @ context - state.weights.scalars[:, LOG_Z]
     return softmax(np.log(state.words.token_shares) + evidence * (1 if average else len(context_rows)))

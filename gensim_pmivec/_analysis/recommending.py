@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from gensim_pmivec._analysis.ranking import MOST_QUERIES_AT_A_TIME, best_items, queries_at_a_time
+from gensim_pmivec._core.linalg import row_lengths, unit
 from gensim_pmivec._core.settings import check_number
-from gensim_pmivec._core.weights import row_lengths, unit
 from gensim_pmivec._warning import warn
 
 RECENT_ITEMS, AGE_POWER, RIDGE = 10, -1.1, 4.0

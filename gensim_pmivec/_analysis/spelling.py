@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
-from gensim_pmivec._core.weights import row_lengths
+from gensim_pmivec._core.linalg import row_lengths
 
 # The variances of a word's own part, and of the noise in a word that occurs once. An n-gram's is about 1.
 OWN_VARIANCE, NOISE_VARIANCE = 0.05, 5.0

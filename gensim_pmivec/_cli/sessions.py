@@ -129,7 +129,7 @@ def evaluate_sessions(
 
     Popularity and plain counts are scored beside the model, which is not saved.
     """
-    settings: dict[str, Any] = {"shuffle": True} | checked_options(options)
+    settings: dict[str, Any] = checked_options(options)
     training, test = evaluation.hold_out_last(events.open(text_files(tables, []), reader))
     model = PMIVec(iter(training), callbacks=[] if reader.quiet else [ProgressBar()], **settings)
     report = evaluation.next_item(model, test, training, topn=top, exclude_seen=not keep_seen)

@@ -14,10 +14,7 @@ COMMAND_SETTINGS = {name: setting for name, setting in SETTINGS.items() if not s
 def setting_options(command: Callable[..., None]) -> Callable[..., None]:
     """A setting that is not given arrives as None, so that a resumed run can keep its own."""
     for name, setting in reversed(COMMAND_SETTINGS.items()):
-        flag, default = (
-            name.replace("_", "-"),
-            name == "shuffle" or setting.default,
-        )
+        flag, default = name.replace("_", "-"), setting.default
         text = setting.text + ("" if default is None else f"  [default: {default}]")
         flags = f"--{flag}/--no-{flag}" if setting.kind is bool else f"--{flag}"
         option = click.option(flags, default=None, help=text, show_default=False, **_value_of(setting))

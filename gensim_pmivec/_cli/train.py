@@ -128,7 +128,6 @@ def train(
         checked_output(path, True, [str(start_from)])
     for name in filter(None, [output, checkpoint]):
         check_pickle_name(name)
-    settings.setdefault("shuffle", begun.shuffle if begun else True)
     recipe = earlier.recipe if earlier else None
 
     with ExitStack() as caches:
@@ -198,7 +197,6 @@ def _started(path: str, limit: int | None, settings: dict[str, Any]) -> PMIVec:
         model = PMIVec.start_from(path, limit=limit, **settings)
     except TypeError as error:  # the file holds something else
         raise ValueError(f"cannot start from {shown(path)}: {error}") from error
-    model.shuffle = settings.get("shuffle", model.shuffle or not model.train_count)
     return model
 
 

@@ -45,8 +45,6 @@ class View:
                     return model.subword_vectors(**self.subword_settings)
             except TypeError as error:  # the model's keys are not text
                 raise ValueError(str(error)) from error
-        if self.kind == "refined":
-            return model.refined_vectors()
         return model.word_vectors if self.kind == "word" else model.wv
 
 
@@ -66,7 +64,7 @@ def view_options(command: Callable[..., None]) -> Callable[..., None]:
     result: Callable[..., None] = with_view
     for name, (kind, text) in reversed(_SUBWORD_OPTIONS.items()):
         result = click.option(_flag(name), type=kind, metavar="N" if kind is int else "X", help=text)(result)
-    kinds = click.Choice(["context", "word", "refined", "subword"])
+    kinds = click.Choice(["context", "word", "subword"])
     text = "Which of the model's vectors to use. Subword vectors cover any word.  [default: context]"
     return click.option("--vectors", "kind", type=kinds, help=text)(result)
 

@@ -21,7 +21,6 @@ class Run:
     corpus: Fingerprint | None = None  # only a checkpointed run has one
     early_stopping: dict[str, list[float]] = field(default_factory=dict)  # each rule's held-out losses
     checksums: list[list[int]] = field(default_factory=list)  # of each pass: its words, and their order
-    centre: list[float] = field(default_factory=list)  # of the context vectors, when an update began
 
     @property
     def is_over(self) -> bool:

@@ -8,9 +8,9 @@ from typing import Any
 import joblib
 import numpy as np
 
-from gensim_pmivec._core.objective import OBJECTIVES
+from gensim_pmivec._core.objective import MOST_NEGATIVES, OBJECTIVES
 
-HUGE, MOST_NEGATIVES = 10**18, 10_000
+HUGE = 10**18
 
 
 def usable_cores() -> int:
@@ -56,8 +56,11 @@ class Setting:
         if self.limits:
             check_number(name, value, *self.limits, whole=self.kind is int and not self.any_number)
             return value if self.any_number else self.kind(value)
+        if self.kind is bool and not isinstance(value, str):
+            return bool(value)
         if self.choices:
-            raise ValueError(f"{name} must be {' or '.join(map(repr, self.choices))}, not {value!r}")
+            allowed = (True, False, *self.choices) if self.kind is bool else self.choices
+            raise ValueError(f"{name} must be {' or '.join(map(repr, allowed))}, not {value!r}")
         return bool(value) if self.kind is bool else value
 
 
@@ -93,7 +96,7 @@ class Settings:
         5, int, "The weight of noise beside that of the text.", (1, MOST_NEGATIVES), spark_name="negative"
     )
     shared_negatives: int = _declare(
-        24, int, "Noise words drawn for each 16 centre words.", (2, 1024), spark_name="sharedNegatives"
+        32, int, "Noise words drawn for each 64 words of text.", (2, 1024), spark_name="sharedNegatives"
     )
     ns_exponent: float = _declare(
         0.75, float, "The power of a word's count in the noise.", (-10, 10), spark_name="nsExponent"
@@ -110,7 +113,7 @@ class Settings:
     init_angle: float = _declare(
         30.0,
         float,
-        "The widest angle between start vectors, in degrees.",
+        "The widest angle between start vectors under the paper's objective, in degrees.",
         (0.01, 180),
         spark_name="initAngle",
     )
@@ -120,7 +123,9 @@ class Settings:
         None, int, "The number of threads.  [default: all cores]", (1, 1024), may_change_on_resume=True
     )
     deterministic: bool = _declare(False, bool, "Give the same vectors from any number of workers.")
-    shuffle: bool = _declare(False, bool, "Train on the sentences in a new random order in each epoch.")
+    shuffle: bool | str = _declare(
+        "auto", bool, "Train on the sentences in a new random order in each epoch.", choices=("auto",)
+    )
     cache_corpus: bool = _declare(
         True,
         bool,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gensim_pmivec._core.weights import unit
+from gensim_pmivec._core.linalg import unit
 
 SAMPLED_WORDS, SAMPLED_TOKENS, MOST_AXES = 10_000, 100_000, 100
 FULL_FLATNESS = 0.7  # of well-trained vectors

@@ -1,108 +1,117 @@
-"""The weights' start values: a narrow cone of vectors around one axis."""
+"""The weights' start values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from gensim_pmivec._core.linalg import row_lengths
 from gensim_pmivec._core.objective import OBJECTIVES
 from gensim_pmivec._core.parallel import for_row_blocks
+from gensim_pmivec._core.postprocessing import SCALE, Transform
 from gensim_pmivec._core.settings import Settings
 from gensim_pmivec._core.step_rule import PRETRAINED_SQUARES
-from gensim_pmivec._core.weights import CONTEXT_SQUARES, WORD_SQUARES, Weights, row_lengths
+from gensim_pmivec._core.weights import CONTEXT_SQUARES, LOG_Z, Reflection, Weights
 
-CONTEXT_LENGTH = 0.5
+ROOT_LENGTH = 0.5  # |O|, so X = |O| O starts at its square
 LEAST_SIZE_FOR_RARITY = 32  # fewer dimensions cannot spare one
 
 
-def has_room_for_rarity(settings: Settings) -> bool:
-    return OBJECTIVES[settings.objective].models_pmi and settings.vector_size >= LEAST_SIZE_FOR_RARITY
-
-
-def random_axis(random: np.random.RandomState, vector_size: int, has_rarity: bool) -> np.ndarray:
-    axis = random.standard_normal(vector_size)
-    axis[-1] *= not has_rarity
-    return (axis / np.linalg.norm(axis)).astype(np.float32)
+def reflected_axes(size: int) -> int:
+    """About as many as an untied model learns on text: 16 of 100, and 78 of 300. The kernel needs it even."""
+    return 2 * round(size * float(np.interp(size, [100, 300], [0.16, 0.26])) / 2)
 
 
 @dataclass(frozen=True)
 class Start:
-    axis: np.ndarray
-    settings: Settings
-    random: np.random.RandomState
-    has_rarity: bool
+    """A tied model's rows start in any direction, and the paper's in a narrow cone around one axis."""
 
-    def weights(self, keys: list[Any], context: np.ndarray | None = None) -> Weights:
-        word, scaled = self._in_cone(len(keys)), OBJECTIVES[self.settings.objective].models_pmi
-        normalisers = np.full((len(keys), 2), self._normalisers(len(keys)), np.float32)
-        accumulators = np.zeros((len(keys), 3), np.float32)
-        context = self._contexts(len(keys), scaled) if context is None else context
-        before = np.zeros((len(keys), 2), np.float32)
-        return Weights(keys, context, word, normalisers, accumulators, before, scaled, self.has_rarity)
+    length: float  # of a vector in `wv`
+    axis: np.ndarray | None = None
 
-    def rearranged(self, old: Weights, keys: list[Any]) -> Weights:
+    @classmethod
+    def draw(cls, settings: Settings, random: np.random.RandomState) -> "Start":
+        if OBJECTIVES[settings.objective].models_pmi:
+            return cls(ROOT_LENGTH**2 / SCALE)
+        axis = random.standard_normal(settings.vector_size)
+        return cls(ROOT_LENGTH, (axis / np.linalg.norm(axis)).astype(np.float32))
+
+    def weights(
+        self,
+        keys: list[Any],
+        settings: Settings,
+        random: np.random.RandomState,
+        given: np.ndarray | None = None,
+    ) -> Weights:
+        """Vectors that are `given` are taken over, and have all their coordinates trained."""
+        size, count = settings.vector_size, len(keys)
+        has_rarity = self.axis is None and size >= LEAST_SIZE_FOR_RARITY and given is None
+        vectors = self._rows(count, self.length, has_rarity, settings, random) if given is None else given
+        scalars = self._scalars(count, count, settings)
+        if self.axis is None:
+            return Weights(
+                keys, vectors, Transform(SCALE), Reflection(reflected_axes(size)), scalars, has_rarity
+            )
+        word = self._rows(count, 1, False, settings, random)
+        return Weights(keys, vectors, Transform(power=0.5), word, scalars, has_rarity)
+
+    def rearranged(
+        self, old: Weights, keys: list[Any], settings: Settings, random: np.random.RandomState
+    ) -> Weights:
         """Weights for `keys`: the old ones, or start values for a new word.
 
-        `old.context` is in the order of `keys` already, since gensim moves it, but may lack the last rows.
+        `old.vectors` is in the order of `keys` already, since gensim moves it, but may lack the last rows.
         """
-        rows, context = old.rows_of(keys), old.context
-        arrays = old.word, old.normalisers, old.accumulators, old.before_run
-        word, normalisers, accumulators, before = (np.asarray(array)[rows] for array in arrays)
-        is_new = rows < 0
-        word[is_new], normalisers[is_new] = self._in_cone(is_new.sum()), self._normalisers(len(keys))
-        accumulators[is_new] = before[is_new] = 0
-        if len(context) < len(keys):
-            context = np.vstack([context, self._contexts(len(keys) - len(context), old.scaled)])
-        return Weights(keys, context, word, normalisers, accumulators, before, old.scaled, old.has_rarity)
+        rows, vectors, word = old.rows_of(keys), old.vectors, old.word
+        is_new, scalars = rows < 0, np.asarray(old.scalars)[rows]
+        scalars[is_new] = self._scalars(1, len(keys), settings)
+        if isinstance(word, np.ndarray):
+            word = np.asarray(word)[rows]
+            word[is_new] = self._rows(is_new.sum(), 1, old.has_rarity, settings, random)
+        if lacking := max(len(keys) - len(vectors), 0):
+            vectors = np.vstack([vectors, self._rows(lacking, self.length, old.has_rarity, settings, random)])
+        return replace(old, keys=keys, vectors=vectors, word=word, scalars=scalars)
 
-    def has_left(self, weights: Weights, rows: Any = slice(None)) -> np.ndarray:
-        """For each context vector, whether it has left its start."""
-        return abs(row_lengths(weights.context[rows]) - _context_length(weights.scaled)) > 1e-4
-
-    def word_has_left(self, weights: Weights, rows: Any = slice(None)) -> np.ndarray:
-        return abs(np.einsum("ij,j->i", weights.word[rows], self.axis) - np.cos(self._tilt)) > 1e-4
+    def has_moved(self, vectors: np.ndarray) -> np.ndarray:
+        """For each of these rows of `wv`, whether it has left its start value."""
+        return abs(row_lengths(vectors) - self.length) > 1e-4
 
     def mark_imported(self, weights: Weights) -> None:
         """A vector that has taken no step, and yet is not at its start, was trained elsewhere."""
-        for column, has_left in (CONTEXT_SQUARES, self.has_left), (WORD_SQUARES, self.word_has_left):
-            unstepped = weights.accumulators[:, column] == 0
-            rows = slice(None) if unstepped.mean() > 0.1 else unstepped  # picking rows copies them
-            unstepped[rows] &= has_left(weights, rows)
-            weights.accumulators[unstepped, column] = PRETRAINED_SQUARES
+        unstepped = weights.scalars[:, CONTEXT_SQUARES] == 0
+        rows = slice(None) if unstepped.mean() > 0.1 else unstepped  # picking rows copies them
+        unstepped[rows] &= self.has_moved(weights.vectors[rows])
+        weights.scalars[unstepped, CONTEXT_SQUARES] = PRETRAINED_SQUARES
 
-    @property
-    def _tilt(self) -> float:
-        return np.radians(self.settings.init_angle / 2)
-
-    def _in_cone(self, count: int, length: float = 1) -> np.ndarray:
-        """The axis, tilted in a random direction for each row."""
-        seed, rows = (
-            self.random.randint(2**32, dtype=np.uint32),
-            np.empty((count, len(self.axis)), np.float32),
-        )
+    def _rows(
+        self, count: int, length: float, has_rarity: bool, settings: Settings, random: np.random.RandomState
+    ) -> np.ndarray:
+        seed = random.randint(2**32, dtype=np.uint32)
+        rows = np.empty((count, settings.vector_size), np.float32)
+        tilt = np.pi / 2 if self.axis is None else np.radians(settings.init_angle / 2)
 
         def fill(part: slice) -> None:
             block = np.random.default_rng([seed, part.start]).random(out=rows[part], dtype=np.float32)
             block -= 0.5
-            block[:, -1] *= not self.has_rarity
+            block[:, -1] *= not has_rarity
             # In few dimensions a draw may lie near the axis, where rounding spoils the first projection.
-            for _ in range(2 if len(self.axis) < 16 else 1):
-                block -= np.einsum("ij,j->i", block, self.axis)[:, None] * self.axis
-                block *= (
-                    np.float32(length * np.sin(self._tilt)) / np.maximum(row_lengths(block), 1e-30)[:, None]
-                )
-            block += np.float32(length * np.cos(self._tilt)) * self.axis
+            for _ in range(2 if settings.vector_size < 16 else 1):
+                if self.axis is not None:
+                    block -= np.einsum("ij,j->i", block, self.axis)[:, None] * self.axis
+                block *= np.float32(length * np.sin(tilt)) / np.maximum(row_lengths(block), 1e-30)[:, None]
+            if self.axis is not None:
+                block += np.float32(length * np.cos(tilt)) * self.axis
 
-        for_row_blocks(fill, *rows.shape, self.settings.workers)
+        for_row_blocks(fill, *rows.shape, settings.workers)
         return rows
 
-    def _contexts(self, count: int, scaled: bool) -> np.ndarray:
-        return self._in_cone(count, _context_length(scaled))
-
-    def _normalisers(self, vocabulary_size: int) -> tuple[float, float]:
-        energy = (CONTEXT_LENGTH * np.cos(self._tilt)) ** 2
-        return OBJECTIVES[self.settings.objective].normalisers(energy, vocabulary_size)
-
-
-def _context_length(scaled: bool) -> float:
-    return CONTEXT_LENGTH**2 if scaled else CONTEXT_LENGTH
+    def _scalars(self, count: int, vocabulary_size: int, settings: Settings) -> np.ndarray:
+        """With the normalisers that make the probabilities add up to 1."""
+        scalars = np.zeros((count, 4), np.float32)
+        if self.axis is not None:
+            energy, log_size = (
+                (ROOT_LENGTH * np.cos(np.radians(settings.init_angle / 2))) ** 2,
+                np.log(vocabulary_size),
+            )
+            scalars[:, LOG_Z:] = energy + log_size, 4 * energy + 2 * log_size
+        return scalars

@@ -1,45 +1,54 @@
-"""How far a vector moves for a given gradient g: AdaGrad, with one sum for each vector.
+"""How far a row moves for a gradient g: AdaGrad, with one sum for each row.
 
-    step = alpha * rate * g / sqrt(start + the sum of all its |g|^2 so far)
+    step = alpha * rate * g / sqrt(initial squares + the sum of all its |g|^2 so far)
 
-No rate follows from counts, so the rule fits any kind of data. The large starting sum keeps a rare
-word's few gradients from all being blown up to one length.
+No rate follows from counts, so the rule fits any kind of data.
 """
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from gensim_pmivec._core.words import WordStatistics, scarcity
 
-# The sum that stands for a vector that is trained but can still learn.
-PRETRAINED_SQUARES = 1e6
-# The one that marks a vector as a guess, which no text has trained yet.
-GUESSED_SQUARES = 2.0**-60
-LEAST_PACE = 0.25
+# A large initial sum keeps a rare word's few gradients from all being blown up to one length.
+INITIAL_SQUARES = 1e4
+# The sum of a vector that is trained but can still learn, and that of one which is only a start value.
+PRETRAINED_SQUARES, GUESSED_SQUARES = 1e6, 1.0
+# A word that has n contexts while its row is stale gets (this n)^2 more initial squares.
+STALE_GRADIENT = 30
+LEAST_RATE_SCALE = 0.25
 
 
 @dataclass(frozen=True)
 class StepRule:
     context_rate: float
+    normaliser_rate: float
     longest_step: float
-    decay: float = 0  # the pull of a context vector towards 0, for each time that it is a context
-    word_rate: float = 170
-    normaliser_rate: float = 60  # it shares the word vector's sum
-    start: float = 1e4
+    word_rate: float = 0  # of I, if it has a row of its own
+    centre_weight: float = 1  # of the gradient by I, if it is added to that of X
+    decay: float = 0  # the pull of X towards 0, for each time that it is a context
 
 
-def step_rule(scaled: bool, words: WordStatistics, pair_weight: float) -> StepRule:
-    if not scaled:
-        return StepRule(context_rate=300, longest_step=0.5)
-    loss_weight = (1 + pair_weight) / 2  # the decay keeps its proportion to the loss
+PAPER_RULE = StepRule(context_rate=300, normaliser_rate=60, longest_step=0.5, word_rate=170)
+
+
+def tied_rule(words: WordStatistics) -> StepRule:
     # Decay keeps vectors from fitting noise, of which a large corpus has less.
-    decay = 0.016 * scarcity(words.corpus_size) * loss_weight
-    # A small update is like the end of a long run. It slows old words, but not a new word's first steps.
-    pace = max(words.new_share**0.25, LEAST_PACE)
-    return StepRule(
-        context_rate=620 * pace,
-        word_rate=130 * pace,
-        normaliser_rate=StepRule.normaliser_rate * pace,
-        start=StepRule.start * pace**2,
-        longest_step=1.5,
-        decay=decay,
-    )
+    decay = 0.016 * scarcity(words.corpus_size) + 0.001
+    scale = rate_scale(words)
+    return StepRule(850 * scale, 68 * scale, longest_step=1.5, centre_weight=0.45, decay=decay)
+
+
+def rate_scale(words: WordStatistics) -> float:
+    """A small update is like the end of a long run, so its rates are lower."""
+    return max(words.new_share**0.25, LEAST_RATE_SCALE)
+
+
+def initial_squares(words: WordStatistics, scale: float, stale_contexts: float) -> np.ndarray:
+    """With the rates, they leave a new word's first steps as they are at any `scale`.
+
+    `stale_contexts` are the contexts whose steps are found at once. The steps of a word that is many of them
+    add up, and would overshoot.
+    """
+    return scale**2 * (INITIAL_SQUARES + (STALE_GRADIENT * stale_contexts * words.token_shares) ** 2)

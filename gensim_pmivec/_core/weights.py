@@ -7,59 +7,74 @@ from typing import Any
 
 import numpy as np
 
-from gensim_pmivec._core.step_rule import PRETRAINED_SQUARES
+from gensim_pmivec._core.linalg import row_lengths, unit
+from gensim_pmivec._core.postprocessing import Transform
 
-# The columns of `Weights.accumulators`: AdaGrad's two sums, and 1 if this run's text has held the word.
-CONTEXT_SQUARES, WORD_SQUARES, MET = range(3)
-
-
-def row_lengths(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+# The columns of `Weights.scalars`. The first two are AdaGrad's sums. A tied model has no use for the second,
+# and sums the weights of a word's contexts there. So in any model it is 0 until text has trained the word.
+CONTEXT_SQUARES, WORD_SQUARES, LOG_Z, PAIR_LOG_Z = range(4)
 
 
-def unscaled(energy_vectors: np.ndarray) -> np.ndarray:
-    """O, from |O| O."""
-    return energy_vectors / np.sqrt(np.maximum(row_lengths(energy_vectors), 1e-30))[:, None]
+@dataclass(frozen=True)
+class Reflection:
+    """S, in the word vector I = S X / |X| of a tied model. It negates the first `count` of `axes`."""
+
+    count: int
+    axes: np.ndarray | None = None  # as columns; None for the coordinate axes
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        if self.axes is None:
+            return rows * np.where(np.arange(rows.shape[1]) < self.count, np.float32(-1), np.float32(1))
+        negated = self.axes[:, : self.count]
+        return rows - 2 * (rows @ negated) @ negated.T
 
 
 @dataclass(frozen=True)
 class Weights:
     keys: list[Any]
-    context: np.ndarray  # O, or |O| O if `scaled`
-    word: np.ndarray  # I, of length 1
-    normalisers: np.ndarray  # log Z and log Z'
-    accumulators: np.ndarray
-    before_run: np.ndarray  # each context vector's AdaGrad sum and length when this run began
-    scaled: bool
-    has_rarity: bool  # the last coordinate of `context` is not trained, but says how rare the word is
+    vectors: np.ndarray  # those of `wv`
+    transform: Transform  # from X = |O| O to `vectors`
+    word: np.ndarray | Reflection  # I, of length 1, or how it follows from X
+    scalars: np.ndarray
+    has_rarity: bool  # the last coordinate is not trained, but says how rare the word is
 
-    def energy_vectors(self, rows: Any) -> np.ndarray:
-        """|O| O, whose dot product with a word vector is the energy."""
-        vectors = self.context[rows]
-        return vectors if self.scaled else vectors * row_lengths(vectors)[:, None]
+    @property
+    def is_tied(self) -> bool:
+        return isinstance(self.word, Reflection)
+
+    @property
+    def is_trained(self) -> np.ndarray:
+        """For each word, whether text has trained it."""
+        return self.scalars[:, WORD_SQUARES] > 0
+
+    @property
+    def trained_size(self) -> int:
+        return self.vectors.shape[1] - self.has_rarity
+
+    def context_vectors(self, rows: Any = slice(None)) -> np.ndarray:
+        """X, whose dot product with a word vector is the energy."""
+        return self.transform.inverse(self.vectors[rows])
+
+    def word_vectors(self, rows: Any = slice(None)) -> np.ndarray:
+        if isinstance(self.word, Reflection):
+            return self.word(unit(self.context_vectors(rows)))
+        return self.word[rows]
+
+    def both_vectors(self, rows: Any = slice(None)) -> tuple[np.ndarray, np.ndarray]:
+        """X and I, for the price of one."""
+        context = self.context_vectors(rows)
+        return context, self.word(unit(context)) if isinstance(self.word, Reflection) else self.word[rows]
 
     def trained_coordinates(self) -> tuple[np.ndarray, np.ndarray]:
-        """Views of `context` and `word`, without any coordinate for rarity."""
-        columns = slice(-1 if self.has_rarity else None)
-        return self.context[:, columns], self.word[:, columns]
+        """`vectors` and the word vectors, without any coordinate for rarity."""
+        return self.vectors[:, : self.trained_size], self.word_vectors()[:, : self.trained_size]
 
     def is_normalised(self) -> bool:
-        """Whether the trained context vectors were scaled to length 1, judging by a sample."""
-        trained = np.flatnonzero(self.accumulators[:, CONTEXT_SQUARES])
-        rows = trained if len(trained) else np.arange(len(self.context))
-        lengths = row_lengths(np.asarray(self.context[rows[:: len(rows) // 100 + 1]], np.float32))
+        """Whether the trained vectors were scaled to length 1, judging by a sample."""
+        trained = np.flatnonzero(self.scalars[:, CONTEXT_SQUARES])
+        rows = trained if len(trained) else np.arange(len(self.vectors))
+        lengths = row_lengths(np.asarray(self.vectors[rows[:: len(rows) // 100 + 1]], np.float32))
         return bool(2 * np.count_nonzero(abs(lengths - 1) < 1e-5) > np.count_nonzero(lengths > 0))
-
-    def centre(self, shares: np.ndarray) -> np.ndarray:
-        """The weighted mean of the context vectors' trained coordinates."""
-        return np.einsum("i,ij->j", shares.astype(np.float32), self.trained_coordinates()[0])
-
-    def begin_run(self) -> None:
-        """However long a vector has been trained, new text can still move it."""
-        np.minimum(self.accumulators, PRETRAINED_SQUARES, out=self.accumulators)
-        self.accumulators[:, MET] = 0
-        self.before_run[:, 0] = self.accumulators[:, CONTEXT_SQUARES]
-        self.before_run[:, 1] = row_lengths(self.trained_coordinates()[0])
 
     @cached_property
     def rows(self) -> dict[Any, int]:
@@ -76,23 +91,15 @@ class Weights:
             array = np.require(array, np.float32, ["C", "ALIGNED", "WRITEABLE"])
             if array.shape != (shape := (len(self.keys), columns)):
                 raise ValueError(f"{name} must have the shape {shape}, not {array.shape}")
-            if not np.isfinite(row_lengths(array)).all():
+            if not np.isfinite(row_lengths(array) if columns == vector_size else array).all():
                 raise ValueError(f"{name} holds values that are NaN, infinite or far too large")
             return array
 
-        context = checked(self.context, "wv.vectors", vector_size)
-        word = checked(self.word, "syn1neg", vector_size)
-        word = word.copy() if np.may_share_memory(context, word) else word
-        normalisers = checked(self.normalisers, "the normalisers", 2)
-        accumulators = np.require(self.accumulators, np.float32, ["C", "ALIGNED", "WRITEABLE"])
-        return replace(
-            self,
-            context=context,
-            word=word,
-            normalisers=normalisers,
-            accumulators=accumulators,
-            before_run=np.array(self.before_run, np.float32),
-        )
+        vectors, word = checked(self.vectors, "wv.vectors", vector_size), self.word
+        if isinstance(word, np.ndarray):
+            word = checked(word, "syn1neg", vector_size)
+            word = word.copy() if np.may_share_memory(vectors, word) else word
+        return replace(self, vectors=vectors, word=word, scalars=checked(self.scalars, "the normalisers", 4))
 
 
 def return_to_sphere(vectors: np.ndarray) -> None:
@@ -100,9 +107,3 @@ def return_to_sphere(vectors: np.ndarray) -> None:
     lengths = row_lengths(vectors)
     off = np.flatnonzero((abs(lengths - 1) > 1e-5) & (lengths > 0))
     vectors[off] /= lengths[off, None]
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Along the last axis. Zeros stay so."""
-    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
-    return vectors / np.maximum(lengths, np.float32(1e-20))[..., None]

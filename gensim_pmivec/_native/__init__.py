@@ -1,1 +1,1 @@
-"""The training routine in C, behind its Cython door."""
+"""The training routine in C, behind its Cython interface."""

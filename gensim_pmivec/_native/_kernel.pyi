@@ -4,10 +4,10 @@ from numpy import ndarray
 
 MAX_VECTOR_SIZE: int
 MAX_WINDOW: int
-MAX_NEGATIVE: int
-MAX_SHARED_NEGATIVES: int
 MAX_BATCH_WORDS: int
-MOST_STREAMS: int
+MAX_SHARED_NEGATIVES: int
+MAX_ROUND_TILES: int
+TILE_TOKENS: int
 PAIR_NEGATIVE: int
 
 def runnable_builds() -> tuple[str, ...]: ...
@@ -18,50 +18,48 @@ class Kernel:
         self,
         *,
         context: ndarray,
-        word: ndarray,
-        normalisers: ndarray,
-        accumulators: ndarray,
-        terms: ndarray,
+        word: ndarray | None,
+        scalars: ndarray,
+        constants: ndarray,
         noise: ndarray,
         keep: ndarray,
+        means: ndarray,
+        reflected: int,
+        scale: float,
         window: int,
         shrink_windows: bool,
-        negative: int,
         shared_negatives: int,
+        adjacent_weight: float,
         pair_weight: float,
         pair_energy: float,
-        adjacent_weight: float,
-        scaled: bool,
+        pair_share: float,
+        negative: float,
+        mean_rate: float,
         rule: dict[str, float],
         build: str,
         learn: bool,
-        hot_words: int = 0,
     ) -> None: ...
     def stop(self) -> None: ...
 
-class Worker:
-    def __init__(self, kernel: Kernel, seed: int, measure_every: int = 1) -> None: ...
-    def train(self, ids: ndarray, ends: ndarray, start_alpha: float, end_alpha: float) -> dict[str, Any]: ...
-    def begin(self, ids: ndarray, ends: ndarray, start_alpha: float, end_alpha: float) -> None: ...
-    def take_turn(self, turns: int = 1) -> dict[str, Any] | None: ...
-    def join(self, batch: SharedBatch) -> None: ...
-    def draws(
-        self, ids: ndarray, ends: ndarray, start_alpha: float, end_alpha: float
-    ) -> list[dict[str, Any]]: ...
+class Stream:
+    def __init__(self, kernel: Kernel, round_tiles: int = 1) -> None: ...
 
-class Dealer:
-    def __init__(self, kernel: Kernel, seed: int) -> None: ...
-
-class SharedBatch:
+class Job:
     def __init__(
         self,
-        dealer: Dealer,
+        kernel: Kernel,
         ids: ndarray,
         ends: ndarray,
+        seed: int,
         start_alpha: float,
         end_alpha: float,
-        streams: int,
-        parts: int,
+        measure_every: int = 1,
+        round_tiles: int = 1,
+        parts: int = 1,
     ) -> None: ...
     def outcome(self) -> dict[str, Any]: ...
-    def draws(self) -> list[list[dict[str, Any]]]: ...
+    def draws(self) -> tuple[ndarray, ndarray, ndarray, list[dict[str, Any]]]: ...
+
+class Worker:
+    def __init__(self, kernel: Kernel) -> None: ...
+    def train(self, job: Job, stream: Stream) -> None: ...

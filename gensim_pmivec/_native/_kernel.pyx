@@ -1,98 +1,75 @@
-"""The one door into the native training routine. Everything that passes it is checked here."""
+"""The interface to the native training routine. Everything that passes it is checked here."""
 
-from libc.math cimport log
-from libc.stdint cimport UINT64_MAX, int16_t, int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 import numpy as np
 
 
-cdef extern from "tile/synchronous.h" nogil:
+cdef extern from "kernel/train.h" nogil:
     enum:
-        LANES, MAX_HOT, MAX_NOISE, MAX_STREAMS, NOISE_PAIRS, PORTABLE, AVX2, AVX512
+        TOKENS, MAX_HALO, MAX_NOISE, MAX_REACH, MAX_ROUND, NOISE_PAIRS, PORTABLE, AVX2, AVX512
     ctypedef struct StepRule:
-        float context_rate, word_rate, normaliser_rate, start, longest_step, decay
-    ctypedef struct Accumulators:
+        float context_rate, word_rate, normaliser_rate, longest_step, decay, centre_weight
+    ctypedef struct Scalars:
         pass
-    ctypedef struct WordTerms:
+    ctypedef struct Constants:
         pass
     ctypedef struct NoiseColumn:
         pass
     ctypedef struct Model:
-        float *context
-        float *word
-        float *normalisers
-        Accumulators *accumulators
-        const WordTerms *terms
+        float *rows[2]
+        Scalars *scalars
+        const Constants *constants
         const NoiseColumn *noise
         const uint32_t *keep
         uint32_t words
-        int dims, window, shrink_windows, negative, noise_rows, scaled, hot_words
-        float pair_weight, pair_energy, adjacent_weight, pair_shift
+        int dims, reflected, window, shrink_windows, noise_rows
+        float scale, adjacent_weight, pair_weight, pair_energy, pair_share, pair_odds, mean_rate
         StepRule rule
     ctypedef struct Tile:
-        int lanes, rows
-        float alpha
-        int32_t *centre
-        int32_t *word
-        int16_t *next
-        float *lane_sentence
-        float *lane_context
-        float *position
-        float *sentence
-        float *pair_scale
-    ctypedef struct Planner:
+        int count, reach, gap
+        float pair_weight, alpha
+        int32_t *noise
+    ctypedef struct Plan:
         const Model *model
-        int32_t *words
-        int32_t *ends
-        int32_t *shuffled
-        int32_t stop
+        uint64_t seed, checksum
         float start_alpha, end_alpha
+        int32_t *words
+        int32_t *spare
+        float *sentences
+        float *strides
+        int32_t kept, count, known
     ctypedef struct Outcome:
         double loss, contexts, late_steps, cut_steps
-    ctypedef struct Progress:
-        pass
     ctypedef struct Build:
-        pass
-    ctypedef struct Trainer:
-        const Build *build
-        void *tile_scratch
-        void *step_scratch
-        const uint8_t *stop
-        int measure_every
-    ctypedef struct SyncBatch:
-        Planner streams[MAX_STREAMS]
-        Outcome outcomes[MAX_STREAMS]
-        int stream_count, parts
-        Tile *tiles
-        float *gradients
-    const Build *tile_build(int)
-    size_t tile_scratch_bytes(const Model *)
-    size_t step_scratch_bytes(const Model *, int)
-    size_t gradient_bytes(const Model *)
-    size_t held_bytes(const Model *)
-    void seed_planner(Planner *, uint64_t)
-    int32_t plan_batch(Planner *, const int32_t *, const int32_t *, int32_t)
-    int plan_tile(Planner *, Tile *)
-    void deal_batch(Planner *, Planner *, int)
-    void begin_batch(Planner *, float *, Progress *)
-    int take_turns(const Trainer *, Planner *, float *, Progress *, Outcome *, uint64_t)
-    void join_synchronous(SyncBatch *, const Trainer *)
+        size_t (*scratch_bytes)(const Model *)
+    ctypedef struct CJob "Job":
+        Plan plan
+        int round_tiles, parts, learn, measure_every
+        Outcome outcomes[MAX_ROUND]
+    const Build *kernel_build(int)
+    size_t steps_bytes(const Model *)
+    size_t stride_of(const Model *)
+    int plan_batch(Plan *, const int32_t *, int32_t, const int32_t *, int32_t)
+    int32_t tiles_in(const Plan *)
+    void plan_tile(const Plan *, int32_t, Tile *)
+    void train_job(CJob *, const Build *, void *, float *, void *, const uint8_t *)
 
 
 MAX_VECTOR_SIZE = 16_384
 MAX_WINDOW = 100_000_000
-MAX_NEGATIVE = 10_000
-MAX_SHARED_NEGATIVES = MAX_NOISE
 MAX_BATCH_WORDS = 1_000_000_000
-MOST_STREAMS = MAX_STREAMS
+MAX_SHARED_NEGATIVES = MAX_NOISE
+MAX_ROUND_TILES = MAX_ROUND
+TILE_TOKENS = TOKENS
 PAIR_NEGATIVE = NOISE_PAIRS
 
 cdef dict BUILDS = {"avx512": AVX512, "avx2": AVX2, "portable": PORTABLE}
 
 
 def runnable_builds():
-    """The builds of the tile that this processor can run, fastest first."""
-    return tuple([name for name, number in BUILDS.items() if tile_build(number) != NULL])
+    """The builds of the kernel that this processor can run, fastest first."""
+    return tuple([name for name, number in BUILDS.items() if kernel_build(number) != NULL])
 
 
 cdef require(bint condition, str complaint):
@@ -124,78 +101,83 @@ def alias_table(const double[::1] probabilities not None):
 
 
 cdef class Kernel:
-    """A model's arrays and settings, shared by the threads that train it."""
+    """A model's arrays and settings, shared by the threads that train it. `word` is None if it is tied."""
 
     cdef Model model
     cdef const Build *build
     cdef bint learn
     cdef uint8_t stopped
     cdef list borrowed
+    cdef object means
 
     def __cinit__(
         self,
         *,
         const float[:, ::1] context not None,
-        const float[:, ::1] word not None,
-        const float[:, ::1] normalisers not None,
-        const float[:, ::1] accumulators not None,
-        const float[:, ::1] terms not None,
+        const float[:, ::1] word,
+        const float[:, ::1] scalars not None,
+        const float[:, ::1] constants not None,
         const uint32_t[:, ::1] noise not None,
         const uint32_t[::1] keep not None,
+        const float[:, ::1] means not None,
+        int reflected,
+        float scale,
         int window,
         bint shrink_windows,
-        int negative,
         int shared_negatives,
+        float adjacent_weight,
         float pair_weight,
         float pair_energy,
-        float adjacent_weight,
-        bint scaled,
+        float pair_share,
+        float negative,
+        float mean_rate,
         StepRule rule,
         str build,
         bint learn,
-        int hot_words=0,
     ):
         cdef Py_ssize_t words = context.shape[0], dims = context.shape[1]
+        cdef bint tied = word is None
         require(0 < words < 2147483648 and 2 <= dims <= MAX_VECTOR_SIZE, "the vectors' shape is out of range")
-        self.borrowed = [context, word, normalisers, accumulators, terms, noise, keep]
-        shapes = [np.shape(array) for array in self.borrowed[1:]]
+        self.borrowed = [context, context if tied else word, scalars, constants, noise, keep, means]
         require(
-            shapes == [(words, dims), (words, 2), (words, 3), (words, 2), (words, 2), (words,)],
+            [np.shape(array) for array in self.borrowed[1:]]
+            == [(words, dims), (words, 4), (words, 4), (words, 2), (words,), (1 if tied else 2, dims)],
             "the arrays' shapes do not agree",
         )
         require(np.asarray(noise)[:, 1].max() < words, "the noise table names a word that is not there")
         require(
-            1 <= window <= MAX_WINDOW and 1 <= negative <= MAX_NEGATIVE and 2 <= shared_negatives <= MAX_NOISE,
-            "window, negative or shared_negatives is out of range",
+            1 <= window <= MAX_WINDOW and 2 <= shared_negatives <= MAX_NOISE and 1 <= adjacent_weight <= 100,
+            "window, shared_negatives or adjacent_weight is out of range",
         )
+        require(0 <= reflected <= (dims if tied else 0) and reflected % 2 == 0, "reflected is out of range")
+        require(scale > 0 or (scale == 0 and not tied), "a tied model needs a positive scale")
         require(build in runnable_builds(), "this processor cannot run that build")
-        writable = [array.base.flags.writeable for array in self.borrowed[:4]]
+        writable = [array.base.flags.writeable for array in self.borrowed[:3]]
         require(all(writable) or not learn, "the weights are read-only")
 
-        self.build = tile_build(BUILDS[build])
+        self.build = kernel_build(BUILDS[build])
         self.learn = learn
-        self.model = Model(
-            context=<float *>&context[0, 0],
-            word=<float *>&word[0, 0],
-            normalisers=<float *>&normalisers[0, 0],
-            accumulators=<Accumulators *>&accumulators[0, 0],
-            terms=<const WordTerms *>&terms[0, 0],
-            noise=<const NoiseColumn *>&noise[0, 0],
-            keep=&keep[0],
-            words=words,
-            dims=dims,
-            window=window,
-            shrink_windows=shrink_windows,
-            negative=negative,
-            noise_rows=shared_negatives,
-            scaled=scaled,
-            rule=rule,
-            hot_words=max(min(hot_words, MAX_HOT), 0),
-            pair_weight=pair_weight,
-            pair_energy=pair_energy,
-            adjacent_weight=adjacent_weight,
-            pair_shift=log(<double>NOISE_PAIRS / (negative * negative)),
-        )
+        self.model.rows[0] = <float *>&context[0, 0]
+        self.model.rows[1] = NULL if tied else <float *>&word[0, 0]
+        self.model.scalars = <Scalars *>&scalars[0, 0]
+        self.model.constants = <const Constants *>&constants[0, 0]
+        self.model.noise = <const NoiseColumn *>&noise[0, 0]
+        self.model.keep = &keep[0]
+        self.model.words = words
+        self.model.dims = dims
+        self.model.reflected = reflected
+        self.model.scale = scale
+        self.model.window = window
+        self.model.shrink_windows = shrink_windows
+        self.model.noise_rows = (shared_negatives + 3) // 4 * 4
+        self.model.adjacent_weight = adjacent_weight
+        self.model.pair_weight = pair_weight
+        self.model.pair_energy = pair_energy
+        self.model.pair_share = pair_share
+        self.model.pair_odds = negative * negative / NOISE_PAIRS
+        self.model.mean_rate = mean_rate
+        self.model.rule = rule
+        self.means = np.pad(means, [(0, 0), (0, stride_of(&self.model) - dims)])
 
     def stop(self):
         """Make every worker return after the tile that it is on, and do no more."""
@@ -213,181 +195,101 @@ cdef class Memory:
         self.start = <void *>((<size_t>&self.block[0] + 63) // 64 * 64)
 
 
-cdef int32_t[:, ::1] planning_buffers(Planner *planner, const int32_t[::1] ids, const int32_t[::1] ends):
-    require(max(ids.shape[0], ends.shape[0]) <= MAX_BATCH_WORDS, "the batch is too long")
-    cdef int32_t[:, ::1] buffers = np.empty((3, ids.shape[0] + 1), dtype=np.int32)
-    planner.words, planner.ends, planner.shuffled = &buffers[0, 0], &buffers[1, 0], &buffers[2, 0]
-    return buffers
-
-
-cdef int32_t subsample(Planner *planner, const int32_t[::1] ids, const int32_t[::1] ends) except -1 nogil:
-    cdef Py_ssize_t i
-    cdef uint32_t words = planner.model.words
-    cdef int32_t end = 0
-    cdef int bad = 0
-    for i in range(ids.shape[0]):
-        bad |= <uint32_t>(<uint32_t>ids[i] + 1) > words
-    for i in range(ends.shape[0]):
-        bad |= ends[i] < end
-        end = ends[i]
-    if bad or end != ids.shape[0]:
-        raise ValueError("a word id or a sentence's end is out of range")
-    if end == 0:
-        return plan_batch(planner, NULL, NULL, 0)
-    return plan_batch(planner, &ids[0], &ends[0], <int32_t>ends.shape[0])
-
-
-cdef list drawn_tiles(Planner *planner):
-    cdef Tile tile
-    cdef int noise = planner.model.noise_rows, i
-    tiles = []
-    while plan_tile(planner, &tile):
-        tiles.append({
-            "alpha": tile.alpha,
-            "centres": [tile.centre[i] for i in range(tile.lanes)],
-            "centre_sentences": [tile.lane_sentence[i] for i in range(tile.lanes)],
-            "noise": [tile.word[i] for i in range(noise)],
-            "band": [tile.word[i] for i in range(noise, tile.rows)],
-            "positions": [tile.position[i] for i in range(tile.rows - noise)],
-            "sentences": [tile.sentence[i] for i in range(tile.rows - noise)],
-            "partners": [tile.next[i] - noise for i in range(noise, tile.rows)],
-            "pair_scales": [tile.pair_scale[i] for i in range(tile.rows - noise)],
-            "window_weights": [tile.lane_context[i] for i in range(tile.lanes)],
-        })
-    return tiles
-
-
-cdef class Worker:
-    """One thread's random state and working memory. The loss is measured on one tile in `measure_every`."""
+cdef class Stream:
+    """The memory of jobs that are trained one after another, in rounds of at most so many tiles."""
 
     cdef Kernel kernel
-    cdef Planner planner
-    cdef Trainer trainer
-    cdef Memory tile_scratch, step_scratch, gradients
-    cdef Progress progress
-    cdef Outcome outcome
-    cdef int32_t[:, ::1] buffers
-    cdef int32_t kept
-    cdef bint is_busy
+    cdef int round_tiles
+    cdef Memory steps
+    cdef float[:, ::1] means
 
-    def __cinit__(self, Kernel kernel not None, uint64_t seed, int measure_every=1):
-        require(measure_every >= 1, "measure_every must be at least 1")
-        self.kernel = kernel
-        self.tile_scratch = Memory(tile_scratch_bytes(&kernel.model))
-        self.step_scratch = Memory(step_scratch_bytes(&kernel.model, 1))
-        self.gradients = Memory(gradient_bytes(&kernel.model) + held_bytes(&kernel.model))
-        self.trainer = Trainer(
-            kernel.build, self.tile_scratch.start, self.step_scratch.start, &kernel.stopped, measure_every
-        )
-        self.planner.model = &kernel.model
-        seed_planner(&self.planner, seed)
-
-    def train(
-        self, const int32_t[::1] ids not None, const int32_t[::1] ends not None, float start_alpha, float end_alpha
-    ):
-        """Train on sentences of word ids (-1 for an unknown word) that stop at `ends`.
-
-        Returns fields of a `Tally`.
-        """
-        self.begin(ids, ends, start_alpha, end_alpha)
-        return self.take_turn(UINT64_MAX)
-
-    def begin(
-        self, const int32_t[::1] ids not None, const int32_t[::1] ends not None, float start_alpha, float end_alpha
-    ):
-        """The first half of `train`. With `take_turn`, it lets one thread play many that race."""
-        self.is_busy, self.outcome = False, Outcome(0, 0, 0, 0)
-        self.buffers = planning_buffers(&self.planner, ids, ends)
-        self.planner.start_alpha, self.planner.end_alpha = start_alpha, end_alpha
-        with nogil:
-            self.kept = subsample(&self.planner, ids, ends)
-            begin_batch(&self.planner, <float *>self.gradients.start if self.kernel.learn else NULL, &self.progress)
-        self.is_busy = True
-
-    def take_turn(self, uint64_t turns=1):
-        """Returns what `train` does once the batch is over, and None until then."""
-        require(self.is_busy, "no batch has begun")
-        cdef float *gradients = <float *>self.gradients.start if self.kernel.learn else NULL
-        with nogil:
-            self.is_busy = take_turns(&self.trainer, &self.planner, gradients, &self.progress, &self.outcome, turns)
-        return None if self.is_busy else dict(self.outcome, kept_words=self.kept, paired_words=self.planner.stop)
-
-    def join(self, SharedBatch batch not None):
-        """Train on a batch beside other workers, until it is finished."""
-        require(batch.dealer.kernel is self.kernel, "the batch is for another kernel")
-        cdef Trainer trainer = self.trainer
-        # Its layout follows the number of streams, so a batch cannot use what another has left.
-        cdef Memory scratch = Memory(step_scratch_bytes(&self.kernel.model, batch.sync.stream_count))
-        trainer.step_scratch = scratch.start
-        with nogil:
-            join_synchronous(&batch.sync, &trainer)
-
-    def draws(
-        self, const int32_t[::1] ids not None, const int32_t[::1] ends not None, float start_alpha, float end_alpha
-    ):
-        """The tiles that `train` would step through from this state, for the NumPy twin."""
-        self.is_busy = False
-        buffers = planning_buffers(&self.planner, ids, ends)
-        self.planner.start_alpha, self.planner.end_alpha = start_alpha, end_alpha
-        subsample(&self.planner, ids, ends)
-        return drawn_tiles(&self.planner)
+    def __cinit__(self, Kernel kernel not None, int round_tiles=1):
+        require(1 <= round_tiles <= MAX_ROUND, "the number of tiles in a round is out of range")
+        self.kernel, self.round_tiles = kernel, round_tiles
+        self.steps = Memory(round_tiles * steps_bytes(&kernel.model))
+        self.means = kernel.means.copy()
 
 
-cdef class Dealer:
-    """The random state and the memory of batches that workers share. They must be trained in order."""
+cdef class Job:
+    """Sentences of word ids (-1 for an unknown word) that stop at `ends`, subsampled and ready to train on.
+
+    The loss is measured on one tile in `measure_every`. The result does not depend on `parts`.
+    """
 
     cdef Kernel kernel
-    cdef Planner planner
-    cdef Memory tiles, gradients
-
-    def __cinit__(self, Kernel kernel not None, uint64_t seed):
-        require(kernel.learn, "only batches that are learned from are shared")
-        self.kernel = kernel
-        self.tiles = Memory(MAX_STREAMS * sizeof(Tile))
-        self.gradients = Memory(MAX_STREAMS * gradient_bytes(&kernel.model))
-        self.planner.model = &kernel.model
-        seed_planner(&self.planner, seed)
-
-
-cdef class SharedBatch:
-    """A batch as for `Worker.train`, dealt into streams. Its result does not depend on `parts`."""
-
-    cdef Dealer dealer
-    cdef SyncBatch sync
-    cdef int32_t[:, ::1] buffers, shuffled
-    cdef int32_t kept, centres
+    cdef CJob job
+    cdef int32_t[::1] words, spare
+    cdef float[:, ::1] places
 
     def __cinit__(
         self,
-        Dealer dealer not None,
+        Kernel kernel not None,
         const int32_t[::1] ids not None,
         const int32_t[::1] ends not None,
+        uint64_t seed,
         float start_alpha,
         float end_alpha,
-        int streams,
-        int parts,
+        int measure_every=1,
+        int round_tiles=1,
+        int parts=1,
     ):
-        require(1 <= parts <= streams <= MAX_STREAMS, "the number of streams or of parts is out of range")
-        cdef Planner *planner = &dealer.planner
-        self.dealer = dealer
-        self.buffers = planning_buffers(planner, ids, ends)
-        planner.start_alpha, planner.end_alpha = start_alpha, end_alpha
+        cdef Py_ssize_t size = ids.shape[0], room = size + 2 * MAX_HALO + TOKENS
+        cdef Plan *plan = &self.job.plan
+        cdef bint is_sound
+        require(max(size, ends.shape[0]) <= MAX_BATCH_WORDS, "the batch is too long")
+        require(measure_every >= 1, "measure_every must be at least 1")
+        require(1 <= parts <= round_tiles <= MAX_ROUND, "the number of tiles in a round, or of parts, is out of range")
+        self.kernel = kernel
+        self.words, self.places = np.empty(room, np.int32), np.empty((2, room), np.float32)
+        self.spare = np.empty(2 * size + 2 if kernel.model.window > MAX_REACH else 1, np.int32)
+        self.job.round_tiles, self.job.parts = round_tiles, parts
+        self.job.learn, self.job.measure_every = kernel.learn, measure_every
+        plan.model, plan.seed, plan.start_alpha, plan.end_alpha = &kernel.model, seed, start_alpha, end_alpha
+        plan.words, plan.spare = &self.words[MAX_HALO], &self.spare[0]
+        plan.sentences, plan.strides = &self.places[0, MAX_HALO], &self.places[1, MAX_HALO]
         with nogil:
-            self.kept = subsample(planner, ids, ends)
-            deal_batch(planner, self.sync.streams, streams)
-        self.centres = planner.stop
-        self.shuffled = np.empty((streams, min(planner.stop, 2 * planner.model.window) + LANES), dtype=np.int32)
-        for stream in range(streams):
-            self.sync.streams[stream].shuffled = &self.shuffled[stream, 0]
-        self.sync.stream_count, self.sync.parts = streams, parts
-        self.sync.tiles, self.sync.gradients = <Tile *>dealer.tiles.start, <float *>dealer.gradients.start
+            is_sound = plan_batch(plan, &ids[0] if size else NULL, size, &ends[0] if ends.shape[0] else NULL, ends.shape[0])
+        require(is_sound, "a word id or a sentence's end is out of range")
 
     def outcome(self):
-        """What `Worker.train` returns, once the batch is finished."""
-        parts = [dict(self.sync.outcomes[stream]) for stream in range(self.sync.stream_count)]
-        total = {name: sum([part[name] for part in parts]) for name in parts[0]}
-        return dict(total, kept_words=self.kept, paired_words=self.centres)
+        """Fields of a `Tally`, once the job is finished."""
+        cdef Plan *plan = &self.job.plan
+        cdef Outcome total = Outcome(0, 0, 0, 0)
+        for each in self.job.outcomes[: self.job.round_tiles]:
+            total.loss += each.loss
+            total.contexts += each.contexts
+            total.late_steps += each.late_steps
+            total.cut_steps += each.cut_steps
+        return dict(
+            total, known_words=plan.known, kept_words=plan.kept, paired_words=plan.count, words_checksum=plan.checksum
+        )
 
     def draws(self):
-        """Each stream's tiles, for the NumPy twin. This uses the batch up."""
-        return [drawn_tiles(&self.sync.streams[stream]) for stream in range(self.sync.stream_count)]
+        """The tokens' words, sentences and strides, and each tile's draws, for the NumPy twin."""
+        cdef Tile tile
+        tokens, tiles = slice(MAX_HALO, MAX_HALO + self.job.plan.count), []
+        for number in range(tiles_in(&self.job.plan)):
+            plan_tile(&self.job.plan, number, &tile)
+            noise = [tile.noise[i] for i in range(self.kernel.model.noise_rows)]
+            tiles.append(dict(alpha=tile.alpha, reach=tile.reach, gap=tile.gap, pair_weight=tile.pair_weight, noise=noise))
+        return np.array(self.words)[tokens], *np.array(self.places)[:, tokens], tiles
+
+
+cdef class Worker:
+    """One thread's working memory."""
+
+    cdef Kernel kernel
+    cdef Memory scratch
+
+    def __cinit__(self, Kernel kernel not None):
+        self.kernel = kernel
+        self.scratch = Memory(kernel.build.scratch_bytes(&kernel.model))
+
+    def train(self, Job job not None, Stream stream not None):
+        """Train until the job is finished. Other workers may join in, with the same stream."""
+        require(job.kernel is self.kernel and stream.kernel is self.kernel, "the job or stream is for another kernel")
+        require(job.job.round_tiles <= stream.round_tiles, "the stream has no room for the job's rounds")
+        with nogil:
+            train_job(
+                &job.job, self.kernel.build, stream.steps.start, &stream.means[0, 0], self.scratch.start, &self.kernel.stopped
+            )

@@ -26,14 +26,15 @@ ALIGNMENT, PIECE_BYTES = 64, 1 << 20
 END_MARK = b"end of PMIVec arrays"
 # They take next to no room, and the rest cannot be understood without them.
 _ALWAYS_SAVED = {
-    "_scaled",
     "_row_keys",
-    "_start_axis",
+    "_start",
+    "_transform",
+    "_reflection",
     "_built_with",
     "_lengths_lost",
     "_has_rarity",
-    "_before_run",
     "_rare_counts",
+    "_lock",
 }
 
 Place = tuple[str, ...]

@@ -18,3 +18,6 @@ def look_up(words: Iterable[Any], numbers: dict[Any, int], ids: ndarray, at: int
 def in_batches(
     sentences: Iterable[Any], numbers: dict[Any, int], size: int, add_new: bool
 ) -> Iterator[tuple[ndarray, ndarray]]: ...
+def take_sentences(
+    ids: ndarray, ends: ndarray, chosen: ndarray, new_ids: ndarray
+) -> tuple[ndarray, ndarray]: ...

@@ -203,3 +203,31 @@ def in_batches(sentences, dict numbers not None, Py_ssize_t size, bint add_new):
         count += 1
     if count:
         yield ids.base[:words], ends.base[:count].copy()
+
+
+def take_sentences(
+    const int32_t[::1] ids not None,
+    const int32_t[::1] ends not None,
+    const int64_t[::1] chosen not None,
+    const int32_t[::1] new_ids not None,
+):
+    """The ids and the ends of the `chosen` sentences, in that order. Each id n becomes new_ids[n]."""
+    cdef int32_t[::1] taken, taken_ends = np.empty(chosen.shape[0], np.int32)
+    cdef Py_ssize_t i, at, start, end, count = 0
+    cdef uint32_t id
+    for i in range(chosen.shape[0]):
+        if not 0 <= chosen[i] < ends.shape[0]:
+            raise ValueError("a sentence's number is out of range")
+        start, end = ends[chosen[i] - 1] if chosen[i] else 0, ends[chosen[i]]
+        count += end - start
+        if not 0 <= start <= end <= ids.shape[0] or count > MAX_BYTES:
+            raise ValueError("a sentence's end is out of range")
+        taken_ends[i] = count
+    taken, count = np.empty(count, np.int32), 0
+    with nogil:
+        for i in range(chosen.shape[0]):
+            for at in range(ends[chosen[i] - 1] if chosen[i] else 0, ends[chosen[i]]):
+                id = ids[at]
+                taken[count] = new_ids[id] if id < new_ids.shape[0] else -1
+                count += 1
+    return taken.base, taken_ends.base

@@ -2,6 +2,7 @@
 
 import pickle
 import tempfile
+import zlib
 from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -17,7 +18,7 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_pmivec._core.run import Fingerprint
 from gensim_pmivec._text import _words
-from gensim_pmivec._text.batches import Batch, Batches, joined, ready, rebatched
+from gensim_pmivec._text.batches import Batch, Batches, joined
 from gensim_pmivec._text.corpus import Corpus, Counts, OnBatch, Passes, Rows, in_pieces
 from gensim_pmivec._text.iterables import IterableCorpus
 from gensim_pmivec._text.line_files import LineFiles
@@ -27,45 +28,48 @@ from gensim_pmivec._warning import warn
 MEMORY_BYTES = 8 << 20  # past this, the ids go to a temporary file
 LARGEST_PLAIN_FILES = 1 << 30  # in bytes; parsing larger ones again costs less than the room for their ids
 SHUFFLE_BUFFER_WORDS = 1 << 20
+# In a large corpus, shuffled batches are this large, so that handing them out takes little time.
+LARGEST_JOB, LEAST_JOBS = 1 << 17, 200
 _REMEDY = "set TMPDIR to a folder with room for 4 bytes a word"
 
 
 def for_many_passes(
-    corpus: Corpus, batch_words: int, workers: int, shuffle: bool
+    corpus: Corpus, batch_words: int, workers: int, may_shuffle: bool
 ) -> AbstractContextManager[Corpus]:
-    """Cache what cannot differ between passes."""
-    if (
-        isinstance(corpus, IterableCorpus)
-        and corpus.passes is Passes.FRESH
-        and isinstance(corpus.sentences, Iterator)
-    ):
-        return _MayRunDry(corpus, batch_words)
-    is_plain = isinstance(corpus, LineFiles) and corpus.are_plain and not shuffle
+    """Cache what cannot differ between passes, and lists, which differ only if someone changes them."""
+    if isinstance(corpus, IterableCorpus) and corpus.passes is Passes.FRESH:
+        if isinstance(corpus.sentences, Iterator):
+            return _MayRunDry(corpus, batch_words)
+        if corpus.is_container:
+            return Cache(corpus, batch_words, workers)
+    is_plain = isinstance(corpus, LineFiles) and corpus.are_plain and not may_shuffle
     is_large = is_plain and sum(size for size, _ in _stamps(corpus)) > LARGEST_PLAIN_FILES
     if isinstance(corpus, Cache | _MayRunDry) or corpus.passes is Passes.FRESH or is_large:
         return nullcontext(corpus)
     return Cache(corpus, batch_words, workers)
 
 
-def shuffled_pass(corpus: Corpus, rows: Rows, batch_words: int, random: np.random.Generator) -> Batches:
-    """Batches from random places fill a buffer, whose sentences are then shuffled."""
-    with nullcontext(corpus) if isinstance(corpus, Cache) else Cache(corpus, batch_words) as cache:
-        assert isinstance(cache, Cache)
-        for buffer in _buffers(cache.in_random_order(rows, random)):
-            yield from map(
-                ready, rebatched([buffer.taking(random.permutation(len(buffer.ends)))], batch_words)
-            )
-
-
 def _buffers(batches: Iterable[Batch]) -> Iterator[Batch]:
     held, size = [], 0
     for batch in batches:
-        held.append(replace(batch.cut_at(MAX_WORDS_IN_BATCH), sentences=batch.sentences))
+        held.append(batch)
         if (size := size + len(batch.ids)) >= SHUFFLE_BUFFER_WORDS:
             yield joined(held)
             held, size = [], 0
     if size:
         yield joined(held)
+
+
+def _shuffled(buffer: Batch, row_of_id: np.ndarray, job_words: int, random: np.random.Generator) -> Batches:
+    """The buffer's sentences in a random order. The workers do the copying."""
+    ends = buffer.cut_at(MAX_WORDS_IN_BATCH).ends
+    order, jobs = random.permutation(len(ends)), min(-(-len(buffer.ids) // job_words), len(ends))
+
+    def take(chosen: np.ndarray) -> Batch:
+        share = len(chosen) / len(ends)
+        return Batch(*_words.take_sentences(buffer.ids, ends, chosen, row_of_id), buffer.sentences * share)
+
+    yield from (partial(take, chosen) for chosen in np.array_split(order, jobs))
 
 
 class Cache(Corpus, AbstractContextManager["Cache"]):
@@ -81,6 +85,9 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
             workers,
             source.paths,
         )
+        self.passes = Passes.FRESH if source.passes is Passes.FRESH else Passes.FIXED
+        self.keeps_rare_words = source.keeps_rare_words
+        self.order_checksum = 0  # of a fresh source's latest pass
         self._file = tempfile.SpooledTemporaryFile(MEMORY_BYTES, prefix="pmivec-")  # noqa: SIM115
         self._offsets, self._lock, self._is_kept = array("q"), Lock(), True
         self._counts: Counts | None = None
@@ -123,11 +130,27 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
         else:
             yield from self._source.batches(rows, batch_words)
 
-    def in_random_order(self, rows: Rows, random: np.random.Generator) -> Iterator[Batch]:
+    def shuffled_batches(
+        self, rows: Rows, batch_words: int, random: np.random.Generator, is_needed: bool
+    ) -> Batches:
+        """Batches from random places fill a buffer, whose sentences are then shuffled.
+
+        If there was no room for the ids, this is a pass in order, unless shuffling `is_needed`.
+        """
         row_of_id = self._rows_of_ids(rows)
-        if not self._is_kept:
+        if not self._is_kept and is_needed:
             raise OSError(f"shuffling needs the corpus's word ids: {_REMEDY}")
-        return (self._read(offset, row_of_id) for offset in random.permutation(self._offsets).tolist())
+        if not self._is_kept:
+            yield from self._source.batches(rows, batch_words)
+            return
+        job_words = max(batch_words, min(self._counted().words // LEAST_JOBS, LARGEST_JOB))
+        for buffer in _buffers(map(self._read, random.permutation(self._offsets).tolist())):
+            yield from _shuffled(buffer, row_of_id, job_words, random)
+
+    def refresh(self) -> None:
+        """Read a list again for the next pass, since it may have been changed."""
+        if self.passes is Passes.FRESH and self._is_kept:
+            self._counts = None
 
     def fingerprint(self, rows: Rows) -> Fingerprint:
         self._counted()
@@ -140,6 +163,9 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
     def _counted(self, on_batch: OnBatch = None) -> Counts:
         if not self._counts:
             self._stamps, self._offsets, self._renumbering = _stamps(self), array("q"), None
+            self.order_checksum = 0
+            if self._is_kept:
+                self._file.seek(0)
             self._counts = self._source.count(self._batch_words, partial(self._keep, on_batch), self._workers)
         return self._counts
 
@@ -147,7 +173,6 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
         """At the start of a pass."""
         if self._counts and self._is_kept and _stamps(self) not in (self._stamps, []):
             self._counts = None
-            self._file.seek(0)
         words = self._counted().by_word
         if not self._renumbering or rows != self._renumbering[0]:
             _words.look_up(words, rows, found := np.empty(len(words), np.int32), 0, False)
@@ -163,6 +188,8 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
     def _keep(self, on_batch: OnBatch, batch: Batch) -> None:
         if on_batch:
             on_batch(batch)
+        if self.passes is Passes.FRESH:
+            self.order_checksum += zlib.crc32(batch.ids.data)
         try:
             if self._is_kept:
                 self._offsets.append(self._file.tell())
@@ -170,7 +197,7 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
                 self._file.flush()  # so that a full disk shows now
         except OSError as error:
             problem = f"cannot keep the corpus's word ids in {tempfile.gettempdir()} ({error.strerror})"
-            if self._source.passes is not Passes.FIXED:
+            if self._source.passes is not Passes.FIXED and not getattr(self._source, "is_container", False):
                 raise OSError(f"{problem}, and cannot do without them: {_REMEDY}") from error
             warn(f"{problem}, so it is read again for each epoch: {_REMEDY}")
             self.discard()

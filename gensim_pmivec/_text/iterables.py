@@ -33,9 +33,14 @@ class IterableCorpus(Corpus):
             for number, sentence in enumerate(self.sentences):
                 yield sentence if type(sentence) is list else self._checked(number, from_arrow(sentence))
 
+    @property
+    def is_container(self) -> bool:
+        """Whether reading it has no effect on later passes."""
+        return type(self.sentences) in (list, tuple, np.ndarray)
+
     def fingerprint(self, rows: Rows) -> Fingerprint:
         """An extra pass could change what the later ones give, unless this is a plain container."""
-        is_plain = self.passes is not Passes.FRESH or type(self.sentences) in (list, tuple, np.ndarray)
+        is_plain = self.passes is not Passes.FRESH or self.is_container
         return super().fingerprint(rows) if is_plain else UNCHECKED
 
     def _checked(self, number: int, sentence: Any) -> Any:

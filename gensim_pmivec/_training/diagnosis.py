@@ -5,11 +5,9 @@ from time import perf_counter
 
 import numpy as np
 
-from gensim_pmivec._core.objective import chance_loss
+from gensim_pmivec._core.objective import OBJECTIVES
 from gensim_pmivec._core.run import Run
 from gensim_pmivec._core.settings import Settings
-from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._core.weights import row_lengths
 from gensim_pmivec._text.batches import PendingBatch
 from gensim_pmivec._training.run import Tally
 from gensim_pmivec._warning import in_python, warn
@@ -92,15 +90,17 @@ def _where_words_went(tally: Tally, settings: Settings) -> str:
     return f"subsampling drops its words: raise sample={settings.sample}, or set it to 0"
 
 
-def refuse_non_finite(state: ModelState) -> None:
-    if not np.isfinite(row_lengths(state.weights.context) + row_lengths(state.weights.word)).all():
-        raise RuntimeError(f"training diverged: the vectors are not finite. {_advice(state.settings)}")
+def refuse_non_finite(scalars: np.ndarray, settings: Settings) -> None:
+    """Any row that is not finite has made its word's AdaGrad sum so."""
+    if not np.isfinite(scalars).all():
+        raise RuntimeError(f"training diverged: the vectors are not finite. {_advice(settings)}")
 
 
-def judge_last_epoch(tally: Tally, settings: Settings, noise_weight: int) -> None:
+def judge_last_epoch(tally: Tally, settings: Settings) -> None:
     """Steps are bounded, so at too high a rate vectors wander. They may settle as the rate falls."""
     cut_share = tally.cut_steps / max(tally.late_steps, 1)
-    if cut_share > OVERSHOOTING_SHARE and tally.mean_loss > chance_loss(noise_weight, settings.pair_weight):
+    chance_loss = OBJECTIVES[settings.objective].chance_loss(settings.negative, settings.pair_weight)
+    if cut_share > OVERSHOOTING_SHARE and tally.mean_loss > chance_loss:
         problem = f"the vectors never settled, and fit the text no better than chance. {_advice(settings)}"
         if cut_share > DIVERGED_SHARE:
             raise RuntimeError(f"training diverged: {problem}")

@@ -5,48 +5,68 @@ from typing import Any
 
 import numpy as np
 
+from gensim_pmivec._core.linalg import unit
 from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._core.words import WordStatistics
+from gensim_pmivec._core.step_rule import PAPER_RULE, initial_squares, rate_scale, tied_rule
 from gensim_pmivec._native import _kernel
 from gensim_pmivec._native.instruction_sets import get_instruction_set
+from gensim_pmivec._training.rows import Rows
 
-USUAL_BAND = 26  # context rows in a tile
+# A light pair loss is given to only some tiles, each at this weight. More would add noise.
+TILE_PAIR_WEIGHT = 0.2
+# The running mean of the noise rows is over at most this many tiles, and starts from so many rows.
+MEAN_TILES, MEAN_SAMPLE = 64, 2048
+MOST_WINDOW_WEIGHT = 64
 
 
-def changing_inputs(state: ModelState) -> tuple[np.ndarray, ...]:
-    return state.weights.context, state.weights.word, state.weights.normalisers, state.weights.accumulators
-
-
-def fixed_inputs(state: ModelState, locks: np.ndarray | float = 1) -> dict[str, Any]:
-    """The kernel's arguments that depend neither on the weights nor on the machine."""
+def fixed_inputs(
+    state: ModelState, rows: Rows, locks: np.ndarray | float = 1, tiles: int = 1
+) -> dict[str, Any]:
+    """The kernel's arguments that training does not change, if so many `tiles` are trained at once."""
     settings, words, objective = state.settings, state.words, state.objective
-    terms = np.empty((len(words.counts), 2), np.float32)
-    terms[:, 0], terms[:, 1] = objective.offsets(words, state.noise_weight), locks
-    names = "window", "shrink_windows", "shared_negatives", "pair_weight"
-    return {name: getattr(settings, name) for name in names} | {
-        "negative": state.noise_weight,
-        "terms": terms,
-        "noise": _kernel.alias_table(words.noise_shares),
+    shares, negative = words.token_shares, objective.noise_weight(settings.negative)
+    pair_weight = settings.pair_weight * objective.pair_factor
+    window_weight = min(
+        settings.window + 1 if settings.shrink_windows else 2 * settings.window, MOST_WINDOW_WEIGHT
+    )
+    scale, stale_tokens = rate_scale(words) if objective.models_pmi else 1, tiles * _kernel.TILE_TOKENS
+
+    constants = np.empty((len(shares), 4), np.float32)
+    constants[:, 0] = (shares / (negative * words.noise_shares + 1e-300)).clip(1e-8, 1e8)
+    constants[:, 1] = np.log(shares) - objective.log_base(words)
+    constants[:, 2] = locks
+    constants[:, 3] = initial_squares(words, scale, stale_tokens * window_weight)
+    return {
+        "constants": constants,
+        "noise": _kernel.alias_table(shares),
         "keep": words.keep_thresholds,
-        "pair_energy": objective.pair_energy,
+        "sample": np.searchsorted(shares.cumsum(), (np.arange(MEAN_SAMPLE) + 0.5) / MEAN_SAMPLE),
+        # In a small vocabulary the mean moves fast, and one that lagged would make the rows oscillate.
+        "mean_rate": min(max(stale_tokens * float(shares @ shares), 1 / MEAN_TILES), 1 / tiles),
+        "reflected": rows.reflected,
+        "scale": rows.scale,
+        "window": settings.window,
+        "shrink_windows": settings.shrink_windows,
+        "shared_negatives": settings.shared_negatives,
         "adjacent_weight": objective.adjacent_weight(settings.window) if settings.shrink_windows else 1,
-        "hot_words": _hot_words(words, settings.shared_negatives),
-        "scaled": state.weights.scaled,
-        "rule": vars(state.step_rule),
+        "negative": negative,
+        "pair_weight": pair_weight,
+        "pair_energy": objective.pair_energy,
+        "pair_share": min(pair_weight / TILE_PAIR_WEIGHT, 1),
+        "rule": vars(tied_rule(words) if objective.models_pmi else PAPER_RULE),
     }
 
 
-def _hot_words(words: WordStatistics, shared_negatives: int) -> int:
-    """How many of the first words are in over one tile in 16. gensim puts the commonest words first."""
-    per_tile = shared_negatives * words.noise_shares + USUAL_BAND * words.token_shares
-    return int(np.cumprod(per_tile > 1 / 16).sum())
-
-
-def make_kernel(
-    changing: Sequence[np.ndarray], fixed: dict[str, Any], *, workers: int = 1, learn: bool = True
-) -> _kernel.Kernel:
-    arrays: dict[str, Any] = dict(
-        zip(("context", "word", "normalisers", "accumulators"), changing, strict=True)
+def make_kernel(arrays: Sequence[np.ndarray], fixed: dict[str, Any], *, learn: bool = True) -> _kernel.Kernel:
+    """`arrays` are those of `Rows`, or copies of them."""
+    (scalars, *matrices), arguments = arrays, dict(fixed)
+    sample = arguments.pop("sample")
+    return _kernel.Kernel(
+        context=matrices[0],
+        word=matrices[1] if matrices[1:] else None,
+        scalars=scalars,
+        means=np.array([unit(matrix[sample]).mean(axis=0) for matrix in matrices]),
+        build=get_instruction_set(),
+        learn=learn,
+        **arguments,
     )
-    fixed = fixed if workers > 1 else fixed | {"hot_words": 0}
-    return _kernel.Kernel(**arrays, **fixed, build=get_instruction_set(), learn=learn)

@@ -1,22 +1,24 @@
 """Passes over a corpus on this machine."""
 
 import logging
+import zlib
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from time import perf_counter
 
 import numpy as np
 
 from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._text.batches import PendingBatch
-from gensim_pmivec._text.cache import shuffled_pass
-from gensim_pmivec._text.corpus import Corpus, DrawnCorpus
+from gensim_pmivec._text.batches import Batches, PendingBatch
+from gensim_pmivec._text.cache import Cache
+from gensim_pmivec._text.corpus import Corpus, DrawnCorpus, Passes
 from gensim_pmivec._training.diagnosis import CorpusWatch
 from gensim_pmivec._training.epochs import Epoch
-from gensim_pmivec._training.kernel_inputs import changing_inputs, fixed_inputs, make_kernel
+from gensim_pmivec._training.kernel_inputs import fixed_inputs, make_kernel
+from gensim_pmivec._training.rows import Rows
 from gensim_pmivec._training.run import Schedule, Tally
-from gensim_pmivec._training.threads import run_threads, useful_threads
+from gensim_pmivec._training.threads import run_threads, tiles_at_once
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +31,7 @@ class LocalPass:
     report_delay: float
     watch: CorpusWatch = field(default_factory=CorpusWatch)
 
-    def __call__(self, epoch: Epoch) -> Tally:
+    def __call__(self, epoch: Epoch, rows: Rows) -> Tally:
         state, number, started = epoch.state, epoch.run.epochs_done, perf_counter()
         next_report = started + self.report_delay
 
@@ -42,31 +44,23 @@ class LocalPass:
                 speed = so_far.kept_words / (now - started)
                 logger.info("EPOCH %i - PROGRESS: at %.2f%%, %.0f words/s", number, 100 * share, speed)
 
-        reading = epoch.rows, state.settings.batch_words
-        if isinstance(self.corpus, DrawnCorpus):
-            # A checkpoint saves `random`, so a resumed run draws the same.
-            batches = self.corpus.drawn_batches(*reading, int(epoch.random.randint(2**63, dtype="int64")))
-        elif state.settings.shuffle:
-            batches = shuffled_pass(self.corpus, *reading, np.random.default_rng(epoch.random.randint(2**31)))
-        else:
-            batches = self.corpus.batches(*reading)
-        workers = state.settings.workers
-        workers = (
-            workers if state.settings.deterministic else useful_threads(workers, len(state.weights.keys))
-        )
-        with closing(batches):
+        settings, order = state.settings, Tally()
+        tiles = tiles_at_once(settings.workers, settings.deterministic, len(state.weights.keys))
+        with closing(self._batches(epoch, order)) as batches:
             tally = run_threads(
-                make_kernel(changing_inputs(state), fixed_inputs(state, epoch.locks), workers=workers),
+                make_kernel(rows.arrays, fixed_inputs(state, rows, epoch.locks, tiles)),
                 self.watch.timing(batches),
                 epoch.schedule,
                 seed=int(epoch.random.randint(2**63, dtype="int64")),
-                workers=workers,
-                deterministic=state.settings.deterministic,
+                workers=settings.workers,
+                tiles=tiles,
+                deterministic=settings.deterministic,
                 words_done=epoch.run.words_done,
                 queue_factor=self.queue_factor,
                 measure_all=epoch.measure_all,
                 report=report,
             )
+        tally.add(order)
         if not tally.words:
             raise RuntimeError(
                 f"the corpus gave no words in epoch {number + 1}: it is empty, or can be read only once, "
@@ -77,8 +71,35 @@ class LocalPass:
             self.watch.check(tally, epoch.run, self.corpus.paths)
         return tally
 
+    def _batches(self, epoch: Epoch, order: Tally) -> Batches:
+        """One pass. If the corpus may differ between passes, `order` gets a checksum of its order."""
+        corpus, settings = self.corpus, epoch.state.settings
+        reading = epoch.rows, settings.batch_words
+        # A checkpoint saves `random`, so a resumed run draws the same.
+        draw = int(epoch.random.randint(2**63, dtype="int64"))
+        if isinstance(corpus, DrawnCorpus):
+            yield from corpus.drawn_batches(*reading, draw)
+            return
+        with ExitStack() as stack:
+            if settings.shuffle is True and not isinstance(corpus, Cache):
+                corpus = stack.enter_context(Cache(corpus, settings.batch_words))
+            if not isinstance(corpus, Cache):
+                for pending in stack.enter_context(closing(corpus.batches(*reading))):
+                    if corpus.passes is Passes.FRESH:
+                        order.order_checksum += zlib.crc32(pending().ids.data)
+                    yield pending
+                return
+            if settings.shuffle:
+                yield from corpus.shuffled_batches(
+                    *reading, np.random.default_rng(draw), settings.shuffle is True
+                )
+            else:
+                yield from corpus.batches(*reading)
+            order.order_checksum = corpus.order_checksum
+
 
 def measure_loss(state: ModelState, batches: Iterable[PendingBatch]) -> float:
     """The mean loss, on draws that are the same every time. Nothing is learned."""
-    kernel = make_kernel(changing_inputs(state), fixed_inputs(state), learn=False)
+    rows = Rows.of(state)
+    kernel = make_kernel(rows.arrays, fixed_inputs(state, rows) | {"pair_share": 1}, learn=False)
     return run_threads(kernel, batches, Schedule(0, 0, 1), seed=0, measure_all=True).mean_loss

@@ -19,7 +19,7 @@ class Tally:
     paired_words: int = 0  # of those, the ones that had a neighbour
     loss: float = 0  # over the tiles that were measured
     contexts: float = 0  # in those tiles
-    late_steps: float = 0  # of context vectors that had taken many before
+    late_steps: float = 0  # of rows that had taken many before
     cut_steps: float = 0  # of those, the ones that the bound cut short
     words_checksum: int = 0  # which does not depend on their order
     order_checksum: int = 0

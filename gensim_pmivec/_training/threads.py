@@ -3,38 +3,37 @@
 The calling thread reads the corpus, so that its errors and Ctrl-C arrive in the ordinary way.
 """
 
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from itertools import count
 from threading import local
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from gensim_pmivec._core.settings import usable_cores
 from gensim_pmivec._native import _kernel
-from gensim_pmivec._text.batches import Batch, PendingBatch
-from gensim_pmivec._training.run import Schedule, Tally, checksum
+from gensim_pmivec._text.batches import PendingBatch
+from gensim_pmivec._training.run import Schedule, Tally
 
 # Unless all of it is asked for, the loss is measured on one tile in this many.
 LOSS_SAMPLING = 16
-# Stale gradients overshoot while steps are long, so a run gains a thread or a stream for so many words.
-WORDS_FOR_A_THREAD = 30_000
-# In a small vocabulary, many threads would all be moving the same few words.
-VOCABULARY_FOR_A_THREAD = 100
+# Stale gradients overshoot while steps are long, so a run trains one more tile at once for so many words.
+WORDS_FOR_A_TILE = 30_000
+# In a small vocabulary, many tiles would all be moving the same few words.
+VOCABULARY_FOR_A_TILE = 100
+# With `deterministic`, this many tiles are trained at once by any number of workers.
+ROUND_TILES = 16
 
-Job = Callable[["_kernel.Worker"], Tally]
-
-
-def useful_threads(workers: int, vocabulary_size: int) -> int:
-    return min(workers, 2 + vocabulary_size // VOCABULARY_FOR_A_THREAD)
+Task = Callable[["_kernel.Worker", "_kernel.Stream"], Tally]
 
 
-def racing_threads(workers: int, words_done: int) -> int:
-    return min(workers, 1 + words_done // WORDS_FOR_A_THREAD)
+def tiles_at_once(workers: int, deterministic: bool, vocabulary_size: int) -> int:
+    """The most tiles whose steps are found from the same weights: one for each racing thread, or a round."""
+    return min(ROUND_TILES if deterministic else workers, 2 + vocabulary_size // VOCABULARY_FOR_A_TILE)
+
+
+def _warmed_up(tiles: int, words_done: int) -> int:
+    return min(tiles, 1 + words_done // WORDS_FOR_A_TILE)
 
 
 def run_threads(
@@ -44,29 +43,30 @@ def run_threads(
     *,
     seed: int,
     workers: int = 1,
+    tiles: int = 1,
     deterministic: bool = False,
     words_done: int = 0,
     queue_factor: int = 2,
     measure_all: bool = False,
     report: Callable[[Tally], None] = lambda so_far: None,
 ) -> Tally:
-    """However this ends, no thread is left running."""
-    # With synchronous steps the result is the same, and threads without a core would only hold the others up.
-    workers = min(workers, usable_cores(), _kernel.MOST_STREAMS) if deterministic else workers
-    pool = ThreadPoolExecutor(workers)
-    jobs: Iterator[Job] = (partial(_train_alone, pending, schedule) for pending in batches)
+    """`tiles` is from `tiles_at_once`. However this ends, no thread is left running."""
+    # In rounds the result is the same, and threads without a core would only hold the others up.
+    workers = min(workers, tiles, usable_cores() if deterministic else workers)
+    pool, own, total = ThreadPoolExecutor(workers), local(), Tally()
+    planner = _Planner(kernel, schedule, seed, 1 if measure_all else LOSS_SAMPLING)
+    tasks: Iterator[Task] = (partial(_train_alone, planner, *each) for each in enumerate(batches))
     if deterministic:
-        jobs = _synchronous_jobs(pool, workers, _kernel.Dealer(kernel, seed), batches, schedule, words_done)
-    own, seeds, total = local(), count(seed), Tally()
+        tasks = _shared_tasks(pool, workers, tiles, planner, batches, words_done)
     unfinished: deque[Future[Tally]] = deque()
 
-    def work(job: Job) -> Tally:
+    def work(task: Task) -> Tally:
         try:
-            if not hasattr(own, "worker"):
-                own.worker = _kernel.Worker(kernel, next(seeds), 1 if measure_all else LOSS_SAMPLING)
-            return job(own.worker)
+            if not hasattr(own, "memory"):
+                own.memory = _kernel.Worker(kernel), _kernel.Stream(kernel)
+            return task(*own.memory)
         except BaseException:
-            kernel.stop()  # or this thread would begin the next shared batch before the others end this one
+            kernel.stop()  # or this thread would begin the next shared job before the others end this one
             raise
 
     def collect(leaving: int) -> None:
@@ -75,9 +75,9 @@ def run_threads(
             report(total)
 
     try:
-        for job in jobs:
-            unfinished.append(pool.submit(work, job))
-            racing = workers if deterministic else racing_threads(workers, words_done + total.words)
+        for task in tasks:
+            unfinished.append(pool.submit(work, task))
+            racing = workers if deterministic else _warmed_up(workers, words_done + total.words)
             collect(leaving=racing - 1 if racing < workers else (queue_factor + 1) * workers)
         collect(leaving=0)
     finally:
@@ -86,54 +86,69 @@ def run_threads(
     return total
 
 
-def _train_alone(pending: PendingBatch, schedule: Schedule, worker: _kernel.Worker) -> Tally:
-    batch = pending()
-    return tally_of(
-        batch, worker.train(batch.ids, batch.ends, *schedule.claim(len(batch.ids), batch.sentences))
-    )
+class _Planned(NamedTuple):
+    job: _kernel.Job
+    sentences: float
+    words: int
+
+    def tally(self) -> Tally:
+        return Tally(self.sentences, self.words, **self.job.outcome())
 
 
-class _Dealt(NamedTuple):
-    batch: Batch
-    shared: _kernel.SharedBatch
-    words_done: int  # by its end
+class _Planner(NamedTuple):
+    kernel: _kernel.Kernel
+    schedule: Schedule
+    seed: int
+    measure_every: int
+
+    def plan(self, number: int, pending: PendingBatch, round_tiles: int = 1, parts: int = 1) -> _Planned:
+        batch = pending()
+        rates = self.schedule.claim(len(batch.ids), batch.sentences)
+        seed = (self.seed + number * 0x9E3779B97F4A7C17) % 2**64
+        job = _kernel.Job(
+            self.kernel, batch.ids, batch.ends, seed, *rates, self.measure_every, round_tiles, parts
+        )
+        return _Planned(job, batch.sentences, len(batch.ids))
 
 
-def _synchronous_jobs(
+def _train_alone(
+    planner: _Planner, number: int, pending: PendingBatch, worker: _kernel.Worker, stream: _kernel.Stream
+) -> Tally:
+    planned = planner.plan(number, pending)
+    worker.train(planned.job, stream)
+    return planned.tally()
+
+
+def _shared_tasks(
     pool: ThreadPoolExecutor,
     workers: int,
-    dealer: _kernel.Dealer,
+    tiles: int,
+    planner: _Planner,
     batches: Iterable[PendingBatch],
-    schedule: Schedule,
     words_done: int,
-) -> Iterator[Job]:
-    """A job for each worker to join each batch. None returns before its batch ends, which keeps the order.
+) -> Iterator[Task]:
+    """A task for each worker to join each job. None returns before its job ends, which keeps the order.
 
-    The workers also deal the batches, one ahead. Another thread would take a core from one, and so stall all.
+    The workers also plan the jobs, one ahead. Another thread would take a core from one, and so stall all.
     """
+    stream = _kernel.Stream(planner.kernel, tiles)
 
-    def deal(pending: PendingBatch, before: Future[_Dealt] | None) -> _Dealt:
-        batch, words = pending(), before.result().words_done if before else words_done
-        streams = racing_threads(_kernel.MOST_STREAMS, words)
-        rates = schedule.claim(len(batch.ids), batch.sentences)
-        shared = _kernel.SharedBatch(dealer, batch.ids, batch.ends, *rates, streams, min(workers, streams))
-        return _Dealt(batch, shared, words + len(batch.ids))
+    def plan(number: int, pending: PendingBatch, before: Future[_Planned] | None) -> _Planned:
+        nonlocal words_done
+        words = before.result().words if before else 0
+        words_done += words
+        round_tiles = _warmed_up(tiles, words_done)
+        return planner.plan(number, pending, round_tiles, min(workers, round_tiles))
 
-    def join(dealt: Future[_Dealt], reports: bool, worker: _kernel.Worker) -> Tally:
-        batch, shared, _ = dealt.result()
-        worker.join(shared)
-        return tally_of(batch, shared.outcome()) if reports else Tally()
+    def join(planned: Future[_Planned], reports: bool, worker: _kernel.Worker, _: _kernel.Stream) -> Tally:
+        worker.train(planned.result().job, stream)
+        return planned.result().tally() if reports else Tally()
 
-    def jobs_of(dealt: Future[_Dealt] | None) -> list[Job]:
-        return [partial(join, dealt, number == 0) for number in range(workers)] if dealt else []
+    def tasks_of(planned: Future[_Planned] | None) -> list[Task]:
+        return [partial(join, planned, number == 0) for number in range(workers)] if planned else []
 
     ahead = None
-    for pending in batches:
-        current, ahead = ahead, pool.submit(deal, pending, ahead)
-        yield from jobs_of(current)
-    yield from jobs_of(ahead)
-
-
-def tally_of(batch: Batch, outcome: dict[str, Any]) -> Tally:
-    sums = {"words_checksum": checksum(batch.ids), "order_checksum": zlib.crc32(batch.ids.data)}
-    return Tally(batch.sentences, len(batch.ids), int(np.count_nonzero(batch.ids >= 0)), **outcome, **sums)
+    for number, pending in enumerate(batches):
+        current, ahead = ahead, pool.submit(plan, number, pending, ahead)
+        yield from tasks_of(current)
+    yield from tasks_of(ahead)

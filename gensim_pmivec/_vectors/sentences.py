@@ -9,7 +9,7 @@ from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
 from gensim_pmivec._analysis.sentences import sentence_means, sif_weights
-from gensim_pmivec._core.weights import row_lengths
+from gensim_pmivec._core.linalg import row_lengths
 from gensim_pmivec._text.batches import Batch
 from gensim_pmivec._text.corpus import Sentences
 from gensim_pmivec._text.iterables import IterableCorpus, from_arrow

@@ -7,7 +7,7 @@ from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 from scipy.linalg import orthogonal_procrustes
 
-from gensim_pmivec._core.weights import row_lengths
+from gensim_pmivec._core.linalg import row_lengths
 from gensim_pmivec._warning import warn
 
 

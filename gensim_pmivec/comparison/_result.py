@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from gensim.models import KeyedVectors
 
+from gensim_pmivec._core.linalg import unit
 from gensim_pmivec._core.settings import check_number
-from gensim_pmivec._core.weights import unit
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.recipe import Recipe, set_recipe
 from gensim_pmivec._vectors.int_keys import fitted_to_keys

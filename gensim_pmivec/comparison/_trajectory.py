@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse, stats
 
 from gensim_pmivec._analysis.contexts import REACH, ContextMap, context_weights
-from gensim_pmivec._core.weights import unit
+from gensim_pmivec._core.linalg import unit
 from gensim_pmivec.comparison._change import HALF_WEIGHT_USES
 from gensim_pmivec.comparison._stability import Interval
 from gensim_pmivec.comparison._uses import Places, Uses

@@ -16,8 +16,8 @@ from gensim_pmivec.spark._sharing import PIECE_BYTES, SharedRows, room_for_resul
 # A record is one partition's change to the shard of an array that begins at the row `start`.
 SCHEMA = "array int, start int, partition int, pickled binary"
 SHARD_VALUES = 1 << 18
-# The pass's tally travels as a fifth array.
-TALLY = 4
+# The pass's tally travels as one more array.
+TALLY = 3
 
 Change = tuple[np.ndarray, np.ndarray]  # rows, and their values in bfloat16
 

@@ -13,7 +13,7 @@ from pyspark import Broadcast, TaskContext
 from gensim_pmivec._text.batches import Batch, PendingBatch
 from gensim_pmivec._training.kernel_inputs import make_kernel
 from gensim_pmivec._training.run import Schedule
-from gensim_pmivec._training.threads import run_threads
+from gensim_pmivec._training.threads import run_threads, tiles_at_once
 from gensim_pmivec.spark import _corpus, _merging
 from gensim_pmivec.spark._sharing import SharedRows
 
@@ -33,11 +33,12 @@ class Round:
         assert task is not None
         weights = [array.copy() for array in self.weights]
         tally = run_threads(
-            make_kernel(weights, self.fixed.value, workers=int(task.cpus())),
+            make_kernel(weights, self.fixed.value),
             _batches(batches),
             Schedule(*self.alphas, self.words),
             seed=self.seed + (task.partitionId() << 32),
             workers=int(task.cpus()),
+            tiles=tiles_at_once(int(task.cpus()), False, len(weights[0])),
             words_done=self.words_done,
         )
         yield from _merging.changes(task.partitionId(), self.weights, weights, tally)

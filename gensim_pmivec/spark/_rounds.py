@@ -8,7 +8,8 @@ from pyspark.sql import DataFrame
 
 from gensim_pmivec._core.weights import return_to_sphere
 from gensim_pmivec._training.epochs import Epoch
-from gensim_pmivec._training.kernel_inputs import changing_inputs, fixed_inputs
+from gensim_pmivec._training.kernel_inputs import fixed_inputs
+from gensim_pmivec._training.rows import Rows
 from gensim_pmivec._training.run import Tally
 from gensim_pmivec.spark import _merging, _plan
 from gensim_pmivec.spark._partition import Round
@@ -24,12 +25,14 @@ class SparkPass:
     partitions: int
     rounds: int
 
-    def __call__(self, epoch: Epoch) -> Tally:
-        fixed = self.sentences.sparkSession.sparkContext.broadcast(fixed_inputs(epoch.state, epoch.locks))
+    def __call__(self, epoch: Epoch, rows: Rows) -> Tally:
+        fixed = self.sentences.sparkSession.sparkContext.broadcast(
+            fixed_inputs(epoch.state, rows, epoch.locks)
+        )
         tally, number = Tally(), epoch.run.epochs_done
         try:
             for start, end, tasks in _plan.spans(number, self.rounds, self.partitions, self.words):
-                tally.add(self._train_round(epoch, fixed, start, end, tasks))
+                tally.add(self._train_round(epoch, rows, fixed, start, end, tasks))
                 logger.info("epoch %i is %.0f%% done; loss %.4f", number + 1, 100 * end, tally.mean_loss)
         finally:
             fixed.destroy()
@@ -40,9 +43,11 @@ class SparkPass:
             )
         return tally
 
-    def _train_round(self, epoch: Epoch, fixed: Broadcast, start: float, end: float, tasks: int) -> Tally:
+    def _train_round(
+        self, epoch: Epoch, rows: Rows, fixed: Broadcast, start: float, end: float, tasks: int
+    ) -> Tally:
         """Train on the sentences between two places of the epoch."""
-        context, weights = self.sentences.sparkSession.sparkContext, changing_inputs(epoch.state)
+        context, weights = self.sentences.sparkSession.sparkContext, rows.arrays
         words, factor = (end - start) * self.words, _plan.rate_factor(tasks)
         first, last = epoch.schedule.claim(words, 0)
         seed = int(epoch.random.randint(2**31))
@@ -62,5 +67,6 @@ class SparkPass:
         finally:
             for array in shared:
                 array.destroy()
-        return_to_sphere(epoch.state.weights.word)
+        if rows.word is not None:
+            return_to_sphere(rows.word)
         return tally

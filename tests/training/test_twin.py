@@ -1,36 +1,126 @@
+"""Every build of the native routine against its NumPy twin."""
+
 import numpy as np
 import pytest
-from twin import Objective, Term, Weights
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from twin import Twin, unit
+
+from gensim_pmivec._native import _kernel
+
+every_build = pytest.mark.parametrize("build", _kernel.runnable_builds())
+WORDS = 30
 
 
-@pytest.mark.parametrize("pair_energy", [1, 0.6])
-@pytest.mark.parametrize("is_true", [True, False])
-@pytest.mark.parametrize("words", [(1,), (0,), (1, 2), (2, 2)])
-@pytest.mark.parametrize("scaled", [True, False])
-def test_the_gradient_matches_finite_differences(words, is_true, pair_energy, scaled):
-    random = np.random.default_rng(0)
-    weights = Weights(*(random.normal(0, 0.5, (3, columns)) for columns in (4, 4, 2)))
-    objective, terms = (
-        Objective(random.normal(size=3), pair_energy, scaled=scaled),
-        [Term(0, words, is_true, 0.7)],
-    )
-    gradient = objective.gradient(weights, terms)
-    for array, slopes in zip(weights.arrays(), gradient.arrays(), strict=True):
-        assert slopes.any()
-        for place in np.ndindex(array.shape):
-            array[place] += 1e-6
-            above = objective.loss(weights, terms)
-            array[place] -= 2e-6
-            below = objective.loss(weights, terms)
-            array[place] += 1e-6
-            assert slopes[place] == pytest.approx((above - below) / 2e-6, abs=1e-7)
+def arguments_of(kind, dims, seed=0, **changes):
+    """`kind` is "tied", "paper", or "untied", which is how a model of an older release is read."""
+    random = np.random.default_rng(seed)
+    shares = random.dirichlet(np.full(WORDS, 3))
+
+    def floats(low, high, *shape):
+        return random.uniform(low, high, shape).astype(np.float32)
+
+    def directions(count):
+        return unit(random.normal(size=(count, dims))).astype(np.float32)
+
+    return {
+        "context": directions(WORDS) * floats(0.2, 1.5, WORDS, 1),
+        "word": None if kind == "tied" else directions(WORDS),
+        "scalars": np.hstack([floats(0, 50, WORDS, 2), floats(0, 1, WORDS, 2)]),
+        "constants": np.hstack(
+            [
+                floats(0.05, 0.5, WORDS, 1),
+                floats(-0.5, 0.5, WORDS, 1),
+                floats(-0.3, 1, WORDS, 1).clip(0),
+                floats(1e3, 1e4, WORDS, 1),
+            ]
+        ),
+        "noise": _kernel.alias_table(shares),
+        "keep": random.integers(2**31, 2**32, WORDS).astype(np.uint32),
+        "means": 0.2 * directions(1 if kind == "tied" else 2),
+        "reflected": 2 * (dims // 7) if kind == "tied" else 0,
+        "scale": 0 if kind == "paper" else 2,
+        "window": 5,
+        "shrink_windows": True,
+        "shared_negatives": 8,
+        "adjacent_weight": 1.5,
+        "pair_weight": 0.7,
+        "pair_energy": 0.75,
+        "pair_share": 0.7,
+        "negative": 7,
+        "mean_rate": 0.1,
+        "rule": {
+            "context_rate": 40,
+            "word_rate": 20,
+            "normaliser_rate": 10,
+            "longest_step": 0.15,
+            "decay": 0 if kind == "paper" else 0.05,
+            "centre_weight": 0.3,
+        },
+    } | changes
 
 
-def test_the_losses_on_numbers_worked_by_hand():
-    context = np.array([[3.0, 4], [1, -1]])
-    weights = Weights(context, np.array([[1.0, 0], [0, 1]]), np.array([[14.0, 18], [0, 0]]))
-    objective = Objective(np.array([1, 2.0]), pair_energy=1)
-    # |(3, 4)| 3 - 14 - 1 = 0, and |(4, 3)| 4 - 18 - 1 - 2 = -1
-    assert objective.loss(weights, [Term(0, (0,), True, 1)]) == pytest.approx(np.log(2))
-    assert objective.loss(weights, [Term(0, (0, 1), True, 1)]) == pytest.approx(np.log(1 + np.e))
-    assert objective.loss(weights, [Term(0, (0, 1), False, 2)]) == pytest.approx(2 * np.log(1 + 1 / np.e))
+def compare(build, arguments, lengths, round_tiles=1, seed=0):
+    ends = np.cumsum(lengths, dtype=np.int32)
+    ids = np.random.default_rng(seed).integers(-1, WORDS, ends[-1], dtype=np.int32)
+    twin, before = Twin(**arguments), Twin(**arguments)
+    kernel = _kernel.Kernel(**arguments, build=build, learn=True)
+    job = _kernel.Job(kernel, ids, ends, seed, 0.025, 0.02, round_tiles=round_tiles)
+    twin.train(job.draws(), round_tiles)
+    _kernel.Worker(kernel).train(job, _kernel.Stream(kernel, round_tiles))
+
+    for name in "context", "word", "scalars":
+        if arguments[name] is not None:
+            for columns in np.eye(4, dtype=bool) if name == "scalars" else [slice(None)]:
+                old, ours, theirs = (
+                    each[:, columns] for each in (vars(before)[name], arguments[name], vars(twin)[name])
+                )
+                # The x86 builds multiply in 16 bits, and all builds approximate exp.
+                assert np.linalg.norm(ours - theirs) <= 0.004 * np.linalg.norm(theirs - old) + 2e-6, name
+    assert job.outcome()["contexts"] == pytest.approx(twin.contexts, rel=1e-5)
+    assert job.outcome()["loss"] == pytest.approx(twin.loss, rel=1e-3)
+
+
+@every_build
+@pytest.mark.parametrize("kind", ["tied", "paper", "untied"])
+@pytest.mark.parametrize("dims", [2, 21, 100, 300])
+def test_the_usual_sizes(build, kind, dims):
+    compare(build, arguments_of(kind, dims), [40, 1, 2, 0, 130, 7])
+
+
+@every_build
+@pytest.mark.parametrize("kind", ["tied", "paper"])
+@pytest.mark.parametrize("window", [1, 32, 33, 10**8])
+def test_the_narrowest_and_the_widest_windows(build, kind, window):
+    compare(build, arguments_of(kind, 10, window=window, pair_share=1), [100, 5])
+
+
+@every_build
+@settings(max_examples=25)
+@given(
+    kind=st.sampled_from(["tied", "paper"]),
+    dims=st.integers(2, 70),
+    window=st.integers(1, 12),
+    shrink_windows=st.booleans(),
+    shared_negatives=st.integers(2, 37),
+    lengths=st.lists(st.integers(0, 40), min_size=1, max_size=8),
+    round_tiles=st.integers(1, 3),
+    seed=st.integers(0, 1000),
+)
+def test_any_shape(build, kind, dims, lengths, round_tiles, seed, window, shrink_windows, shared_negatives):
+    changes = {"window": window, "shrink_windows": shrink_windows, "shared_negatives": shared_negatives}
+    compare(build, arguments_of(kind, dims, seed, **changes), lengths, round_tiles, seed)
+
+
+@pytest.mark.parametrize("members", [[1], [1, 2]])
+def test_the_twins_gradients_are_those_of_its_loss(members):
+    twin = Twin(**arguments_of("paper", 5))
+    twin._read_weights()
+    for is_true in True, False:
+        error, loss, factor, by_length, total = twin._term(0, members, 0.6, is_true)
+        for rows, row, gradient in (twin.o, 1, factor * twin.i[0] + by_length), (twin.i, 0, factor * total):
+            for d in range(5):
+                rows[row, d] += 1e-7
+                slope = (twin._term(0, members, 0.6, is_true)[1] - loss) / 1e-7
+                rows[row, d] -= 1e-7
+                assert -slope == pytest.approx(error * gradient[d], abs=1e-5)

@@ -1,133 +1,156 @@
-"""PMIVec in plain NumPy, a term at a time. This is the definition that the native tile must match."""
+"""The native routine in plain NumPy, one token and one term at a time. docs/model.md has the formulas."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, log_expit
 
-LONGEST_NORMALISER_STEP = 0.25
-NOISE_PAIRS = 25
-NO_PAIR = 1e29  # a centre with one context word has a window weight above this
+TOKENS, NOISE_PAIRS = 64, 25
 
 
-class Term(NamedTuple):
-    centre: int
-    words: tuple  # one word for the single loss, two for the pair loss
-    is_true: bool
-    weight: float
+def unit(rows):
+    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-6)
 
 
 @dataclass
-class Weights:
-    context: np.ndarray  # O, or |O| O if the objective is scaled
-    word: np.ndarray  # I
-    normalisers: np.ndarray  # log Z and log Z'
+class Gradient:
+    """Of a token's log-likelihood."""
 
-    def arrays(self):
-        return self.context, self.word, self.normalisers
-
-
-@dataclass
-class Objective:
-    offsets: np.ndarray  # log(K q / b)
-    pair_energy: float
-    negative: int = 5  # K
-    scaled: bool = False
-
-    def _unscaled(self, row):
-        return row / np.sqrt(np.linalg.norm(row)) if self.scaled else row
-
-    def _by_row(self, row, by_unscaled):
-        """The chain rule, through `_unscaled`."""
-        if not self.scaled:
-            return by_unscaled
-        return (by_unscaled - row * (row @ by_unscaled) / (2 * row @ row)) / np.sqrt(np.linalg.norm(row))
-
-    def _parts(self, weights, term):
-        vector = sum(self._unscaled(weights.context[word]) for word in term.words)
-        scale = self.pair_energy if len(term.words) == 2 else 1
-        length, dot = np.linalg.norm(vector), vector @ weights.word[term.centre]
-        log_z = weights.normalisers[term.centre, len(term.words) - 1]
-        offset = self.offsets[list(term.words)].sum()
-        if len(term.words) == 2:
-            offset += np.log(NOISE_PAIRS / self.negative**2)
-        return vector, scale, length, dot, scale * length * dot - log_z - offset
-
-    def loss(self, weights, terms):
-        logits = np.array([self._parts(weights, term)[-1] for term in terms])
-        signs = np.array([1 if term.is_true else -1 for term in terms])
-        return -np.dot([term.weight for term in terms], log_expit(signs * logits))
-
-    def gradient(self, weights, terms):
-        result = Weights(*map(np.zeros_like, weights.arrays()))
-        for term in terms:
-            vector, scale, length, dot, logit = self._parts(weights, term)
-            by_logit = term.weight * (expit(logit) - term.is_true)
-            by_vector = by_logit * scale * (length * weights.word[term.centre] + dot / length * vector)
-            for word in term.words:
-                result.context[word] += self._by_row(weights.context[word], by_vector)
-            result.word[term.centre] += by_logit * scale * length * vector
-            result.normalisers[term.centre, len(term.words) - 1] -= by_logit
-        return result
+    by_context: np.ndarray  # by O
+    by_centre: np.ndarray  # by I
+    log_z: float = 0
+    pair_log_z: float = 0
+    loss: float = 0
 
 
-def add_decay(gradient, weights, rule, terms):
-    for term in terms:
-        if term.is_true and len(term.words) == 1:
-            (word,) = term.words
-            gradient.context[word] += rule["decay"] * term.weight * weights.context[word]
+class Twin:
+    """It takes the kernel's arguments, and trains copies of the arrays."""
 
+    def __init__(self, **arguments):
+        vars(self).update(arguments)
+        for name in "context", "word", "scalars", "means":
+            if arguments[name] is not None:
+                setattr(self, name, np.array(arguments[name], np.float64))
+        self.signs = np.where(np.arange(self.context.shape[1]) < self.reflected, -1, 1)
+        self.loss = self.contexts = 0
 
-def step(weights, accumulators, gradient, rule, alpha, locks, words_in_text):
-    """One step down the gradient. `accumulators` has each word's AdaGrad sums, and whether it was met."""
+    def train(self, draws, round_tiles=1):
+        self.words, self.sentences, self.strides, tiles = draws
+        for first in range(0, len(tiles), round_tiles):
+            self._read_weights()
+            numbers = range(first, min(first + round_tiles, len(tiles)))
+            for deviations, steps in [self._find_steps(number, tiles[number]) for number in numbers]:
+                self.means += deviations * self.mean_rate
+                for step in steps:
+                    self._take_step(*step)
 
-    def sizes(name, squares, gradients):
-        squared = np.sum(gradients**2, axis=1)
-        squares += squared
-        adaptive = alpha * rule[f"{name}_rate"] / np.sqrt(rule["start"] + squares)
-        adaptive *= locks if name == "context" else 1
-        return np.minimum(adaptive, rule["longest_step"] / np.sqrt(squared + 1e-30))[:, None]
+    def _read_weights(self):
+        norms = np.linalg.norm(self.context, axis=1, keepdims=True)
+        self.o = unit(self.context) * (np.sqrt(self.scale * norms) if self.scale else norms)
+        self.i = self.signs * unit(self.context) if self.word is None else unit(self.word)
 
-    accumulators[words_in_text, 2] = 1
-    free = gradient.context * ((accumulators[:, 2] > 0) & (locks > 0))[:, None]
-    weights.context -= sizes("context", accumulators[:, 0], free) * free
-    tangent = gradient.word - np.sum(gradient.word * weights.word, axis=1, keepdims=True) * weights.word
-    size = sizes("word", accumulators[:, 1], tangent)
-    weights.word -= size * tangent
-    weights.word /= np.linalg.norm(weights.word, axis=1, keepdims=True)
-    change = size * rule["normaliser_rate"] / rule["word_rate"] * gradient.normalisers
-    weights.normalisers -= change.clip(-LONGEST_NORMALISER_STEP, LONGEST_NORMALISER_STEP)
+    def _find_steps(self, number, tile):
+        noise = np.array(tile["noise"])
+        rows = [self.context] if self.word is None else [self.context, self.word]
+        deviations = np.array([unit(each[noise]).mean(axis=0) for each in rows]) - self.means
+        tokens = range(number * TOKENS, min((number + 1) * TOKENS, len(self.words)))
+        return deviations, [self._step(t, tile, noise, deviations) for t in tokens]
 
+    def _weight(self, t, offset):
+        room = self.window + 1 - abs(offset) * self.strides[t]
+        weight = np.clip(room / self.window if self.shrink_windows else room, 0, 1)
+        return weight * (self.adjacent_weight if abs(offset) == 1 else 1)
 
-def window_weight(distance, window, shrink_windows, adjacent_weight):
-    """The chance that gensim's window holds a word at this distance, unless it is adjacent."""
-    if distance == 1:
-        return adjacent_weight
-    if not 1 <= distance <= window:
-        return 0
-    return (window + 1 - distance) / window if shrink_windows else 1
+    def _neighbour(self, t, offset):
+        """The word at this offset, or None if that is not in the token's sentence."""
+        inside = 0 <= t + offset < len(self.words) and self.sentences[t + offset] == self.sentences[t]
+        return self.words[t + offset] if inside and offset else None
 
+    def _term(self, centre, members, weight, is_true):
+        """The derivative of one term by its energy, its loss, and the energy's gradients by O and by I."""
+        is_pair = len(members) == 2
+        factor, total = self.pair_energy if is_pair else 1, self.o[members].sum(axis=0)
+        length, dot = max(np.linalg.norm(total), 1e-6), total @ self.i[centre]
+        text_odds, bias = self.constants[members, 0].prod(), self.constants[members, 1].sum()
+        text_odds *= self.negative**2 / NOISE_PAIRS if is_pair else 1
+        logit = factor * length * dot - self.scalars[centre, 2 + is_pair] - bias + np.log(text_odds)
+        weight = weight if is_true else weight / text_odds  # noise that is drawn from the text stands for q
+        error = weight * (is_true - 1 / (1 + np.exp(-logit)))
+        loss = weight * np.logaddexp(0, -logit if is_true else logit)
+        return error, loss, factor * length, factor * dot / length * total, total
 
-def terms_of(tile, *, window, shrink_windows, adjacent_weight, negative, pair_weight):
-    """The weighted terms of one tile, given its draws."""
-    terms, band, noise = [], tile["band"], tile["noise"]
-    for lane, centre in enumerate(tile["centres"]):
-        held = [
-            window_weight(abs(position - lane), window, shrink_windows, adjacent_weight)
-            * (sentence == tile["centre_sentences"][lane])
-            for position, sentence in zip(tile["positions"], tile["sentences"], strict=True)
-        ]
-        whole, pairs = tile["window_weights"][lane], 0
-        for row, partner in enumerate(tile["partners"]):
-            a, b = held[row], held[partner]
-            weight = a * b * (1 / (whole - a) + 1 / (whole - b)) * tile["pair_scales"][row] * pair_weight
-            pairs += weight
-            terms += [
-                Term(centre, (band[row],), True, a),
-                Term(centre, (band[row], band[partner]), True, weight),
-            ]
-        for word, following in zip(noise, noise[1:] + noise[:1], strict=True):
-            terms.append(Term(centre, (word,), False, sum(held) * negative / len(noise)))
-            terms.append(Term(centre, (word, following), False, pairs * NOISE_PAIRS / len(noise)))
-    return [term for term in terms if term.weight > 1e-20]
+    def _gradient(self, t, tile, noise):
+        """Also returns the sum of the window's weights, and the control variate's coefficient in each role."""
+        me, reach, gap, size = self.words[t], tile["reach"], tile["gap"], self.context.shape[1]
+        result, control = Gradient(np.zeros(size), np.zeros(size)), np.zeros(2)
+
+        def as_context(centre, partners, weight, is_true):
+            error, _, factor, by_length, _ = self._term(centre, [me, *partners], weight, is_true)
+            result.by_context += error * (factor * self.i[centre] + by_length)
+            control[0] += is_true * error * factor
+
+        def as_centre(members, weight, is_true):
+            error, loss, factor, _, total = self._term(me, members, weight, is_true)
+            result.by_centre += error * factor * total
+            result.loss += loss
+            result.log_z -= error * (len(members) == 1)
+            result.pair_log_z -= error * (len(members) == 2)
+            control[1] += is_true * error * factor * np.linalg.norm(self.o[members], axis=1).sum()
+
+        contexts = as_member = as_pair_centre = 0
+        for offset in range(-reach, reach + 1):
+            if (other := self._neighbour(t, offset)) is None:
+                continue
+            weight = self._weight(t, offset)
+            contexts += weight
+            as_context(other, [], weight, True)
+            as_centre([other], weight, True)
+            if gap and 0 < abs(offset - gap) <= reach:
+                weight *= tile["pair_weight"] * self._weight(t, offset - gap)
+                if (partner := self._neighbour(t, gap)) is not None:
+                    as_context(other, [partner], 2 * weight, True)
+                    as_member += 2 * weight
+                if (second := self._neighbour(t, offset - gap)) is not None:
+                    as_centre([other, second], weight, True)
+                    as_pair_centre += weight
+        for other in noise:
+            as_context(other, [], contexts / len(noise), False)
+            as_centre([other], contexts / len(noise), False)
+        for even, odd in noise.reshape(-1, 2) if gap else ():
+            as_context(odd, [noise[0]], 2 * as_member / len(noise), False)
+            as_centre([even, odd], 2 * as_pair_centre / len(noise), False)
+        return result, contexts, control
+
+    def _step(self, t, tile, noise, deviations):
+        me, rule = self.words[t], self.rule
+        gradient, contexts, control = self._gradient(t, tile, noise)
+        self.loss += gradient.loss
+        self.contexts += contexts
+        root, u, i = max(np.linalg.norm(self.o[me]), 1e-6), unit(self.o[me]), self.i[me]
+
+        by_context = gradient.by_context
+        if self.scale:
+            by_context = (by_context - 0.5 * (by_context @ u) * u) / root  # by |O| O
+            by_context -= rule["decay"] * contexts * root**2 * u
+        by_context = by_context + control[0] / (root if self.scale else 1) * self.signs * deviations[-1]
+        by_centre = gradient.by_centre - (gradient.by_centre @ i) * i + control[1] * deviations[0]
+        if self.word is None:
+            gradients = [by_context + rule["centre_weight"] / max(root**2, 0.25) * self.signs * by_centre]
+        else:
+            gradients = [by_context, by_centre]
+
+        lock, initial = self.constants[me, 2:]
+        moves = []
+        for role, each in enumerate(gradients):
+            adaptive = tile["alpha"] / np.sqrt(initial + self.scalars[me, role] + each @ each)
+            wanted = adaptive * (rule["word_rate"] if role else lock * rule["context_rate"])
+            moves.append(each * min(wanted, rule["longest_step"] / max(np.linalg.norm(each), 1e-15)))
+        normalisers = adaptive * rule["normaliser_rate"] * np.array([gradient.log_z, gradient.pair_log_z])
+        second_sum = contexts if self.word is None else by_centre @ by_centre
+        scalars = [(lock > 0) * gradients[0] @ gradients[0], second_sum, *normalisers.clip(-0.25, 0.25)]
+        return me, moves, scalars
+
+    def _take_step(self, word, moves, scalars):
+        self.context[word] += moves[0] / (self.scale or 1)
+        self.scalars[word] += scalars
+        if self.word is not None:
+            self.word[word] = unit(self.word[word] + moves[1])

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from gensim import matutils
 
-from gensim_pmivec._analysis.pmi import LEAST_MEETINGS, LEAST_SHARE
+from gensim_pmivec._analysis.pmi import collocate_scorer
 from gensim_pmivec._core.state import ModelState
 
 PAGE_WORDS = 10_000  # a word's number must fit in 15 bits
@@ -31,7 +31,7 @@ def word_lists(
     """
     scorers: dict[str, tuple[Scorer, int]] = {"neighbours": (partial(_cosines, units), 3)}
     if state is not None:
-        scorers["collocates"] = partial(_collocate_pmi, state), 2
+        scorers["collocates"] = partial(collocate_scorer, state), 2
     every = np.arange(len(units))
     named = [
         row for scorer, _ in scorers.values() for best, _ in _best(scorer, mapped, every) for row in best
@@ -49,23 +49,6 @@ def neighbour_rows(units: np.ndarray, rows: Sequence[int]) -> list[np.ndarray]:
 def _cosines(units: np.ndarray, among: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     others = units[among]
     return lambda rows: units[rows] @ others.T
-
-
-def _collocate_pmi(state: ModelState, among: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """The PMI and the rule of `most_associated`, by matrix products: word by word is far too slow."""
-    weights, window = state.weights, state.settings.window
-    log_shares = np.log(state.words.token_shares).astype(np.float32)
-    offsets = weights.normalisers[:, 0] + (0 if state.objective.models_pmi else log_shares)
-    neighbours = state.words.kept_counts * (window + 1 if state.settings.shrink_windows else 2 * window)
-    log_least = np.log(np.minimum(LEAST_MEETINGS / neighbours, LEAST_SHARE)).astype(np.float32)
-    energy, word = weights.energy_vectors(among), weights.word[among]
-
-    def score(rows: np.ndarray) -> np.ndarray:
-        both_ways = weights.word[rows] @ energy.T + weights.energy_vectors(rows) @ word.T
-        pmi = (both_ways - offsets[rows, None] - offsets[among]) / 2
-        return np.where((pmi + log_shares[among] >= log_least[rows, None]) & (pmi > 0), pmi, -np.inf)
-
-    return score
 
 
 def _best(

@@ -1,5 +1,5 @@
-/* The tile, built for AVX2 with FMA. */
-#include "tile.h"
+/* The kernel, built for AVX2 with FMA. */
+#include "kernel.h"
 
 #ifdef PMIVEC_X86
 #if defined(__clang__)
@@ -10,7 +10,7 @@
 
 #define PMIVEC_AVX2
 #define BUILD build_avx2
-#include "tile_build.h"
+#include "build.h"
 
 #if defined(__clang__)
 #pragma clang attribute pop

@@ -1,0 +1,99 @@
+"""The invertible map from the trained rows X = |O| O to the vectors in `wv`. docs/model.md has the formulas."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gensim_pmivec._core.linalg import row_lengths, unit, with_lengths
+
+# Dividing by this gives about the lengths of skip-gram's vectors, which users' classifiers are tuned for.
+SCALE = 2.0
+# Long vectors are made longer still, so that they outweigh function words in a mean.
+LENGTH_POWER = 1.5
+# Each principal axis is scaled by its share of the mean variance to this power.
+WHITENING_POWER = -0.1
+# Axes with a smaller share are mostly noise, and are raised no further.
+LEAST_VARIANCE = 0.2
+# The rarest word's last coordinate, as a share of its length.
+RARITY_LENGTH = 0.35
+SAMPLED_WORDS = 8192
+
+
+@dataclass(frozen=True)
+class Transform:
+    """A vector is (X - mean) @ whitening, at the length L (L / usual_length)^(power - 1) / scale.
+
+    L is the length of X - mean. `mean` and `whitening` leave out a last coordinate that is kept for rarity.
+    """
+
+    scale: float = 1
+    power: float = 1
+    usual_length: float = 1
+    mean: np.ndarray | None = None
+    whitening: np.ndarray | None = None
+    median_length: float = 0  # of the vectors, if their last coordinate is set to say how rare a word is
+
+    @property
+    def only_scales(self) -> bool:
+        """Whether the kernel can train the vectors as they are."""
+        return self.mean is None
+
+    def forward(self, rows: np.ndarray, rarity: np.ndarray) -> np.ndarray:
+        """`rarity` is from 0 for the commonest word to 1 for the rarest."""
+        size = rows.shape[1] if self.mean is None else len(self.mean)
+        centred = rows if self.mean is None else rows[:, :size] - self.mean
+        lengths = self._forward_lengths(row_lengths(centred))
+        result = np.zeros_like(rows)
+        result[:, :size] = with_lengths(
+            centred if self.whitening is None else centred @ self.whitening, lengths
+        )
+        if size < rows.shape[1]:
+            # A short vector gets less, so that rarity never chooses its neighbours.
+            result[:, -1] = RARITY_LENGTH * rarity * np.minimum(lengths, self.median_length)
+        return result
+
+    def inverse(self, vectors: np.ndarray) -> np.ndarray:
+        size = vectors.shape[1] if self.mean is None else len(self.mean)
+        trained, result = np.asarray(vectors[:, :size], np.float32), np.zeros(vectors.shape, np.float32)
+        relative = row_lengths(trained) * np.float32(self.scale / self.usual_length)
+        lengths = relative ** np.float32(1 / self.power) * np.float32(self.usual_length)
+        result[:, :size] = with_lengths(
+            trained if self.whitening is None else trained @ self._colouring, lengths
+        )
+        if self.mean is not None:
+            result[:, :size] += self.mean
+        return result
+
+    def _forward_lengths(self, lengths: np.ndarray) -> np.ndarray:
+        relative = lengths / np.float32(self.usual_length)
+        return relative ** np.float32(self.power) * np.float32(self.usual_length / self.scale)
+
+    @cached_property
+    def _colouring(self) -> np.ndarray:
+        assert self.whitening is not None
+        return np.linalg.inv(self.whitening.astype(np.float64)).astype(np.float32)
+
+
+def rarity_of(counts: np.ndarray) -> np.ndarray:
+    logs = np.log(counts.max() / counts)
+    return (logs / max(logs.max(), 1)).astype(np.float32)
+
+
+def fit_transform(commonest: np.ndarray, shares: np.ndarray, typical: np.ndarray, scale: float) -> Transform:
+    """Fit to the rows of the commonest words, with their shares of the text, and to those of an even sample."""
+    shares = (shares / shares.sum()).astype(np.float32)
+    mean = shares @ commonest
+    centred = commonest - mean
+    usual_length = float(np.exp(shares @ np.log(row_lengths(centred).clip(1e-6))))
+    transform = Transform(scale, LENGTH_POWER, usual_length, mean, _whitening(unit(centred), shares))
+    lengths = row_lengths(transform.forward(typical, shares[:0]))
+    return replace(transform, median_length=float(np.median(lengths)))
+
+
+def _whitening(directions: np.ndarray, shares: np.ndarray) -> np.ndarray | None:
+    if len(directions) <= 2 * directions.shape[1]:  # so few words say little of a covariance
+        return None
+    variances, axes = np.linalg.eigh(((directions * shares[:, None]).T @ directions).astype(np.float64))
+    scales = np.maximum(variances / max(variances.mean(), 1e-20), LEAST_VARIANCE) ** WHITENING_POWER
+    return ((axes * scales) @ axes.T).astype(np.float32)
