@@ -687,8 +687,7 @@ class PMIVec(Word2Vec):
         `load` can map the arrays that `separately` names, or else those of `sep_limit` numbers or more.
         """
         self.add_lifecycle_event("saving", fname_or_handle=model_file.name_of(fname_or_handle))
-        with self._lock:
-            model_file.save(self, fname_or_handle, separately, sep_limit, ignore, pickle_protocol)
+        model_file.save(self, fname_or_handle, separately, sep_limit, ignore, pickle_protocol)
 
     @classmethod
     def load(cls, fname: FilePath | IO[bytes], mmap: str | None = None, *, rethrow: bool = False) -> "PMIVec":
@@ -721,7 +720,7 @@ class PMIVec(Word2Vec):
         return (
             _storage.blank_model,
             (type(self), _storage.FORMAT_VERSION),
-            migrations.pickled_state(self.__dict__),
+            migrations.pickled_state(runs.attributes_now(self)),
         )
 
     def __setstate__(self, state: dict[str, Any]) -> None:

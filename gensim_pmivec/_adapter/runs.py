@@ -1,9 +1,11 @@
 """A training run as gensim's users see it: callbacks, counters and log lines."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass
+from threading import get_ident
 from time import perf_counter
 from typing import Any
 
@@ -120,6 +122,18 @@ def corpus_of(model: Word2Vec, sentences: Any, path: Any) -> Corpus:
     )
 
 
+def attributes_now(model: Word2Vec) -> dict[str, Any]:
+    """If another thread is training, these hold copies of the weights, which it would change under a pickler."""
+    if vars(model).get("_training_thread") in (None, get_ident()):
+        return vars(model)
+    with model._lock:
+        attributes = _copied(vars(model))
+        attributes |= {name: deepcopy(attributes[name]) for name in ("syn1neg", "_scalars", "_run")}
+        attributes["wv"] = copy(model.wv)
+        attributes["wv"].vectors, attributes["wv"].norms = np.array(model.wv.vectors), None
+    return attributes
+
+
 def latest_run(model: Word2Vec) -> Run:
     """A model that was never trained has a run of no epochs."""
     return model._run or Run(0, None, None)
@@ -154,12 +168,13 @@ class ModelInTraining:
 
     def finish_run(self, run_pass: RunPass) -> Tally:
         model, run, started, is_finished = self.model, self.model._run, perf_counter(), False
-        self.planned_epochs = model.epochs
+        self.planned_epochs, model._training_thread = model.epochs, get_ident()
         try:
             for callback in self.callbacks:
                 callback.on_train_begin(model)
             total, is_finished = train_epochs(run, self, run_pass), True
         finally:
+            vars(model).pop("_training_thread", None)
             for callback in self._run_callbacks():
                 callback._on_exit(is_finished)
         model._log_train_end(total.words, total.kept_words, perf_counter() - started + 1e-9, 0)
@@ -196,9 +211,14 @@ class ModelInTraining:
         self.model.total_train_time += seconds
 
     def change_weights(self, change: Callable[[], Weights]) -> None:
-        with self.model._lock:
-            store(self.model, change())
-        outdate_norms(self.model.wv)
+        def change_all() -> None:
+            with self.model._lock:
+                store(self.model, change())
+                outdate_norms(self.model.wv)
+
+        # Ctrl-C does not reach another thread, so it cannot leave half of the vectors post-processed.
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(change_all).result()
 
     def finish(self) -> None:
         state = trainable_state(self.model)

@@ -5,7 +5,7 @@
 No rate follows from counts, so the rule fits any kind of data.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,10 @@ class StepRule:
     word_rate: float = 0  # of I, if it has a row of its own
     centre_weight: float = 1  # of the gradient by I, if it is added to that of X
     decay: float = 0  # the pull of X towards 0, for each time that it is a context
+
+    def divided(self, by: float) -> "StepRule":
+        names = "context_rate", "normaliser_rate", "longest_step", "word_rate"
+        return replace(self, **{name: getattr(self, name) / by for name in names})
 
 
 PAPER_RULE = StepRule(context_rate=300, normaliser_rate=60, longest_step=0.5, word_rate=170)

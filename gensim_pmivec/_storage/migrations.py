@@ -18,6 +18,7 @@ from gensim_pmivec._storage import TRAILING
 
 Attributes = dict[str, Any]
 
+_NOT_SAVED = "_reading", "_lock", "_training_thread"
 # These are saved as dicts of their fields.
 _RECORDS: dict[str, Any] = {
     "_run": Run,
@@ -30,7 +31,7 @@ _RECORDS: dict[str, Any] = {
 
 def pickled_state(attributes: Attributes) -> Attributes:
     """A pickle must name no private class, of ours or of NumPy's, since those change."""
-    state = {name: value for name, value in attributes.items() if name not in ("_reading", "_lock")}
+    state = {name: value for name, value in attributes.items() if name not in _NOT_SAVED}
     if state.get("workers") == state.get("_chosen_workers"):  # another machine has cores of its own
         state["workers"] = state["_chosen_workers"] = None
     state["_rare_counts"] = state["_rare_counts"].sketched()

@@ -81,7 +81,8 @@ def _train_epoch(epoch: Epoch, owner: Owner, run_pass: RunPass) -> Tally:
     try:
         tally = run_pass(epoch, rows)
     finally:
-        owner.change_weights(lambda: published(state, rows, epoch.locks))
+        locks = epoch.locks * (epoch.schedule.start > 0)  # or rounding would move what a rate of 0 does not
+        owner.change_weights(lambda: published(state, rows, locks))
         owner.after_pass(epoch.schedule.alpha, perf_counter() - started)
     if run.epochs_done == 0:
         warn_if_idle(tally, state.settings, epoch.locks)

@@ -30,6 +30,8 @@ def fixed_inputs(
         settings.window + 1 if settings.shrink_windows else 2 * settings.window, MOST_WINDOW_WEIGHT
     )
     scale, stale_tokens = rate_scale(words) if objective.models_pmi else 1, tiles * _kernel.TILE_TOKENS
+    # In a tiny vocabulary a word is in each tile several times, and its steps add up.
+    repeats = max(_kernel.TILE_TOKENS * float(shares @ shares), 1)
 
     constants = np.empty((len(shares), 4), np.float32)
     constants[:, 0] = (shares / (negative * words.noise_shares + 1e-300)).clip(1e-8, 1e8)
@@ -53,7 +55,7 @@ def fixed_inputs(
         "pair_weight": pair_weight,
         "pair_energy": objective.pair_energy,
         "pair_share": min(pair_weight / TILE_PAIR_WEIGHT, 1),
-        "rule": vars(tied_rule(words) if objective.models_pmi else PAPER_RULE),
+        "rule": vars((tied_rule(words) if objective.models_pmi else PAPER_RULE).divided(repeats)),
     }
 
 

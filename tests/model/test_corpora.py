@@ -194,7 +194,7 @@ def test_one_long_line_is_read_in_bounded_memory(tmp_path):
     path = tmp_path / "line.txt"
     path.write_bytes((b"x" * 40 + b" " + b"y" * 58 + b" ") * 400_000)
     tracemalloc.start()
-    model = PMIVec(corpus_file=path, vector_size=4, epochs=1, workers=1)
+    model = PMIVec(corpus_file=path, vector_size=4, epochs=1, workers=1, shuffle=False)  # which has a buffer
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert dict(counts_of(model)) == {"x" * 40: 400_000, "y" * 58: 400_000}

@@ -13,10 +13,10 @@ from gensim_pmivec.callbacks import Checkpoint
 
 
 @pytest.fixture(autouse=True)
-def many_threads_and_streams(monkeypatch):
+def many_threads_and_tiles(monkeypatch):
     """As on a large corpus and a large machine."""
     monkeypatch.setattr(threads, "usable_cores", lambda: 64)
-    monkeypatch.setattr(threads, "WORDS_FOR_A_THREAD", 200)
+    monkeypatch.setattr(threads, "WORDS_FOR_A_TILE", 200)
 
 
 def test_any_number_of_workers_gives_the_same_model(lee):

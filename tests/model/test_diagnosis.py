@@ -51,8 +51,8 @@ def test_vectors_that_never_settle_are_an_error(lee, alpha, min_alpha, objective
 
 
 def test_vectors_that_mostly_overshoot_get_a_warning(lee):
-    with pytest.warns(UserWarning, match="never settled.*lower rate than alpha=0.6"):
-        PMIVec(lee, alpha=0.6, min_alpha=0.6, vector_size=24, epochs=2, workers=1)
+    with pytest.warns(UserWarning, match="never settled.*lower rate than alpha=0.3"):
+        PMIVec(lee, alpha=0.3, min_alpha=0.3, vector_size=24, epochs=2, workers=1)
 
 
 class AfterFirstEpoch(CallbackAny2Vec):

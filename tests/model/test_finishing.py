@@ -9,6 +9,7 @@ from gensim.models import Word2Vec
 from scipy.stats import spearmanr
 
 from gensim_pmivec import PMIVec
+from gensim_pmivec._core.postprocessing import RARITY_LENGTH
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +33,8 @@ def test_the_last_coordinate_says_how_rare_a_word_is(news):
     rarity, lengths = news.wv.vectors[:, -1], np.linalg.norm(news.wv.vectors[:, :-1], axis=1)
     counts = news.wv.expandos["count"]
     expected = np.log(counts.max() / counts)
-    np.testing.assert_allclose(rarity, 0.35 * np.median(lengths) * expected / expected.max(), atol=1e-5)
+    expected *= RARITY_LENGTH * np.minimum(lengths, np.median(lengths)) / expected.max()
+    np.testing.assert_allclose(rarity, expected, atol=1e-5)
 
 
 def test_it_has_no_part_in_pmi_or_in_training(news, lee):

@@ -8,6 +8,7 @@ from gensim.models import KeyedVectors, Word2Vec
 
 import gensim_pmivec
 from gensim_pmivec import PMIVec
+from gensim_pmivec._core.weights import PAIR_LOG_Z
 from gensim_pmivec.evaluation import corpus_pmi, pmi_correlation
 
 
@@ -87,17 +88,19 @@ def test_two_dimensions_learn(topics, small):
 def test_few_symbols_and_wide_windows_are_stable(symbols, window, objective, small):
     """On random symbols there is nothing to learn, so PMI is 0 and the loss is that of chance."""
     sentences = np.random.default_rng(0).integers(symbols, size=(40, 300)).tolist()
-    model = PMIVec(sentences, **small | {"window": window, "objective": objective})
-    chance = sum(np.log(1 + k) + k * np.log(1 + 1 / k) for k in (5 if objective == "paper" else 100, 25))
+    model = PMIVec(**small | {"window": window, "objective": objective})
+    model.build_vocab(sentences)
+    chance = model.held_out_loss(sentences)
+    train(model, sentences, epochs=2)
     assert model.loss_history[-1] == pytest.approx(chance, rel=0.05)
     assert abs(model.pmi(range(symbols - 1), range(1, symbols))).max() < 0.5
     usual = 2 * np.log(symbols) if objective == "paper" else 0
-    assert abs(model._normalisers[:, 1] - usual).max() < 3
+    assert abs(model._scalars[:, PAIR_LOG_Z] - usual).max() < 3
 
 
 @pytest.mark.parametrize(("dims", "angle"), [(2, 30), (3, 5), (100, 30), (100, 120)])
 def test_start_vectors_are_within_the_angle(lee, dims, angle):
-    model = PMIVec(vector_size=dims, init_angle=angle)
+    model = PMIVec(vector_size=dims, init_angle=angle, objective="paper")
     model.build_vocab(lee[:60])
     unit = np.vstack([model.wv.get_normed_vectors(), model.syn1neg])
     assert 0.6 * angle < np.degrees(np.arccos((unit @ unit.T).min())) < angle + 0.01

@@ -95,7 +95,7 @@ def test_a_queue_that_a_thread_fills_gives_whole_passes(text, settings):
         threading.Thread(target=lambda: [*map(waiting.put, [*text, None])], daemon=True).start()
         return iter(waiting.get, None)
 
-    assert_same(PMIVec(ByPass(fed), **settings), PMIVec(text, **settings))
+    assert_same(PMIVec(ByPass(fed), **settings), PMIVec(text, shuffle=False, **settings))
 
 
 def test_a_subclass_of_a_reader_is_read_afresh(topics_file, settings):
@@ -119,7 +119,7 @@ def test_a_file_is_read_once(topics, topics_file, settings, read, with_phrases):
 
     corpus = Phrases(topics).freeze()[read(topics_file)] if with_phrases else read(topics_file)
     expected = PMIVec(corpus, cache_corpus=False, **settings)
-    assert_same(PMIVec(corpus, callbacks=[Remover()], **settings), expected)
+    assert_same(PMIVec(corpus, callbacks=[Remover()], shuffle=False, **settings), expected)
 
 
 @pytest.mark.filterwarnings("error")
@@ -177,7 +177,7 @@ def test_shuffling_keeps_the_last_period_from_counting_most(topics, small):
         models = (PMIVec(text, **small | {"epochs": 1}, **more) for text in (early + late, late + early))
         return np.ptp([model.wv.similarity("x", "a2") for model in models])
 
-    assert swing(shuffle=True) < 0.1 < 0.3 < swing()
+    assert max(swing(), swing(shuffle=True)) < 0.1 < 0.3 < swing(shuffle=False)
 
 
 def test_a_compressed_file_is_opened_once(topics_file, settings, monkeypatch, tmp_path, place):
@@ -203,8 +203,9 @@ def test_what_can_be_read_only_once_gives_the_vectors_of_a_list(text, settings, 
             return next(self.rest)
 
     expected = PMIVec(text, **settings)
-    for once in iter(text), map(tuple, text), (sentence for sentence in text), Classic():
+    for once in iter(text), map(tuple, text), (sentence for sentence in text):
         assert_same(PMIVec(once, **settings), expected)
+    assert_same(PMIVec(Classic(), **settings), PMIVec(text, shuffle=False, **settings))  # it might rewind
     assert expected.train(iter(text), total_examples=len(text), epochs=3)[1] == 3 * 13 * len(text)
 
 
@@ -229,7 +230,8 @@ def test_a_corpus_that_rewinds_only_at_its_end_loses_no_text(text, settings):
     corpus = RewindsLate()
     for epochs in 1, 3:
         assert_same(
-            PMIVec(corpus, **settings | {"epochs": epochs}), PMIVec(text, **settings | {"epochs": epochs})
+            PMIVec(corpus, **settings | {"epochs": epochs}),
+            PMIVec(text, shuffle=False, **settings | {"epochs": epochs}),
         )
 
 
@@ -265,7 +267,7 @@ def test_a_word_that_a_callback_adds_is_trained(topics, model, kind):
 
 
 def test_with_no_room_a_file_is_read_again_and_a_generator_fails(topics_file, text, settings, monkeypatch):
-    expected = PMIVec(RawText(topics_file), **settings)
+    expected = PMIVec(RawText(topics_file), shuffle=False, **settings)
     monkeypatch.setattr(cache, "MEMORY_BYTES", 1000)
     monkeypatch.setattr(tempfile, "tempdir", str(topics_file.with_name("no-room")))
     with pytest.warns(UserWarning, match="no-room.*read again"):

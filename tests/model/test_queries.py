@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from checks import purity, train
+from checks import train
 from gensim.models import KeyedVectors
 
 from gensim_pmivec import PMIVec
@@ -57,14 +57,16 @@ def test_collocates_are_not_substitutes(small):
     pairs += [[car, verb] for car in ("van", "bus") for verb in ("park", "ride")]
     model = PMIVec(pairs * 2000, **small | {"epochs": 10})
     assert model.wv.most_similar("tea")[0][0] == "milk"
-    assert dict(model.most_associated("tea", topn=2)) == {v: model.pmi("tea", v) for v in ("brew", "pour")}
+    assert dict(model.most_associated("tea", topn=2)) == pytest.approx(
+        {v: model.pmi("tea", v) for v in ("brew", "pour")}
+    )
     assert set(dict(model.most_associated("tea", topn=99))) == {"brew", "pour"}
 
 
 def test_rare_words_do_not_swamp_the_collocates(model):
     model.build_vocab([["rare"]], update=True)
     model.wv.vectors[-1] = 1.3 * model.wv["a1"]
-    model.syn1neg[-1] = model.word_vectors["a1"]
+    model._scalars[-1] = model._scalars[model.wv.get_index("a1")]
     model.wv.expandos["count"][:-1] = 10_000
     assert model.pmi("a1", "rare") > model.most_associated("a1")[0][1]
     assert {word[0] for word, _ in model.most_associated("a1", topn=9)} == {"a"}
@@ -78,15 +80,6 @@ def test_word_vectors_are_current_and_cannot_be_spoiled(model, topics):
     assert (model.word_vectors["a1"] != before).any()
     with pytest.raises(ValueError, match="read-only"):
         model.word_vectors.vectors[0] = 0
-
-
-@pytest.mark.parametrize("dims", [12, 300])
-def test_refined_vectors_are_new_centred_and_keep_the_structure(topics, small, dims):
-    model = PMIVec(topics, **small | {"vector_size": dims})
-    refined = model.refined_vectors()
-    assert purity(refined) == 1
-    assert not np.shares_memory(refined.vectors, model.wv.vectors)
-    assert abs(np.average(refined.vectors, axis=0, weights=model.wv.expandos["count"])).max() < 1e-4
 
 
 def test_sentence_vectors_are_weighted_means(model):
@@ -122,7 +115,7 @@ def test_fewer_collocates_are_the_start_of_more(lee):
 
 def test_queries_that_need_lengths_refuse_normalised_vectors(model):
     model.wv.unit_normalize_all()
-    for query in model.refined_vectors, lambda: model.pmi("a1", "a2"), lambda: model.most_associated("a1"):
+    for query in lambda: model.pmi("a1", "a2"), lambda: model.most_associated("a1"):
         with pytest.raises(RuntimeError, match="normalised in place"):
             query()
 

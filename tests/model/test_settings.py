@@ -35,10 +35,8 @@ def test_the_command_has_every_setting():
 
 
 def test_the_limits_are_the_kernels():
-    most = [SETTINGS[name].limits[1] for name in ("vector_size", "window", "negative", "shared_negatives")]
-    assert most == [
-        _kernel.MAX_VECTOR_SIZE, _kernel.MAX_WINDOW, _kernel.MAX_NEGATIVE, _kernel.MAX_SHARED_NEGATIVES,
-    ]  # fmt: skip
+    most = [SETTINGS[name].limits[1] for name in ("vector_size", "window", "shared_negatives")]
+    assert most == [_kernel.MAX_VECTOR_SIZE, _kernel.MAX_WINDOW, _kernel.MAX_SHARED_NEGATIVES]
     assert NOISE_PAIRS == _kernel.PAIR_NEGATIVE
 
 

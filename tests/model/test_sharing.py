@@ -184,7 +184,7 @@ def test_the_last_bytes_are_not_lost_in_silence(topics, small, tmp_path):
     model = PMIVec(topics, **small | {"vector_size": 200})
 
     def save():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2 * model.syn1neg.nbytes,) * 2)  # no room for the rest
+        resource.setrlimit(resource.RLIMIT_FSIZE, (model.wv.vectors.nbytes,) * 2)  # no room for the rest
         with pytest.raises(OSError, match="File too large"):
             model.save(tmp_path / "m", sep_limit=0)
 

@@ -82,7 +82,7 @@ def test_a_model_is_one_file_that_can_be_renamed_and_mapped(model, tmp_path, loa
     [file] = tmp_path.iterdir()
     loaded = loader.load(str(file.rename(tmp_path / "new")), mmap=mmap)
     assert_same(loaded, model)
-    for array in loaded.wv.vectors, loaded.syn1neg:
+    for array in loaded.wv.vectors, loaded._scalars:
         assert (type(array), array.ctypes.data % 64) == (np.memmap, 0)
 
 
@@ -97,12 +97,12 @@ def test_what_was_mapped_is_writable_when_loaded_from_a_copy(model, tmp_path, na
 def test_a_save_takes_no_second_copy_of_the_weights(tmp_path, name, sep_limit):
     model = PMIVec(vector_size=4000, min_count=1)
     model.build_vocab([range(1000)])
-    model.syn1neg[:], model.wv.vectors[:] = 1, 1  # which compress quickly
+    model.wv.vectors[:] = 1  # which compresses quickly
     tracemalloc.start()
     model.save(tmp_path / name, sep_limit=sep_limit)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < model.syn1neg.nbytes / 4
+    assert peak < model.wv.vectors.nbytes / 4
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="an open temporary file cannot be opened again")
@@ -345,9 +345,9 @@ def test_vectors_that_are_saved_apart_can_be_put_back(model, topics, tmp_path):
     assert_same(loaded, model)
 
 
-@pytest.mark.parametrize("name", ["syn1neg", "_normalisers", "_history"])
-def test_a_model_without_its_other_weights_gives_its_vectors(model, topics, tmp_path, name):
-    model.save(tmp_path / "m", ignore=[name])
+@pytest.mark.parametrize("name", ["syn1neg", "_scalars"])
+def test_a_model_without_its_other_weights_gives_its_vectors(topics, small, tmp_path, name):
+    PMIVec(topics, objective="paper", **small).save(tmp_path / "m", ignore=[name])
     loaded = PMIVec.load(tmp_path / "m")
     assert purity(loaded.wv) == 1
     with pytest.raises(RuntimeError, match="only its wv"):

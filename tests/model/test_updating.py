@@ -143,8 +143,8 @@ def test_dropping_keeps_all_else_in_step(shop):
     gone = [f"a{n}" for n in range(8)]
     assert shop.drop([*gone, "a0", "unknown"]) == gone and shop.wv is wv
     assert wv.index_to_key == [word for word in before.wv.index_to_key if word not in gone]
-    for ours, theirs in (wv, before.wv), (shop.word_vectors, before.word_vectors):
-        np.testing.assert_array_equal(ours.vectors, theirs[wv.index_to_key])
+    np.testing.assert_array_equal(wv.vectors, before.wv[wv.index_to_key])
+    np.testing.assert_allclose(shop.syn1neg, before.word_vectors[wv.index_to_key], atol=1e-6)  # computed
     assert shop.pmi("c1", "c2") == before.pmi("c1", "c2") and len(shop.cum_table) == len(wv)
     assert not {*dict(wv.most_similar("a9")), *dict(shop.recommend([["a9"]])[0])} & {*gone}
     train(shop, day_of(np.random.default_rng(1), 400))

@@ -153,25 +153,30 @@ def test_the_steps_of_build_vocab_and_a_dry_run(topics, small, model):
     assert_same(stepwise, model)
 
 
-def test_estimate_memory_counts_our_arrays(model):
-    report = model.estimate_memory()
-    assert [report[part] for part in ("vectors", "syn1neg", "normalisers", "history")] == [
-        a.nbytes for a in arrays(model)
-    ]
+@pytest.mark.parametrize("objective", ["calibrated", "paper"])
+def test_estimate_memory_counts_our_arrays(topics, small, objective):
+    model = PMIVec(topics, objective=objective, **small)
+    report, (vectors, word, scalars) = model.estimate_memory(), (a.nbytes for a in arrays(model))
+    expected = [vectors, word if objective == "paper" else None, scalars]
+    assert [report.get(part) for part in ("vectors", "syn1neg", "scalars")] == expected
     assert report.pop("total") == sum(report.values())
 
 
 @pytest.mark.parametrize("change", [np.float64, np.asfortranarray, lambda array: np.repeat(array, 2, 0)[::2]])
-def test_arrays_of_another_layout_are_copied(model, topics, change):
-    expected = copy.deepcopy(model)
-    model.wv.vectors, model.syn1neg = change(model.wv.vectors), change(model.syn1neg)
+@pytest.mark.parametrize("objective", ["calibrated", "paper"])
+def test_arrays_of_another_layout_are_copied(topics, small, change, objective):
+    expected = copy.deepcopy(model := PMIVec(topics, objective=objective, **small))
+    model.wv.vectors = change(model.wv.vectors)
+    if objective == "paper":
+        model.syn1neg = change(model.syn1neg)
     train(model, topics), train(expected, topics)
     assert_same(model, expected)
 
 
 @pytest.mark.parametrize("change", [lambda a: a[:9], lambda a: a[:, :5], lambda a: a * np.nan, np.ravel])
 @pytest.mark.parametrize("name", ["vectors", "syn1neg"])
-def test_arrays_that_cannot_be_trained_are_named(model, topics, change, name):
+def test_arrays_that_cannot_be_trained_are_named(topics, small, change, name):
+    model = PMIVec(topics, objective="calibrated" if name == "vectors" else "paper", **small)
     owner = model.wv if name == "vectors" else model
     setattr(owner, name, change(getattr(owner, name)))
     with pytest.raises(ValueError, match=name):

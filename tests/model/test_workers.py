@@ -9,7 +9,7 @@ from gensim.utils import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
 from gensim_pmivec import PMIVec
 from gensim_pmivec._text import blocks
-from gensim_pmivec._training import local
+from gensim_pmivec._training import threads
 
 
 def test_the_default_is_the_usable_cores_of_whichever_machine_has_the_model(topics, monkeypatch):
@@ -21,8 +21,8 @@ def test_the_default_is_the_usable_cores_of_whichever_machine_has_the_model(topi
 
 
 def test_a_small_vocabulary_gets_few_threads(topics, monkeypatch):
-    started, run = [], local.run_threads
-    monkeypatch.setattr(local, "run_threads", lambda *a, **k: started.append(k["workers"]) or run(*a, **k))
+    started, pool = [], threads.ThreadPoolExecutor
+    monkeypatch.setattr(threads, "ThreadPoolExecutor", lambda count: started.append(count) or pool(count))
     PMIVec(topics, epochs=1, workers=64)
     assert started == [2]
 
