@@ -11,10 +11,10 @@ from gensim_pmivec._core.linalg import row_lengths, unit, with_lengths
 SCALE = 2.0
 # Long vectors are made longer still, so that they outweigh function words in a mean.
 LENGTH_POWER = 1.5
-# Each principal axis is scaled by its share of the mean variance to this power.
-WHITENING_POWER = -0.1
-# Axes with a smaller share are mostly noise, and are raised no further.
-LEAST_VARIANCE = 0.2
+# A principal axis with the share s of the variance is scaled by (1 + s / STRONG_SHARE)^-1/2 s / (s + NOISE_SHARE).
+# That damps the strongest axes, and those that are mostly noise. The bounds keep the map well conditioned.
+STRONG_SHARE, NOISE_SHARE = 0.025, 0.0005
+LEAST_SHARE, MOST_SHARE = 0.000125, 0.06
 # The rarest word's last coordinate, as a share of its length.
 RARITY_LENGTH = 0.35
 SAMPLED_WORDS = 8192
@@ -95,5 +95,6 @@ def _whitening(directions: np.ndarray, shares: np.ndarray) -> np.ndarray | None:
     if len(directions) <= 2 * directions.shape[1]:  # so few words say little of a covariance
         return None
     variances, axes = np.linalg.eigh(((directions * shares[:, None]).T @ directions).astype(np.float64))
-    scales = np.maximum(variances / max(variances.mean(), 1e-20), LEAST_VARIANCE) ** WHITENING_POWER
+    share = (variances / max(variances.sum(), 1e-20)).clip(LEAST_SHARE, MOST_SHARE)
+    scales = share / (share + NOISE_SHARE) / np.sqrt(1 + share / STRONG_SHARE)
     return ((axes * scales) @ axes.T).astype(np.float32)

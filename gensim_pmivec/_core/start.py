@@ -14,12 +14,13 @@ from gensim_pmivec._core.step_rule import PRETRAINED_SQUARES
 from gensim_pmivec._core.weights import CONTEXT_SQUARES, LOG_Z, Reflection, Weights
 
 ROOT_LENGTH = 0.5  # |O|, so X = |O| O starts at its square
+REFLECTED_SHARE = 0.16
 LEAST_SIZE_FOR_RARITY = 32  # fewer dimensions cannot spare one
 
 
 def reflected_axes(size: int) -> int:
-    """About as many as an untied model learns on text: 16 of 100, and 78 of 300. The kernel needs it even."""
-    return 2 * round(size * float(np.interp(size, [100, 300], [0.16, 0.26])) / 2)
+    """About as many as an untied model learns on text. The kernel needs an even number."""
+    return 2 * round(REFLECTED_SHARE * size / 2)
 
 
 @dataclass(frozen=True)

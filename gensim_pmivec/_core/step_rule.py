@@ -26,7 +26,6 @@ class StepRule:
     normaliser_rate: float
     longest_step: float
     word_rate: float = 0  # of I, if it has a row of its own
-    centre_weight: float = 1  # of the gradient by I, if it is added to that of X
     decay: float = 0  # the pull of X towards 0, for each time that it is a context
 
     def divided(self, by: float) -> "StepRule":
@@ -39,9 +38,9 @@ PAPER_RULE = StepRule(context_rate=300, normaliser_rate=60, longest_step=0.5, wo
 
 def tied_rule(words: WordStatistics) -> StepRule:
     # Decay keeps vectors from fitting noise, of which a large corpus has less.
-    decay = 0.016 * scarcity(words.corpus_size) + 0.001
+    decay = 0.023 * scarcity(words.corpus_size) + 0.001
     scale = rate_scale(words)
-    return StepRule(850 * scale, 68 * scale, longest_step=1.5, centre_weight=0.45, decay=decay)
+    return StepRule(850 * scale, 68 * scale, longest_step=1.5, decay=decay)
 
 
 def rate_scale(words: WordStatistics) -> float:

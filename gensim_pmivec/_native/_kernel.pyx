@@ -9,7 +9,7 @@ cdef extern from "kernel/train.h" nogil:
     enum:
         TOKENS, MAX_HALO, MAX_NOISE, MAX_REACH, MAX_ROUND, NOISE_PAIRS, PORTABLE, AVX2, AVX512
     ctypedef struct StepRule:
-        float context_rate, word_rate, normaliser_rate, longest_step, decay, centre_weight
+        float context_rate, word_rate, normaliser_rate, longest_step, decay
     ctypedef struct Scalars:
         pass
     ctypedef struct Constants:

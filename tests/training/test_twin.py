@@ -55,7 +55,6 @@ def arguments_of(kind, dims, seed=0, **changes):
             "normaliser_rate": 10,
             "longest_step": 0.15,
             "decay": 0 if kind == "paper" else 0.05,
-            "centre_weight": 0.3,
         },
     } | changes
 

@@ -134,7 +134,7 @@ class Twin:
         by_context = by_context + control[0] / (root if self.scale else 1) * self.signs * deviations[-1]
         by_centre = gradient.by_centre - (gradient.by_centre @ i) * i + control[1] * deviations[0]
         if self.word is None:
-            gradients = [by_context + rule["centre_weight"] / max(root**2, 0.25) * self.signs * by_centre]
+            gradients = [by_context + self.signs * by_centre / max(root**2, 0.25)]
         else:
             gradients = [by_context, by_centre]
 

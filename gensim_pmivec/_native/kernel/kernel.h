@@ -76,7 +76,7 @@ typedef struct {
 
 /* _core/step_rule.py explains these. */
 typedef struct {
-    float context_rate, word_rate, normaliser_rate, longest_step, decay, centre_weight;
+    float context_rate, word_rate, normaliser_rate, longest_step, decay;
 } StepRule;
 
 typedef struct {

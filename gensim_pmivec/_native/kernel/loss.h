@@ -203,7 +203,7 @@ INLINE void weigh_tokens(const Scratch *s, int t, const int tied, const int meas
     Tokens k = {words_at(&s->band, at), at, {s->factors[CONTEXT], s->factors[!tied]}, v_set(1), {zero, zero}, zero, zero, zero};
     vec total_loss = zero, *loss = measure ? &total_loss : NULL;
     vec contexts = zero;
-    if (tied) k.centre_scale = v_div(v_set(rule->centre_weight), v_max(k.own.length, v_set(LEAST_TURNING_LENGTH)));
+    if (tied) k.centre_scale = v_div(v_set(1), v_max(k.own.length, v_set(LEAST_TURNING_LENGTH)));
     v_store(k.factors[CONTEXT] + reach * WIDTH, zero);
     v_store(k.factors[CENTRE] + reach * WIDTH, zero);
     for (int e = -reach; e <= reach; e++) {
