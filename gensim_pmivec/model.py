@@ -82,7 +82,7 @@ class PMIVec(Word2Vec):
         Train on the sentences in a new random order in each epoch, so that the last ones do not count most.
         "auto" shuffles any corpus that is read once: files, lists and iterators.
     cache_corpus : bool
-        Read files, lists and iterators once, and replay their word ids. Other iterables are read on every pass.
+        Read files, lists and iterators once, and replay their word ids. Others are read on every pass.
 
     Attributes
     ----------
@@ -268,12 +268,12 @@ class PMIVec(Word2Vec):
             self._earlier_text = earlier
             self._is_updated = update and bool(self.train_count or self._assumed_words)
             if isinstance(corpus, Recording):
+                growing.start_new_words(self, old_words, corpus.recorded(self.wv.key_to_index))
                 if self._assumed_words:
                     batches = corpus.recorded(self.wv.key_to_index)
                     ids = np.concatenate([np.zeros(0, np.int32), *(batch.ids for batch in batches)])
                     given = ids[(ids >= 0) & (ids < old_words)]
                     growing.weigh_given_vectors(self, given, vocabulary.text_size(self)[0])
-                growing.start_new_words(self, old_words, corpus.recorded(self.wv.key_to_index))
 
     def build_vocab_from_freq(self, *args: Any, **kwargs: Any) -> None:
         """Make the vocabulary of given counts, or add to it, as `Word2Vec` does."""
@@ -599,7 +599,7 @@ class PMIVec(Word2Vec):
 
     @property
     def syn1neg(self) -> np.ndarray | None:
-        """The unit word vectors I. Under the default objective they follow from `wv`, and are made on demand."""
+        """The unit word vectors I. Under the default objective they are made from `wv` on demand."""
         if vars(self).get("_reflection"):
             return self.word_vectors.vectors
         if "syn1neg" not in vars(self):

@@ -14,7 +14,7 @@ from gensim_pmivec._analysis.inferring import infer
 from gensim_pmivec._core.normalisers import fit_normalisers
 from gensim_pmivec._core.source_fit import deserves_trust
 from gensim_pmivec._core.step_rule import GUESSED_SQUARES, PRETRAINED_SQUARES
-from gensim_pmivec._core.weights import CONTEXT_SQUARES
+from gensim_pmivec._core.weights import CONTEXT_SQUARES, LOG_Z
 from gensim_pmivec._text.batches import Batch
 from gensim_pmivec._text.mismatch import check_match, refuse_twins
 from gensim_pmivec._vectors.keyed import with_rows
@@ -46,6 +46,8 @@ def weigh_given_vectors(model: Word2Vec, ids: np.ndarray, text_size: float) -> N
     logger.info("the text can teach more than the given vectors know, so they are only start values")
     scalars = state.weights.scalars.copy()  # so that a refused call can put the old ones back
     scalars[scalars[:, CONTEXT_SQUARES] >= PRETRAINED_SQUARES, CONTEXT_SQUARES] = GUESSED_SQUARES
+    if state.weights.is_tied:  # normalisers that fit these vectors would hold training to them
+        scalars[~state.weights.is_trained, LOG_Z:] = 0
     states.store(model, replace(state.weights, scalars=scalars))
     model._assumed_words, model._is_updated = 0, bool(model.train_count)
 

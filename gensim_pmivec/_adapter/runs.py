@@ -123,7 +123,7 @@ def corpus_of(model: Word2Vec, sentences: Any, path: Any) -> Corpus:
 
 
 def attributes_now(model: Word2Vec) -> dict[str, Any]:
-    """If another thread is training, these hold copies of the weights, which it would change under a pickler."""
+    """With copies of the weights if another thread is training, and so may change them under a pickler."""
     if vars(model).get("_training_thread") in (None, get_ident()):
         return vars(model)
     with model._lock:

@@ -135,7 +135,7 @@ def _from_format_3(state: Attributes) -> Attributes:
 def _scalars_of_format_3(
     state: Attributes, sums: np.ndarray | None, normalisers: np.ndarray | None, axis: np.ndarray
 ) -> np.ndarray | None:
-    """There a sum of 2^-60 marks a guess, and one of 0 may be that of a word vector which has left its start."""
+    """There a sum of 2^-60 marks a guess, and a word vector with a sum of 0 may have left its start."""
     word = state.get("syn1neg")
     if sums is None or normalisers is None or word is None or len(word) != len(sums):
         return None

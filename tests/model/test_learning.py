@@ -92,7 +92,7 @@ def test_few_symbols_and_wide_windows_are_stable(symbols, window, objective, sma
     model.build_vocab(sentences)
     chance = model.held_out_loss(sentences)
     train(model, sentences, epochs=2)
-    assert model.loss_history[-1] == pytest.approx(chance, rel=0.05)
+    assert model.held_out_loss(sentences) == pytest.approx(chance, rel=0.05)
     assert abs(model.pmi(range(symbols - 1), range(1, symbols))).max() < 0.5
     usual = 2 * np.log(symbols) if objective == "paper" else 0
     assert abs(model._scalars[:, PAIR_LOG_Z] - usual).max() < 3

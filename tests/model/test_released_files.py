@@ -86,6 +86,26 @@ def test_a_model_trains_on_without_a_jump(name, file):
     assert_no_jump(PMIVec.load(file), make.TOPICS)
 
 
+@each_file("plain.model")
+def test_a_model_is_tied_when_it_first_trains_and_keeps_its_vectors_and_pmi(name, file):
+    model, pairs = PMIVec.load(file), (["a1", "b1", "c1"], ["a2", "b2", "c2"])
+    before = model.wv.vectors.copy()
+    assert model.syn1neg is model.syn1neg
+    train(model, make.TOPICS[:3], start_alpha=0.0001)
+    assert model.syn1neg is not model.syn1neg
+    np.testing.assert_allclose(model.wv.vectors, before, atol=0.01)
+    assert model.pmi(*pairs) == pytest.approx([np.log(3)] * 3, abs=0.5)
+
+
+@each_file("paper.model")
+def test_a_model_of_the_papers_objective_trains_on_with_both_matrices(name, file):
+    model = PMIVec.load(file)
+    loss, word = model.held_out_loss(make.TOPICS), model.syn1neg.copy()
+    train(model, make.TOPICS, epochs=5)
+    assert model.syn1neg is model.syn1neg and (model.syn1neg != word).any(axis=1).all()
+    assert model.held_out_loss(make.TOPICS) < 1.05 * loss and purity(model.wv) == 1
+
+
 def test_a_model_of_format_1_trains_on_without_a_jump(topics):
     assert_no_jump(PMIVec.load(make.HERE / "format-1.model"), topics)
 
@@ -108,7 +128,7 @@ def test_a_migration_runs_once_and_has_every_array(name, file, monkeypatch, load
     seen = []
 
     def look(state):
-        seen.append((state["wv"].vectors, state["syn1neg"], state["_normalisers"], state["_history"]))
+        seen.append((state["wv"].vectors, state["syn1neg"], state["_scalars"]))
         return state
 
     monkeypatch.setattr(migrations, "_MIGRATIONS", [*migrations._MIGRATIONS, look])
