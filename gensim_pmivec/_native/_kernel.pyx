@@ -22,7 +22,7 @@ cdef extern from "kernel/train.h" nogil:
         const Constants *constants
         const NoiseColumn *noise
         const uint32_t *keep
-        uint32_t words
+        uint32_t words, last_distinct
         int dims, reflected, window, shrink_windows, noise_rows
         float scale, adjacent_weight, pair_weight, pair_energy, pair_share, pair_odds, mean_rate
         StepRule rule
@@ -164,6 +164,7 @@ cdef class Kernel:
         self.model.noise = <const NoiseColumn *>&noise[0, 0]
         self.model.keep = &keep[0]
         self.model.words = words
+        self.model.last_distinct = np.flatnonzero(np.not_equal(keep, keep[words - 1])).max(initial=-1) + 1
         self.model.dims = dims
         self.model.reflected = reflected
         self.model.scale = scale

@@ -74,7 +74,7 @@ def compare(build, arguments, lengths, round_tiles=1, seed=0):
                 old, ours, theirs = (
                     each[:, columns] for each in (vars(before)[name], arguments[name], vars(twin)[name])
                 )
-                # The x86 builds multiply in 16 bits, and all builds approximate exp.
+                # The x86 builds multiply in 16 bits.
                 assert np.linalg.norm(ours - theirs) <= 0.004 * np.linalg.norm(theirs - old) + 2e-6, name
     assert job.outcome()["contexts"] == pytest.approx(twin.contexts, rel=1e-5)
     assert job.outcome()["loss"] == pytest.approx(twin.loss, rel=1e-3)
@@ -114,6 +114,7 @@ def test_any_shape(build, kind, dims, lengths, round_tiles, seed, window, shrink
 @pytest.mark.parametrize("members", [[1], [1, 2]])
 def test_the_twins_gradients_are_those_of_its_loss(members):
     twin = Twin(**arguments_of("paper", 5))
+    twin.exp = np.exp
     twin._read_weights()
     for is_true in True, False:
         error, loss, factor, by_length, total = twin._term(0, members, 0.6, is_true)

@@ -11,6 +11,12 @@ def unit(rows):
     return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-6)
 
 
+def rough_exp(x):
+    """A straight line between powers of 2, lowered so that it is right on average."""
+    whole, fraction = divmod(np.clip(x / np.log(2) - 0.0573, -58, 58), 1)
+    return 2**whole * (1 + fraction)
+
+
 @dataclass
 class Gradient:
     """Of a token's log-likelihood."""
@@ -24,6 +30,8 @@ class Gradient:
 
 class Twin:
     """It takes the kernel's arguments, and trains copies of the arrays."""
+
+    exp = staticmethod(rough_exp)
 
     def __init__(self, **arguments):
         vars(self).update(arguments)
@@ -74,7 +82,8 @@ class Twin:
         text_odds *= self.negative**2 / NOISE_PAIRS if is_pair else 1
         logit = factor * length * dot - self.scalars[centre, 2 + is_pair] - bias + np.log(text_odds)
         weight = weight if is_true else weight / text_odds  # noise that is drawn from the text stands for q
-        error = weight * (is_true - 1 / (1 + np.exp(-logit)))
+        odds = self.exp(np.log(text_odds) - logit) / text_odds
+        error = weight * (is_true - 1 / (1 + odds))
         loss = weight * np.logaddexp(0, -logit if is_true else logit)
         return error, loss, factor * length, factor * dot / length * total, total
 

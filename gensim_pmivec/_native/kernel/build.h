@@ -25,7 +25,7 @@
 
 static void gather_tile(const Scratch *shared, const float *means, Steps *steps) {
     LOCAL_COPIES
-    BY_SIZE(gather_words(&s, &s.band, dims); gather_words(&s, &s.noise, dims))
+    BY_SIZE(gather_words(&s, &s.band, 1, dims); gather_words(&s, &s.noise, 0, dims))
     for (int role = 0; role < roles_of(&model); role++)
         gather_deviation(&s, role, means + role * stride_of(&model),
                          vectors_of(&model, steps, role) + TOKENS * stride_of(&model), model.dims);
@@ -44,8 +44,12 @@ static size_t scratch_bytes(const Model *model) {
 
 static void find_steps(const Model *model, const Tile *tile, const Tile *next, const float *means, void *memory,
                        int measure_loss, Steps *steps, Outcome *outcome) {
-    Prefetcher queue = {model, next, 0};
+    Prefetcher queue;
     Scratch s;
+    queue.model = model;
+    queue.count = queue.done = 0;
+    queue_words(&queue, next->words, TOKENS + next->reach);
+    queue_words(&queue, next->noise, model->noise_rows);
     lay_out(&s, model, memory);
     s.tile = tile;
     /* The window's first row must be at an even place of the band, as `by_twos` pairs them. */
@@ -57,7 +61,7 @@ static void find_steps(const Model *model, const Tile *tile, const Tile *next, c
     s.noise.count = model->noise_rows;
 
     gather_tile(&s, means, steps);
-    score_tile(&s);
+    score_tile(&s, &queue);
     weigh_tile(&s, measure_loss, steps, outcome, &queue);
     for (int role = 0; role < roles_of(model); role++) {
         sum_rows(&s, role, vectors_of(model, steps, role), &queue);

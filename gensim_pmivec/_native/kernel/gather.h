@@ -47,11 +47,11 @@ INLINE void measure_rows(const Scratch *s, const Words *words, int role, int fir
 }
 
 /* Quantize the rows of words i and i + 1, and store them in both layouts. */
-INLINE void pack_two_rows(const Scratch *s, const Words *words, int role, int i, int dims) {
+INLINE void pack_two_rows(const Scratch *s, const Words *words, int role, int i, duo *by_word, int dims) {
     const int word_stride = padded((dims + 1) / 2, WIDTH);
     const float *rows[2];
     vec scales[2], parts[2][2];
-    duo *by_word = words->by_word[role] + i * word_stride, *by_twos = words->by_twos[role] + i / 2 * padded(dims, WIDTH);
+    duo *by_twos = words->by_twos[role] + i / 2 * padded(dims, WIDTH);
     UNROLL for (int r = 0; r < 2; r++) {
         rows[r] = row_of(s->model, role, words->words[i + r], dims);
         scales[r] = v_set(FULL_SCALE * words->inverse[role][i + r]);
@@ -67,7 +67,7 @@ INLINE void pack_two_rows(const Scratch *s, const Words *words, int role, int i,
 }
 
 /* WIDTH words at a time, so that their rows are still in the first-level cache for the second reading. */
-INLINE void gather_words(const Scratch *s, const Words *words, int dims) {
+INLINE void gather_words(const Scratch *s, const Words *words, const int is_band, int dims) {
     const Model *model = s->model;
     for (int i = 0; i < words->count; i++) {
         const Scalars *scalars = &model->scalars[words->words[i]];
@@ -81,10 +81,13 @@ INLINE void gather_words(const Scratch *s, const Words *words, int dims) {
         for (int first = 0; first < words->count; first += WIDTH) {
             const int end = MIN(first + WIDTH, words->count);
             measure_rows(s, words, role, first, end, dims);
-            for (int i = first; i < end; i += 2) pack_two_rows(s, words, role, i, dims);
-            for (int k = 0; words == &s->band && k < s->duo_count; k += WIDTH)
-                p_transpose(words->by_word[role] + first * s->word_stride + k, s->word_stride,
-                            s->by_dim[role] + k * s->band_stride + first, s->band_stride);
+            /* The band's are needed only until they are transposed, so they take turns in the same memory. */
+            duo *by_word = words->by_word[role] + (is_band ? 0 : first) * s->word_stride;
+            for (int i = first; i < end; i += 2)
+                pack_two_rows(s, words, role, i, by_word + (i - first) * s->word_stride, dims);
+            UNROLL_ROW for (int k = 0; k < is_band * ((dims + 1) / 2); k += WIDTH)
+                p_transpose(by_word + k, s->word_stride, s->by_dim[role] + k * s->band_stride + first, s->band_stride,
+                            MIN((dims + 1) / 2 - k, WIDTH));
         }
 }
 
@@ -109,23 +112,37 @@ INLINE void gather_deviation(const Scratch *s, int role, const float *mean, floa
  * All at once, they would stall the processor until they came. */
 typedef struct {
     const Model *model;
-    const Tile *tile;
-    int done;
+    int32_t words[TOKENS + MAX_REACH + MAX_NOISE];
+    int count, done;
 } Prefetcher;
+
+/* The commonest words come first in the model, and this many bytes of their rows stay in the cache. */
+enum { CACHED_BYTES = 1 << 17 };
+
+INLINE void queue_words(Prefetcher *queue, const int32_t *words, int count) {
+    const int32_t cached = CACHED_BYTES / (queue->model->dims * (int)sizeof(float));
+    int listed = queue->count;
+    for (int i = 0; i < count; i++) {
+        queue->words[listed] = words[i];
+        listed += words[i] >= cached;
+    }
+    queue->count = listed;
+}
+
+INLINE void prefetch_row(const char *row, int bytes) {
+    UNROLL_ROW for (int offset = 0; offset < bytes; offset += 64) PREFETCH(row + offset);
+    PREFETCH(row + bytes - 1);
+}
 
 /* Returns 0 if none was left. */
 INLINE int prefetch_word(Prefetcher *queue) {
     const Model *model = queue->model;
-    const int at = queue->done, tokens = TOKENS + queue->tile->reach;
-    if (at == tokens + model->noise_rows) return 0;
-    const int32_t word = at < tokens ? queue->tile->words[at] : queue->tile->noise[at - tokens];
-    const int bytes = model->dims * (int)sizeof(float);
-    queue->done++;
-    for (int role = 0; role < roles_of(model); role++) {
-        const char *row = (const char *)row_of(model, role, word, model->dims);
-        for (int offset = 0; offset < bytes; offset += 64) PREFETCH(row + offset);
-        PREFETCH(row + bytes - 1);
-    }
+    if (queue->done == queue->count) return 0;
+    const int32_t word = queue->words[queue->done++];
+    const int dims = model->dims;
+    if (dims == 100) prefetch_row((const char *)row_of(model, CONTEXT, word, 100), 400);
+    else prefetch_row((const char *)row_of(model, CONTEXT, word, dims), 4 * dims);
+    if (model->rows[CENTRE]) prefetch_row((const char *)row_of(model, CENTRE, word, dims), 4 * dims);
     PREFETCH(model->scalars + word);
     PREFETCH(model->constants + word);
     return 1;

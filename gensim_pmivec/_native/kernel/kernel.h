@@ -86,6 +86,7 @@ typedef struct {
     const NoiseColumn *noise; /* an alias table of p */
     const uint32_t *keep;     /* subsampling: the chance of keeping a word, out of 2^32 - 1 */
     uint32_t words;
+    uint32_t last_distinct; /* from this word on, all have the same chance, so their part of `keep` is not read */
     int dims;
     int reflected; /* in a tied model, I is the unit row with this many of its first coordinates negated; even */
     float scale;   /* a context row times this is |O| O. If it is 0, the row is O. */

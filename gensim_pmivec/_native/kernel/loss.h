@@ -33,9 +33,9 @@ typedef struct {
 
 /* The derivative by the energy. `weight` is negative for noise. `loss` may be NULL. */
 INLINE vec term_error(vec energy, vec offset, vec text_odds, vec weight, const int is_true, vec *loss) {
-    const vec odds = v_exp(v_sub(offset, energy));
-    if (loss && is_true) *loss = v_fma(weight, v_log1p(v_div(odds, text_odds)), *loss);
-    if (loss && !is_true) *loss = v_sub(*loss, v_mul(v_div(weight, text_odds), v_log1p(v_div(text_odds, odds))));
+    const vec exponent = v_sub(offset, energy), odds = v_rough_exp(exponent);
+    if (loss && is_true) *loss = v_fma(weight, v_log1p(v_div(v_exp(exponent), text_odds)), *loss);
+    if (loss && !is_true) *loss = v_sub(*loss, v_mul(v_div(weight, text_odds), v_log1p(v_div(text_odds, v_exp(exponent)))));
     return v_mul(is_true ? v_mul(weight, odds) : weight, v_reciprocal(v_add(text_odds, odds)));
 }
 
@@ -215,7 +215,7 @@ INLINE void weigh_tokens(const Scratch *s, int t, const int tied, const int meas
     }
     const vec weight = v_mul(contexts, v_set(-1 / (float)s->noise.count));
     for (int n = 0; n < s->noise.count; n++) {
-        if (n % (2 * WIDEST / WIDTH) == 0) prefetch_word(queue);
+        if (n % (4 * WIDEST / WIDTH) == 0) prefetch_word(queue);
         single_terms(&k, 2 * reach + 1 + n, one_word(&s->noise, n), v_load(s->noise_cosines[CONTEXT] + n * TOKENS + t),
                      v_load(s->noise_cosines[!tied] + n * TOKENS + t), weight, 0, tied, loss);
     }

@@ -49,10 +49,29 @@ INLINE void mark_padding(Plan *plan, int32_t start, int count) {
     }
 }
 
+/* Returns 0 if an id is out of range. The sums are taken in blocks so short that they fit 32 bits. */
+static int count_ids(Plan *plan, const int32_t *ids, int32_t count) {
+    const uint32_t words = plan->model->words;
+    uint32_t known = 0, is_bad = 0;
+    plan->checksum = 0;
+    for (int32_t first = 0; first < count; first += 4096) {
+        uint32_t sum = 0;
+        for (int32_t at = first; at < MIN(first + 4096, count); at++) {
+            const uint32_t id = (uint32_t)ids[at], mixed = id * 2654435761u;
+            sum += (mixed ^ mixed >> 15) >> 12;
+            known += id < words;
+            is_bad |= id + 1 > words;
+        }
+        plan->checksum += sum;
+    }
+    plan->known = (int32_t)known;
+    return !is_bad;
+}
+
 int plan_batch(Plan *plan, const int32_t *ids, int32_t id_count, const int32_t *ends, int32_t sentences) {
-    const uint32_t *keep = plan->model->keep, words = plan->model->words;
-    uint64_t random = plan->seed, checksum = 0;
-    int32_t at = 0, known = 0;
+    const uint32_t *keep = plan->model->keep, words = plan->model->words, last = plan->model->last_distinct;
+    uint64_t random = plan->seed;
+    int32_t at = 0;
     plan->kept = plan->count = 0;
     plan->reach = 1;
     random = random_bits(&random);
@@ -61,24 +80,18 @@ int plan_batch(Plan *plan, const int32_t *ids, int32_t id_count, const int32_t *
         int32_t length = 0, *kept = plan->words + plan->count;
         if (end < at || end > id_count) return 0;
         for (; at < end; at++) {
-            const int32_t id = ids[at];
-            if ((uint32_t)id + 1 > words) return 0;
-            const uint32_t mixed = (uint32_t)id * 2654435761u;
-            checksum += (mixed ^ mixed >> 15) >> 12;
+            const uint32_t id = (uint32_t)ids[at];
             /* The high half of a congruential generator is enough here, and quicker. */
             random = random * 6364136223846793005u + 1442695040888963407u;
-            kept[length] = id;
-            known += id >= 0;
-            length += (id >= 0) & ((uint32_t)(random >> 32) <= keep[MAX(id, 0)]);
+            kept[length] = (int32_t)id;
+            length += (id < words) & ((uint32_t)(random >> 32) <= keep[MIN(id, last)]);
         }
         plan->kept += length;
         if (length > 1) add_sentence(plan, length, random);
     }
-    plan->known = known;
-    plan->checksum = checksum;
     mark_padding(plan, -MAX_HALO, MAX_HALO);
     mark_padding(plan, plan->count, MAX_HALO + TOKENS);
-    return at == id_count;
+    return at == id_count && count_ids(plan, ids, id_count);
 }
 
 /* Noise is drawn along Weyl sequences, which give each word its share far more evenly than chance does.

@@ -23,11 +23,13 @@ INLINE void accumulate(Block block, const int columns, const duo *factors, ptrdi
 }
 
 /* The cosines of the tokens' rows in one role with the rows of `count` noise words in another. */
-static void score_noise(const Scratch *s, int role, int noise_role, int count, int reflected, float *cosines) {
+static void score_noise(const Scratch *s, int role, int noise_role, int count, int reflected, float *cosines,
+                        Prefetcher *queue) {
     for (int t = 0; t < TOKENS; t += BLOCK_VECTORS * WIDTH)
         for (int n = 0; n < count; n += BLOCK_ROWS) {
             const duo *noise = s->noise.by_word[noise_role] + n * s->word_stride, *tokens = s->by_dim[role] + s->halo + t;
             Block block;
+            prefetch_word(queue);
             clear(block, BLOCK_VECTORS);
             accumulate(block, BLOCK_VECTORS, noise, s->word_stride, 1, tokens, s->band_stride, 0, reflected / 2);
             UNROLL for (int i = 0; i < BLOCK_ROWS; i++)
@@ -76,10 +78,10 @@ static float noise_cosine(const Scratch *s, int context, int other, int role, in
     return v_sum(total) * TO_COSINE;
 }
 
-static void score_pairs(const Scratch *s) {
+static void score_pairs(const Scratch *s, Prefetcher *queue) {
     const float *root = s->noise.root;
     score_offsets(s, CONTEXT, ABS(s->tile->gap), 1, 0, s->partner_cosines);
-    score_noise(s, CONTEXT, CONTEXT, BLOCK_ROWS, 0, s->noise_partner_cosines);
+    score_noise(s, CONTEXT, CONTEXT, BLOCK_ROWS, 0, s->noise_partner_cosines, queue);
     for (int n = 0; n < s->noise.count; n += 2) {
         const float a = root[n], b = root[n + 1], cosine = noise_cosine(s, n, n + 1, CONTEXT, 0);
         s->noise_pair_lengths[n] = sqrtf(MAX(a * a + b * b + 2 * a * b * cosine, LEAST_SQUARED_LENGTH));
@@ -87,16 +89,16 @@ static void score_pairs(const Scratch *s) {
     }
 }
 
-static void score_tile(const Scratch *s) {
+static void score_tile(const Scratch *s, Prefetcher *queue) {
     const int roles = roles_of(s->model), reflected = s->model->reflected, reach = s->tile->reach;
     for (int role = 0; role < roles; role++)
-        score_noise(s, role, roles - 1 - role, s->noise.count, reflected, s->noise_cosines[role]);
+        score_noise(s, role, roles - 1 - role, s->noise.count, reflected, s->noise_cosines[role], queue);
     for (int side = 0; side < roles; side++)
         for (int e = 0; e < reach; e += OFFSET_BLOCK) {
             const int offset = side ? e - reach : e + 1;
             score_offsets(s, roles - 1, offset, OFFSET_BLOCK, reflected, window_cosines(s, 0, offset, roles == 1));
         }
-    if (s->tile->gap) score_pairs(s);
+    if (s->tile->gap) score_pairs(s, queue);
 }
 
 /* The sums of other rows in the gradients of BLOCK_ROWS tokens from t, in `columns` vectors from coordinate d.
@@ -104,6 +106,7 @@ static void score_tile(const Scratch *s) {
 INLINE void sum_block(const Scratch *s, int role, int t, int d, const int columns, float *gradients) {
     const int other = roles_of(s->model) - 1 - role, reach = s->tile->reach, stride = s->twos_stride;
     const duo *window = s->band.by_twos[other] + (s->halo - reach + t) / 2 * stride + d;
+    const size_t gradient_stride = stride_of(s->model);
     Block block;
     clear(block, columns);
     accumulate(block, columns, s->window_factors[role] + 3 * TOKENS + t, 1 - TOKENS, 2 * TOKENS, window, stride, 0, reach + 2);
@@ -111,7 +114,7 @@ INLINE void sum_block(const Scratch *s, int role, int t, int d, const int column
                s->noise.count / 2 + 1);
     UNROLL for (int i = 0; i < BLOCK_ROWS; i++)
         UNROLL for (int j = 0; j < columns; j++)
-            v_store(gradients + (t + i) * stride_of(s->model) + d + j * WIDTH, s_floats(block[i][j]));
+            v_store(gradients + (t + i) * gradient_stride + d + j * WIDTH, s_floats(block[i][j]));
 }
 
 /* Columns come first, so that their part of the rows stays in the first-level cache for all tokens. */
@@ -121,7 +124,8 @@ INLINE void sum_block(const Scratch *s, int role, int t, int d, const int column
         sum_block(s, role, t, d, MIN(width, BLOCK_VECTORS), gradients); \
     }
 
-static void sum_rows(const Scratch *s, int role, float *gradients, Prefetcher *queue) {
+static void sum_rows(const Scratch *shared, int role, float *gradients, Prefetcher *queue) {
+    const Scratch copy = *shared, *s = &copy;
     for (int d = 0; d < s->twos_stride; d += BLOCK_VECTORS * WIDTH) {
         const int columns = (s->twos_stride - d) / WIDTH;
         if (columns >= BLOCK_VECTORS) SUM_COLUMNS(BLOCK_VECTORS)

@@ -3,7 +3,8 @@
  * A `vec` holds WIDTH floats. Matrix products are taken on `duo`s of two numbers each: on x86 these are 16-bit
  * integers, of which one instruction multiplies twice as many as of floats. `p_dot` adds the products of both
  * halves of each duo to a vector of `sums`. Numbers enter by `v_quantize`, scaled to at most FULL_SCALE.
- * `v_fraction` is x - floor(x), `v_scale_by_whole` is a 2^floor(x), and `v_bits` reads a float's bits as an int. */
+ * `v_fraction` is x - floor(x), `v_scale_by_whole` is a 2^floor(x), and `v_bits` reads a float's bits as an
+ * int, which `v_from_bits` undoes. */
 #ifndef PMIVEC_SIMD_H
 #define PMIVEC_SIMD_H
 
@@ -45,6 +46,7 @@ INLINE vec v_if_equal(vec a, vec b, vec x) {
     return _mm512_maskz_mov_ps(_mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ), x);
 }
 INLINE vec v_if_less(vec a, vec b, vec x) { return _mm512_maskz_mov_ps(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), x); }
+INLINE vec v_from_bits(vec x) { return _mm512_castsi512_ps(_mm512_cvtps_epi32(x)); }
 INLINE vec v_bits(vec x) { return _mm512_cvtepi32_ps(_mm512_castps_si512(x)); }
 INLINE vec v_fraction(vec x) { return _mm512_reduce_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC); }
 INLINE vec v_scale_by_whole(vec a, vec x) { return _mm512_scalef_ps(a, x); }
@@ -127,6 +129,7 @@ INLINE vec v_if_equal(vec a, vec b, vec x) {
     return _mm256_and_ps(_mm256_cmp_ps(a, b, _CMP_EQ_OQ), x);
 }
 INLINE vec v_if_less(vec a, vec b, vec x) { return _mm256_and_ps(_mm256_cmp_ps(a, b, _CMP_LT_OQ), x); }
+INLINE vec v_from_bits(vec x) { return _mm256_castsi256_ps(_mm256_cvtps_epi32(x)); }
 INLINE vec v_bits(vec x) { return _mm256_cvtepi32_ps(_mm256_castps_si256(x)); }
 INLINE vec v_fraction(vec x) { return v_sub(x, _mm256_floor_ps(x)); }
 INLINE vec v_scale_by_whole(vec a, vec x) {
@@ -229,6 +232,12 @@ INLINE vec v_sqrt(vec a) { EACH(sqrtf(AT(a, i))); }
 INLINE vec v_reciprocal(vec a) { return v_div(v_set(1), a); }
 INLINE vec v_if_equal(vec a, vec b, vec x) { EACH(AT(a, i) == AT(b, i) ? AT(x, i) : 0); }
 INLINE vec v_if_less(vec a, vec b, vec x) { EACH(AT(a, i) < AT(b, i) ? AT(x, i) : 0); }
+INLINE vec v_from_bits(vec x) {
+    int32_t bits[WIDTH];
+    for (int i = 0; i < WIDTH; i++) bits[i] = (int32_t)AT(x, i);
+    memcpy(&x, bits, sizeof x);
+    return x;
+}
 INLINE vec v_bits(vec x) {
     int32_t bits[WIDTH];
     memcpy(bits, &x, sizeof x);
@@ -273,22 +282,23 @@ INLINE vec s_floats(sums a) { return v_add(v_evens(a.low, a.high), v_odds(a.low,
 #endif
 
 /* `p_zip` makes the duos (a0 b0) (a1 b1) ..., and `p_join` (a0 a1) (a2 a3) ... (b0 b1) ...
- * `p_transpose` is of WIDTH by WIDTH duos. */
+ * `p_transpose` is of WIDTH rows, and of at most WIDTH columns. */
 #if WIDTH > 4
 #define DUO_OF_ONES 0x10001
 INLINE vec v_quantize(vec x, vec scale) { return v_fma(x, scale, v_set(ROUNDER)); }
-INLINE void p_transpose(const duo *from, size_t from_stride, duo *to, size_t to_stride) {
+INLINE void p_transpose(const duo *from, size_t from_stride, duo *to, size_t to_stride, int columns) {
     vec rows[WIDTH];
     UNROLL for (int i = 0; i < WIDTH; i++) rows[i] = v_load((const float *)(from + i * from_stride));
     v_transpose(rows);
-    UNROLL for (int i = 0; i < WIDTH; i++) v_store((float *)(to + i * to_stride), rows[i]);
+    UNROLL for (int i = 0; i < WIDTH; i++)
+        if (i < columns) v_store((float *)(to + i * to_stride), rows[i]);
 }
 #else
 #define DUO_OF_ONES {{1, 1}}
 INLINE vec v_quantize(vec x, vec scale) { return v_mul(x, scale); }
-INLINE void p_transpose(const duo *from, size_t from_stride, duo *to, size_t to_stride) {
+INLINE void p_transpose(const duo *from, size_t from_stride, duo *to, size_t to_stride, int columns) {
     UNROLL for (int i = 0; i < WIDTH; i++)
-        UNROLL for (int j = 0; j < WIDTH; j++) to[j * to_stride + i] = from[i * from_stride + j];
+        for (int j = 0; j < columns; j++) to[j * to_stride + i] = from[i * from_stride + j];
 }
 #endif
 
@@ -310,6 +320,14 @@ INLINE vec v_exp(vec x) {
     const vec f = v_fraction(x);
     const vec power = v_fma(v_fma(v_fma(f, v_set(0.0780245f), v_set(0.2260672f)), f, v_set(0.6958335f)), f, v_set(0.9999252f));
     return v_scale_by_whole(power, x);
+}
+
+/* exp(x) to within 4%, and right on average, by a straight line between powers of 2 (Schraudolph, 1999).
+ * That is exact enough for a gradient, and takes half the time. x is held to about +-40. */
+INLINE vec v_rough_exp(vec x) {
+    const float octave = 1 << 23;
+    const vec bits = v_fma(x, v_set(1.44269504f * octave), v_set((127 - 0.0573f) * octave));
+    return v_from_bits(v_max(v_min(bits, v_set(185 * octave)), v_set(69 * octave)));
 }
 
 /* log(1 + x) for x >= 0. With 1 + x = 2^n m, the series of atanh gives log m, and stays exact for a tiny x. */
