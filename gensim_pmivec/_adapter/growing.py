@@ -81,5 +81,5 @@ def drop_words(model: Word2Vec, words: list[Any]) -> list[Any]:
     states.follow_vocabulary(model, move_locks=True)
     set_subsampling(model)
     model.make_cum_table()
-    model._rare_counts = model._rare_counts.after(words, {})
+    model._rare_counts = model._rare_counts.after(words)
     return dropped

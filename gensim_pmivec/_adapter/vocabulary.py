@@ -89,7 +89,7 @@ def prepare(
     add_counts(model.wv, kept, kept_counts)
     fitted_to_keys(model.wv)
     is_rare = ~is_kept & ~trimmed.is_discarded
-    model._rare_counts = rare.after(words, dict(compress(counted.items(), is_rare.tolist())))
+    model._rare_counts = rare.after(words, list(compress(words, is_rare.tolist())), in_text[is_rare])
     if model.null_word:
         model.add_null_word()
     if model.sorted_vocab and not update:

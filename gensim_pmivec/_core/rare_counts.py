@@ -4,9 +4,9 @@ They are exact in memory. A saved model holds only a count-min sketch: a word ha
 and its count is the lower one. One string in twenty finds a count in it, so it cannot confirm a guess.
 """
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 from zlib import crc32
 
@@ -19,33 +19,42 @@ FULLEST = 0.3  # in a fuller sketch, too many words would join on the counts of 
 
 @dataclass(frozen=True)
 class RareCounts:
-    exact: Mapping[Any, int] = field(default_factory=dict)  # the words that were seen last come last
+    words: Sequence[Any] = ()  # those that were seen last come last
+    counts: Sequence[int] = ()
     sketch: bytes = b""
     sketched_words: int = 0
 
     def of(self, words: Collection[Any]) -> np.ndarray:
-        counts = np.array([self.exact.get(word, 0) for word in words], np.int64)
+        counts = self._exact(words)
         if self.sketch:
             counts += self._cells[_places(_hashes(words), len(self.sketch))].min(axis=0)
         return counts
 
-    def after(self, seen: Iterable[Any], still_rare: Mapping[Any, int]) -> "RareCounts":
-        """After a text with the words `seen`. To make room, those unseen for longest go, the rarest first."""
-        exact = dict(self.exact)
-        added = {word: count + exact.get(word, 0) for word, count in still_rare.items()}
-        for word in seen if exact else ():
-            exact.pop(word, None)
-        exact.update(sorted(added.items(), key=lambda entry: entry[1])[-MOST_WORDS:])
-        return replace(self, exact=dict(islice(exact.items(), max(len(exact) - MOST_WORDS, 0), None)))
+    def after(self, seen: Iterable[Any], rare: Sequence[Any] = (), counts: Any = ()) -> "RareCounts":
+        """After a text with the words `seen`, of which these are still `rare`, and had these `counts` in it.
+
+        To make room, those unseen for longest go, the rarest first.
+        """
+        totals, seen = self._exact(rare) + counts, set(seen if self.words else ())
+        is_unseen, order = [word not in seen for word in self.words], np.argsort(totals, kind="stable")
+        words = [*compress(self.words, is_unseen), *map(rare.__getitem__, order.tolist())]
+        counts = [*compress(self.counts, is_unseen), *totals[order].tolist()]
+        return replace(self, words=words[-MOST_WORDS:], counts=counts[-MOST_WORDS:])
 
     def sketched(self) -> "RareCounts":
         """The form that may be saved."""
-        return self.with_hashed(_hashes(self.exact), np.array(list(self.exact.values())))
+        return self.with_hashed(_hashes(self.words), np.array(self.counts))
+
+    def _exact(self, words: Collection[Any]) -> np.ndarray:
+        if not self.words:
+            return np.zeros(len(words), np.int64)
+        known = dict(zip(self.words, self.counts, strict=True))
+        return np.array([known.get(word, 0) for word in words], np.int64)
 
     def with_hashed(self, hashes: np.ndarray, counts: np.ndarray) -> "RareCounts":
         """The sketch alone, with these counts added. Words that share a cell add only the highest."""
         if not len(hashes):
-            return RareCounts({}, self.sketch, self.sketched_words)
+            return RareCounts((), (), self.sketch, self.sketched_words)
         words = min(self.sketched_words + len(hashes), MOST_WORDS)
         # Repeating the array keeps each hash's count, since (h mod kn) mod n = h mod n.
         old = self._cells if self.sketch else np.zeros(CELLS_A_WORD * words, np.uint8)
@@ -57,7 +66,7 @@ class RareCounts:
         if (excess := np.count_nonzero(cells) - int(FULLEST * len(cells))) > 0:
             stale = np.flatnonzero((cells > 0) & (added == 0))
             cells[np.random.default_rng(words).permutation(stale)[:excess]] = 0
-        return RareCounts({}, cells.clip(0, 255).astype(np.uint8).tobytes(), words)
+        return RareCounts((), (), cells.clip(0, 255).astype(np.uint8).tobytes(), words)
 
     @property
     def _cells(self) -> np.ndarray:

@@ -4,7 +4,7 @@ import pickle
 import tempfile
 import zlib
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
@@ -27,9 +27,10 @@ from gensim_pmivec._warning import warn
 
 MEMORY_BYTES = 8 << 20  # past this, the ids go to a temporary file
 LARGEST_PLAIN_FILES = 1 << 30  # in bytes; parsing larger ones again costs less than the room for their ids
-SHUFFLE_BUFFER_WORDS = 1 << 20
-# In a large corpus, shuffled batches are this large, so that handing them out takes little time.
-LARGEST_JOB, LEAST_JOBS = 1 << 17, 200
+# Shuffling deals each kept batch into parts, so that there are about this many, and mixes some in each job.
+SHUFFLED_PARTS, MOST_PARTS_OF_A_BATCH = 400, 8
+# In a large corpus the jobs are this large, so that handing them out takes little time.
+LARGEST_JOB, LEAST_JOBS = 1 << 17, 100
 _REMEDY = "set TMPDIR to a folder with room for 4 bytes a word"
 
 
@@ -47,29 +48,6 @@ def for_many_passes(
     if isinstance(corpus, Cache | _MayRunDry) or corpus.passes is Passes.FRESH or is_large:
         return nullcontext(corpus)
     return Cache(corpus, batch_words, workers)
-
-
-def _buffers(batches: Iterable[Batch]) -> Iterator[Batch]:
-    held, size = [], 0
-    for batch in batches:
-        held.append(batch)
-        if (size := size + len(batch.ids)) >= SHUFFLE_BUFFER_WORDS:
-            yield joined(held)
-            held, size = [], 0
-    if size:
-        yield joined(held)
-
-
-def _shuffled(buffer: Batch, row_of_id: np.ndarray, job_words: int, random: np.random.Generator) -> Batches:
-    """The buffer's sentences in a random order. The workers do the copying."""
-    ends = buffer.cut_at(MAX_WORDS_IN_BATCH).ends
-    order, jobs = random.permutation(len(ends)), min(-(-len(buffer.ids) // job_words), len(ends))
-
-    def take(chosen: np.ndarray) -> Batch:
-        share = len(chosen) / len(ends)
-        return Batch(*_words.take_sentences(buffer.ids, ends, chosen, row_of_id), buffer.sentences * share)
-
-    yield from (partial(take, chosen) for chosen in np.array_split(order, jobs))
 
 
 class Cache(Corpus, AbstractContextManager["Cache"]):
@@ -133,7 +111,7 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
     def shuffled_batches(
         self, rows: Rows, batch_words: int, random: np.random.Generator, is_needed: bool
     ) -> Batches:
-        """Batches from random places fill a buffer, whose sentences are then shuffled.
+        """Each batch has sentences from several random places, in a random order. The workers do the work.
 
         If there was no room for the ids, this is a pass in order, unless shuffling `is_needed`.
         """
@@ -143,9 +121,29 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
         if not self._is_kept:
             yield from self._source.batches(rows, batch_words)
             return
-        job_words = max(batch_words, min(self._counted().words // LEAST_JOBS, LARGEST_JOB))
-        for buffer in _buffers(map(self._read, random.permutation(self._offsets).tolist())):
-            yield from _shuffled(buffer, row_of_id, job_words, random)
+        words, kept = self._counted().words, len(self._offsets)
+        stride = min(max(SHUFFLED_PARTS // max(kept, 1), 1), MOST_PARTS_OF_A_BATCH)
+        jobs = min(-(-words // max(batch_words, min(words // LEAST_JOBS, LARGEST_JOB))), kept * stride)
+        for parts in np.array_split(random.permutation(kept * stride), jobs) if jobs else ():
+            yield partial(self._shuffled, parts, stride, row_of_id, int(random.integers(2**63)))
+
+    def _shuffled(self, parts: np.ndarray, stride: int, row_of_id: np.ndarray, seed: int) -> Batch:
+        """Part n has the sentences of batch n // stride whose places in it are n modulo `stride`."""
+        numbers, places = np.unique(parts // stride, return_inverse=True)
+        batches = [self._read(self._offsets[number]) for number in numbers]
+        whole = joined(batches)
+        ends = whole.cut_at(MAX_WORDS_IN_BATCH).ends
+        bounds = np.searchsorted(ends, np.cumsum([0, *(len(batch.ids) for batch in batches)]), "right")
+        chosen = np.concatenate(
+            [
+                np.arange(bounds[at] + part % stride, bounds[at + 1], stride)
+                for at, part in zip(places, parts, strict=True)
+            ]
+        )
+        ids, ends = _words.take_sentences(
+            whole.ids, ends, np.random.default_rng(seed).permutation(chosen), row_of_id
+        )
+        return Batch(ids, ends, sum(batches[at].sentences for at in places) / stride)
 
     def refresh(self) -> None:
         """Read a list again for the next pass, since it may have been changed."""
@@ -193,7 +191,7 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
         try:
             if self._is_kept:
                 self._offsets.append(self._file.tell())
-                self._file.write(pickle.dumps(batch, 5))
+                pickle.dump(batch, self._file, 5)
                 self._file.flush()  # so that a full disk shows now
         except OSError as error:
             problem = f"cannot keep the corpus's word ids in {tempfile.gettempdir()} ({error.strerror})"

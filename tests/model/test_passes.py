@@ -278,7 +278,6 @@ def test_with_no_room_a_file_is_read_again_and_a_generator_fails(topics_file, te
 
 @pytest.mark.parametrize("shuffle", [False, True])
 def test_memory_does_not_follow_the_corpus(topics, monkeypatch, shuffle):
-    monkeypatch.setattr(cache, "SHUFFLE_BUFFER_WORDS", 50_000)
     monkeypatch.setattr(cache, "MEMORY_BYTES", 100_000)
     sentence = [word for words in topics[:80] for word in words]
     tracemalloc.start()

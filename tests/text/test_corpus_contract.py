@@ -130,7 +130,6 @@ def test_batches_have_the_rows_of_a_vocabulary(make, topics):
 
 
 def test_a_shuffled_pass_has_each_sentence_once_in_the_order_of_its_seed(make, topics, monkeypatch):
-    monkeypatch.setattr(cache, "SHUFFLE_BUFFER_WORDS", 2000)
     words = sorted(set(chain(*topics)))
 
     def shuffled(seed):
