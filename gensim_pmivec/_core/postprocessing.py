@@ -1,4 +1,4 @@
-"""The invertible map from the trained rows X = |O| O to the vectors in `wv`. docs/model.md has the formulas."""
+"""The invertible map from the trained rows X = |O| O to the vectors in `wv`. See docs/model.md."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +11,7 @@ from gensim_pmivec._core.linalg import row_lengths, unit, with_lengths
 SCALE = 2.0
 # Long vectors are made longer still, so that they outweigh function words in a mean.
 LENGTH_POWER = 1.5
-# A principal axis with the share s of the variance is scaled by (1 + s / STRONG_SHARE)^-1/2 s / (s + NOISE_SHARE).
+# A principal axis with the share s of the variance is scaled by s / (s + NOISE) / sqrt(1 + s / STRONG).
 # That damps the strongest axes, and those that are mostly noise. The bounds keep the map well conditioned.
 STRONG_SHARE, NOISE_SHARE = 0.025, 0.0005
 LEAST_SHARE, MOST_SHARE = 0.000125, 0.06
@@ -81,7 +81,7 @@ def rarity_of(counts: np.ndarray) -> np.ndarray:
 
 
 def fit_transform(commonest: np.ndarray, shares: np.ndarray, typical: np.ndarray, scale: float) -> Transform:
-    """Fit to the rows of the commonest words, with their shares of the text, and to those of an even sample."""
+    """Fit to the rows of the commonest words, with their shares of the text, and to an even sample."""
     shares = (shares / shares.sum()).astype(np.float32)
     mean = shares @ commonest
     centred = commonest - mean

@@ -111,7 +111,7 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
     def shuffled_batches(
         self, rows: Rows, batch_words: int, random: np.random.Generator, is_needed: bool
     ) -> Batches:
-        """Each batch has sentences from several random places, in a random order. The workers do the work.
+        """Each batch has sentences from several random places, in a random order.
 
         If there was no room for the ids, this is a pass in order, unless shuffling `is_needed`.
         """

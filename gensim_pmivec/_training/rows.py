@@ -14,8 +14,8 @@ from gensim_pmivec._core.postprocessing import SAMPLED_WORDS, fit_transform, rar
 from gensim_pmivec._core.state import ModelState
 from gensim_pmivec._core.weights import Reflection, Weights, return_to_sphere
 
-# Post-processing is fitted afresh only if training has moved the words of this share of the text, and an update
-# is this share of all the text. Otherwise the words that it left would no longer be in the others' space.
+# Post-processing is fitted afresh only if training has moved the words of this share of the text, and an
+# update is this share of all the text. Otherwise the other words would be left in another space.
 LEAST_MOVED_SHARE, LEAST_NEW_SHARE = 0.9, 0.5
 
 

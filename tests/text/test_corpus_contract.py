@@ -129,12 +129,13 @@ def test_batches_have_the_rows_of_a_vocabulary(make, topics):
     assert {array.dtype for batch in batches for array in (batch.ids, batch.ends)} == {np.dtype(np.int32)}
 
 
-def test_a_shuffled_pass_has_each_sentence_once_in_the_order_of_its_seed(make, topics, monkeypatch):
+def test_a_shuffled_pass_has_each_sentence_once_in_the_order_of_its_seed(make, topics):
     words = sorted(set(chain(*topics)))
 
     def shuffled(seed):
         rows, random = {word: row for row, word in enumerate(words)}, np.random.default_rng(seed)
-        return sentences_in([each() for each in cache.shuffled_pass(make(), rows, 500, random)], words)
+        with cache.Cache(make(), 500) as kept:
+            return sentences_in([each() for each in kept.shuffled_batches(rows, 500, random, True)], words)
 
     assert sorted(shuffled(1)) == sorted(topics)
     assert topics != shuffled(1) == shuffled(1) != shuffled(2)

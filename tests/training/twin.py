@@ -88,7 +88,7 @@ class Twin:
         return error, loss, factor * length, factor * dot / length * total, total
 
     def _gradient(self, t, tile, noise):
-        """Also returns the sum of the window's weights, and the control variate's coefficient in each role."""
+        """Also returns the sum of the window's weights, and the control variate's coefficients."""
         me, reach, gap, size = self.words[t], tile["reach"], tile["gap"], self.context.shape[1]
         result, control = Gradient(np.zeros(size), np.zeros(size)), np.zeros(2)
 
