@@ -21,6 +21,9 @@ from gensim_pmivec._vectors.keyed import with_rows
 
 logger = logging.getLogger(__name__)
 
+# log Z and log Z'. Undertrained vectors have far higher ones, which fall slowly and hold training back.
+MOST_GUESSED_NORMALISERS = 2, 6
+
 
 def check_new_text(model: Word2Vec, counts: Mapping[Any, int]) -> None:
     """Text that is spelled otherwise than the vocabulary would join it as a second one."""
@@ -46,8 +49,9 @@ def weigh_given_vectors(model: Word2Vec, ids: np.ndarray, text_size: float) -> N
     logger.info("the text can teach more than the given vectors know, so they are only start values")
     scalars = state.weights.scalars.copy()  # so that a refused call can put the old ones back
     scalars[scalars[:, CONTEXT_SQUARES] >= PRETRAINED_SQUARES, CONTEXT_SQUARES] = GUESSED_SQUARES
-    if state.weights.is_tied:  # normalisers that fit these vectors would hold training to them
-        scalars[~state.weights.is_trained, LOG_Z:] = 0
+    if state.weights.is_tied:
+        given = ~state.weights.is_trained
+        scalars[given, LOG_Z:] = np.minimum(scalars[given, LOG_Z:], MOST_GUESSED_NORMALISERS)
     states.store(model, replace(state.weights, scalars=scalars))
     model._assumed_words, model._is_updated = 0, bool(model.train_count)
 

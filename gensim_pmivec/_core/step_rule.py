@@ -48,10 +48,9 @@ def rate_scale(words: WordStatistics) -> float:
     return max(words.new_share**0.25, LEAST_RATE_SCALE)
 
 
-def initial_squares(words: WordStatistics, scale: float, stale_contexts: float) -> np.ndarray:
-    """With the rates, they leave a new word's first steps as they are at any `scale`.
+def initial_squares(words: WordStatistics, stale_contexts: float) -> np.ndarray:
+    """`stale_contexts` are the contexts whose steps are found at once.
 
-    `stale_contexts` are the contexts whose steps are found at once. The steps of a word that is many of them
-    add up, and would overshoot.
+    The steps of a word that is many of them add up, and would overshoot.
     """
-    return scale**2 * (INITIAL_SQUARES + (STALE_GRADIENT * stale_contexts * words.token_shares) ** 2)
+    return INITIAL_SQUARES + (STALE_GRADIENT * stale_contexts * words.token_shares) ** 2

@@ -7,7 +7,7 @@ import numpy as np
 
 from gensim_pmivec._core.linalg import unit
 from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._core.step_rule import PAPER_RULE, initial_squares, rate_scale, tied_rule
+from gensim_pmivec._core.step_rule import PAPER_RULE, initial_squares, tied_rule
 from gensim_pmivec._native import _kernel
 from gensim_pmivec._native.instruction_sets import get_instruction_set
 from gensim_pmivec._training.rows import Rows
@@ -29,7 +29,7 @@ def fixed_inputs(
     window_weight = min(
         settings.window + 1 if settings.shrink_windows else 2 * settings.window, MOST_WINDOW_WEIGHT
     )
-    scale, stale_tokens = rate_scale(words) if objective.models_pmi else 1, tiles * _kernel.TILE_TOKENS
+    stale_tokens = tiles * _kernel.TILE_TOKENS
     # In a tiny vocabulary a word is in each tile several times, and its steps add up.
     repeats = max(_kernel.TILE_TOKENS * float(shares @ shares), 1)
 
@@ -37,7 +37,7 @@ def fixed_inputs(
     constants[:, 0] = (shares / (negative * words.noise_shares + 1e-300)).clip(1e-8, 1e8)
     constants[:, 1] = np.log(shares) - objective.log_base(words)
     constants[:, 2] = locks
-    constants[:, 3] = initial_squares(words, scale, stale_tokens * window_weight)
+    constants[:, 3] = initial_squares(words, stale_tokens * window_weight)
     return {
         "constants": constants,
         "noise": _kernel.alias_table(shares),

@@ -15,7 +15,7 @@ from gensim_pmivec.evaluation import corpus_pmi, pmi_correlation
 @pytest.mark.parametrize("objective", ["calibrated", "paper"])
 @pytest.mark.parametrize("workers", [1, 3])
 def test_planted_topics_are_recovered_and_the_loss_falls(topics, objective, workers):
-    model = PMIVec(topics * 3, workers=workers, objective=objective, epochs=10)
+    model = PMIVec(topics * 3, workers=workers, objective=objective, epochs=10, compute_loss=True)
     assert type(model.wv) is KeyedVectors
     assert isinstance(model, Word2Vec)
     assert purity(model.wv) == purity(model.word_vectors) == 1

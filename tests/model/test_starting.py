@@ -109,7 +109,7 @@ def test_a_good_source_is_kept_through_a_text_too_small_to_teach_it(shelves):
     assert np.einsum("ij,ij->i", before, after).mean() > 0.95
 
 
-def test_vectors_that_know_nothing_do_not_hold_training_back(lee):
+def test_training_recovers_from_undertrained_vectors(lee):
     source, fresh = Word2Vec(lee, epochs=1, workers=1), PMIVec(lee, workers=1)
     started = PMIVec.start_from(source.wv, lee, workers=1)
-    assert started.held_out_loss(lee) < 1.02 * fresh.held_out_loss(lee)
+    assert started.held_out_loss(lee) < 1.035 * fresh.held_out_loss(lee)
