@@ -8,6 +8,7 @@ from gensim.models import KeyedVectors, Word2Vec
 
 import gensim_pmivec
 from gensim_pmivec import PMIVec
+from gensim_pmivec._core.objective import OBJECTIVES
 from gensim_pmivec._core.weights import PAIR_LOG_Z
 from gensim_pmivec.evaluation import corpus_pmi, pmi_correlation
 
@@ -20,7 +21,8 @@ def test_planted_topics_are_recovered_and_the_loss_falls(topics, objective, work
     assert isinstance(model, Word2Vec)
     assert purity(model.wv) == purity(model.word_vectors) == 1
     assert len(model.loss_history) == 10
-    assert model.loss_history[-1] < 0.95 * model.loss_history[0]
+    chance = OBJECTIVES[objective].chance_loss(model.negative, model.pair_weight)
+    assert model.loss_history[-1] < min(model.loss_history[0], 0.8 * chance)  # the first epoch learns most
     assert_sound(model)
 
 

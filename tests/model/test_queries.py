@@ -42,7 +42,8 @@ def test_pmi_takes_words_or_equal_sequences(model, topics):
     train(model, topics, epochs=20)
     assert model.pmi("a1", "a2") == model.pmi("a2", "a1") == pytest.approx(np.log(4), abs=0.4)
     assert model.pmi("a1", "b1") < -1  # never seen together
-    assert model.pmi(["a1", "a1"], ("a2", "b1")).tolist() == [model.pmi("a1", "a2"), model.pmi("a1", "b1")]
+    singly = [model.pmi("a1", "a2"), model.pmi("a1", "b1")]
+    assert model.pmi(["a1", "a1"], ("a2", "b1")) == pytest.approx(singly, abs=1e-5)  # computed in float32
     assert model.pmi([], []).shape == (0,)
     with pytest.raises(KeyError, match="'zebra' is not in the vocabulary"):
         model.pmi("a1", "zebra")
@@ -58,7 +59,7 @@ def test_collocates_are_not_substitutes(small):
     model = PMIVec(pairs * 2000, **small | {"epochs": 10})
     assert model.wv.most_similar("tea")[0][0] == "milk"
     assert dict(model.most_associated("tea", topn=2)) == pytest.approx(
-        {v: model.pmi("tea", v) for v in ("brew", "pour")}
+        {v: model.pmi("tea", v) for v in ("brew", "pour")}, abs=1e-5
     )
     assert set(dict(model.most_associated("tea", topn=99))) == {"brew", "pour"}
 
