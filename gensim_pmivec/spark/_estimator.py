@@ -1,5 +1,6 @@
 """The Spark ML estimator."""
 
+import math
 import warnings
 from typing import Any
 
@@ -9,6 +10,7 @@ from pyspark.sql import DataFrame
 
 from gensim_pmivec import model as local
 from gensim_pmivec._adapter.runs import ModelInTraining, start_run
+from gensim_pmivec._training.threads import tiles_at_once
 from gensim_pmivec.spark import _corpus, _plan
 from gensim_pmivec.spark._model import PMIVecModel
 from gensim_pmivec.spark._params import PARAMETERS, PMIVecParams, gensim_settings, method_name, setter
@@ -33,7 +35,7 @@ class PMIVec(Estimator[PMIVecModel], PMIVecParams, DefaultParamsReadable, Defaul
         return self._set(**{name: value for name, value in params.items() if value is not None})
 
     def _fit(self, dataset: DataFrame) -> PMIVecModel:
-        context_of(dataset.sparkSession)
+        cpus = math.ceil(float(context_of(dataset.sparkSession).getConf().get("spark.task.cpus", "1")))
         model = local.PMIVec(**gensim_settings(self))
         rows = dataset.select(_corpus.checked_words(dataset, self).alias("words"))
         partitions = self.getOrDefault("numPartitions")
@@ -47,11 +49,12 @@ class PMIVec(Estimator[PMIVecModel], PMIVecParams, DefaultParamsReadable, Defaul
         model.corpus_total_words = words = sum(counts.values())
         model.build_vocab_from_freq(counts)
         rounds = self.getOrDefault("roundsPerIter") or _plan.usual_rounds(partitions, words, model.epochs)
+        threads = tiles_at_once(cpus, False, len(counts))
         longest = self.getOrDefault("maxSentenceLength")
         with _corpus.encoded(rows, model.wv.index_to_key, longest, partitions, model.seed) as sentences:
             model.corpus_count = sentences.count()
             start_run(model, model.corpus_count, words)
-            ModelInTraining(model).finish_run(SparkPass(sentences, words, partitions, rounds))
+            ModelInTraining(model).finish_run(SparkPass(sentences, words, partitions, rounds, threads))
         model.add_lifecycle_event(
             "train", msg=f"on Spark, in {partitions} partitions, {rounds} rounds an epoch"
         )

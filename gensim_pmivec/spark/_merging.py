@@ -10,14 +10,15 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
+from gensim_pmivec._core.weights import LOG_Z
 from gensim_pmivec._training.run import Tally
 from gensim_pmivec.spark._sharing import PIECE_BYTES, SharedRows, room_for_results
 
 # A record is one partition's change to the shard of an array that begins at the row `start`.
 SCHEMA = "array int, start int, partition int, pickled binary"
 SHARD_VALUES = 1 << 18
-# The pass's tally travels as one more array.
-TALLY = 3
+# Arrays are numbered as in `Rows.arrays`. The pass's tally travels as one more.
+SCALARS, TALLY = 0, -1
 
 Change = tuple[np.ndarray, np.ndarray]  # rows, and their values in bfloat16
 
@@ -66,20 +67,38 @@ def _merge_shards(records: Iterable[tuple]) -> Iterator[tuple[int, Any]]:
     """The records are sorted, so that rounding does not depend on which task ended first."""
     for (array, _), shard in groupby(records, lambda record: record[:2]):
         parts = [pickle.loads(pickled) for *_, pickled in shard]
-        yield from ((array, part) for part in (parts if array == TALLY else [merged(parts)]))
+        if array == TALLY:
+            yield from ((array, part) for part in parts)
+        else:
+            yield array, merged_scalars(parts) if array == SCALARS else merged_vectors(parts)
 
 
-def merged(parts: Sequence[Change]) -> Change:
-    """Each row's step: the sum of changes at right angles, the mean of equal ones, or between."""
+def merged_vectors(parts: Sequence[Change]) -> Change:
+    rows, total, squares = _added(parts)
+    return rows, narrowed(total * _share((total**2).sum(axis=1), squares.sum(axis=1))[:, None])
+
+
+def merged_scalars(parts: Sequence[Change]) -> Change:
+    """AdaGrad's sums add up, as on one machine. Each normaliser merges as a vector of one coordinate."""
+    rows, total, squares = _added(parts)
+    total[:, LOG_Z:] *= _share(total**2, squares)[:, LOG_Z:]
+    return rows, narrowed(total)
+
+
+def _added(parts: Sequence[Change]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows that any part has changed, the sums of their changes, and the sums of the squares."""
     rows = np.unique(np.concatenate([own_rows for own_rows, _ in parts]))
-    total, squares = np.zeros((len(rows), parts[0][1].shape[1]), np.float32), np.zeros(len(rows), np.float32)
+    total, squares = np.zeros((2, len(rows), parts[0][1].shape[1]), np.float32)
     for own_rows, halves in parts:
         places, change = np.searchsorted(rows, own_rows), widened(halves)
         total[places] += change
-        squares[places] += np.einsum("ij,ij->i", change, change)
-    length = np.einsum("ij,ij->i", total, total)
-    share = np.divide(squares, length, out=np.ones_like(length), where=length > squares)
-    return rows, narrowed(total * share[:, None])
+        squares[places] += change**2
+    return rows, total, squares
+
+
+def _share(squared_sum: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """The factor that gives the sum of changes at right angles, the mean of equal ones, or between."""
+    return np.divide(squares, squared_sum, out=np.ones_like(squares), where=squared_sum > squares)
 
 
 def narrowed(values: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from pyspark import Broadcast, TaskContext
 from gensim_pmivec._text.batches import Batch, PendingBatch
 from gensim_pmivec._training.kernel_inputs import make_kernel
 from gensim_pmivec._training.run import Schedule
-from gensim_pmivec._training.threads import run_threads, tiles_at_once
+from gensim_pmivec._training.threads import run_threads
 from gensim_pmivec.spark import _corpus, _merging
 from gensim_pmivec.spark._sharing import SharedRows
 
@@ -22,6 +22,7 @@ from gensim_pmivec.spark._sharing import SharedRows
 class Round:
     fixed: Broadcast  # the kernel's other arguments
     weights: list[SharedRows]
+    threads: int
     seed: int
     alphas: tuple[float, float]  # at the round's start and end
     words: float  # that a partition can expect
@@ -37,8 +38,8 @@ class Round:
             _batches(batches),
             Schedule(*self.alphas, self.words),
             seed=self.seed + (task.partitionId() << 32),
-            workers=int(task.cpus()),
-            tiles=tiles_at_once(int(task.cpus()), False, len(weights[0])),
+            workers=self.threads,
+            tiles=self.threads,
             words_done=self.words_done,
         )
         yield from _merging.changes(task.partitionId(), self.weights, weights, tally)

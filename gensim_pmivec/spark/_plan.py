@@ -7,7 +7,7 @@ import numpy as np
 
 # Up to here, quality has been measured to stay near one machine's.
 PROVEN_PARTITIONS = 32
-# About 20 seconds of training, which is long enough to pay for a merge.
+# Training on this many takes long enough to pay for a merge.
 MOST_WORDS_IN_A_TASK = 50_000_000
 # From the random start, partitions would drift to different axes. One task settles them first,
 # on this many words, or on this share of a small corpus.
@@ -17,8 +17,8 @@ OPENING_WORDS, OPENING_SHARE = 2_500_000, 0.25
 def usual_rounds(partitions: int, words: int, epochs: int) -> int:
     if partitions == 1:
         return 1
-    in_each_epoch = math.isqrt(2 * partitions) - 1
-    in_the_run = 2 * in_each_epoch + 1
+    in_each_epoch = math.isqrt(4 * partitions)
+    in_the_run = 2 * in_each_epoch
     return max(
         in_each_epoch, math.ceil(in_the_run / epochs), math.ceil(words / partitions / MOST_WORDS_IN_A_TASK)
     )

@@ -24,10 +24,11 @@ class SparkPass:
     words: int
     partitions: int
     rounds: int
+    threads: int  # of a task
 
     def __call__(self, epoch: Epoch, rows: Rows) -> Tally:
         fixed = self.sentences.sparkSession.sparkContext.broadcast(
-            fixed_inputs(epoch.state, rows, epoch.locks)
+            fixed_inputs(epoch.state, rows, epoch.locks, self.threads)
         )
         tally, number = Tally(), epoch.run.epochs_done
         try:
@@ -55,6 +56,7 @@ class SparkPass:
         task = Round(
             fixed,
             shared,
+            self.threads,
             seed,
             (factor * first, factor * last),
             words / tasks,

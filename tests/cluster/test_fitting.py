@@ -15,6 +15,8 @@ from pyspark.ml.feature import Word2Vec
 from pyspark.sql import SparkSession, functions
 
 import gensim_pmivec
+from gensim_pmivec._adapter.state import trainable_state
+from gensim_pmivec._core.weights import WORD_SQUARES
 from gensim_pmivec.spark import PMIVec, _corpus, _merging, _sharing
 
 SPARKS_NAMES = ["vectorSize", "windowSize", "minCount", "maxIter", "stepSize", "maxSentenceLength"]
@@ -31,6 +33,20 @@ def test_it_counts_the_words_and_learns_the_topics(fitted, topics):
     assert_sound(model)
     assert purity(model.wv) == 1
     assert model.loss_history[1] < model.loss_history[0]
+
+
+def test_partitions_sum_as_many_contexts_as_one_machine(fitted, topics):
+    alone = gensim_pmivec.PMIVec(topics, vector_size=12, sample=0, epochs=2, workers=1)
+    ours, expected = (
+        trainable_state(model).weights.scalars[:, WORD_SQUARES].sum() for model in (fitted.to_gensim(), alone)
+    )
+    assert ours == pytest.approx(expected, rel=0.02)
+
+
+def test_the_papers_objective_learns_the_topics(estimator, frame):
+    model = estimator.copy().setObjective("paper").fit(frame).to_gensim()
+    assert_sound(model)
+    assert purity(model.wv) == 1
 
 
 def test_the_result_is_an_ordinary_model(fitted, topics, tmp_path):
@@ -116,10 +132,11 @@ def test_small_pieces_merged_on_the_executors_give_the_same_model(estimator, fra
 
 
 def test_weights_may_outgrow_the_drivers_heap_and_its_result_size(spark):
-    """They take 512 MB here."""
+    """The paper's two matrices take 512 MB here, and only training changes them."""
     pairs = spark.range(2000).select(functions.split(functions.expr("id || ' _' || id"), " ").alias("words"))
-    model = PMIVec(inputCol="words", minCount=1, vectorSize=16_000, sample=0).fit(pairs).to_gensim()
-    start = gensim_pmivec.PMIVec(min_count=1, vector_size=16_000, seed=model.seed)
+    estimator = PMIVec(inputCol="words", minCount=1, vectorSize=16_000, sample=0, objective="paper")
+    model = estimator.fit(pairs).to_gensim()
+    start = gensim_pmivec.PMIVec(min_count=1, vector_size=16_000, seed=model.seed, objective="paper")
     start.build_vocab_from_freq(counts := dict(sorted(counts_of(model))))
     assert len(counts) == 4000
     assert start.wv.index_to_key == model.wv.index_to_key

@@ -17,8 +17,14 @@ from gensim_pmivec.spark import _merging, _plan, _sharing
 )
 def test_the_merge_rule(changes, step):
     parts = [(np.array([7]), _merging.narrowed(np.array([change], np.float32))) for change in changes]
-    rows, values = _merging.merged(parts)
+    rows, values = _merging.merged_vectors(parts)
     assert (rows.tolist(), _merging.widened(values).tolist()) == ([7], [step])
+
+
+def test_adagrads_sums_add_up_and_each_normaliser_merges_by_itself():
+    changes = [[4096, 8, 0.5, 0.75], [4096, 16, 0.5, -0.25]]
+    parts = [(np.array([7]), _merging.narrowed(np.array([change], np.float32))) for change in changes]
+    assert _merging.widened(_merging.merged_scalars(parts)[1]).tolist() == [[8192, 24, 0.5, 0.5]]
 
 
 def test_a_change_travels_closely_and_without_bias_at_any_size():
