@@ -7,13 +7,15 @@ import numpy as np
 
 from gensim_pmivec._core.linalg import row_lengths, unit, with_lengths
 
-# Dividing by this gives about the lengths of skip-gram's vectors, which users' classifiers are tuned for.
+# About the median length of skip-gram's vectors, which users' classifiers are tuned for.
+MEDIAN_LENGTH = 2.4
+# Until they are post-processed, the vectors are X over this, which is about as long.
 SCALE = 2.0
 # Long vectors are made longer still, so that they outweigh function words in a mean.
 LENGTH_POWER = 1.5
 # A principal axis with the share s of the variance is scaled by s / (s + NOISE) / sqrt(1 + s / STRONG).
 # That damps the strongest axes, and those that are mostly noise. The bounds keep the map well conditioned.
-STRONG_SHARE, NOISE_SHARE = 0.025, 0.0005
+STRONG_SHARE, NOISE_SHARE = 0.03, 0.0005
 LEAST_SHARE, MOST_SHARE = 0.000125, 0.06
 # The rarest word's last coordinate, as a share of its length.
 RARITY_LENGTH = 0.35
@@ -80,21 +82,24 @@ def rarity_of(counts: np.ndarray) -> np.ndarray:
     return (logs / max(logs.max(), 1)).astype(np.float32)
 
 
-def fit_transform(commonest: np.ndarray, shares: np.ndarray, typical: np.ndarray, scale: float) -> Transform:
+def fit_transform(
+    commonest: np.ndarray, shares: np.ndarray, typical: np.ndarray, median_length: float
+) -> Transform:
     """Fit to the rows of the commonest words, with their shares of the text, and to an even sample."""
     shares = (shares / shares.sum()).astype(np.float32)
     mean = shares @ commonest
     centred = commonest - mean
     usual_length = float(np.exp(shares @ np.log(row_lengths(centred).clip(1e-6))))
-    transform = Transform(scale, LENGTH_POWER, usual_length, mean, _whitening(unit(centred), shares))
-    lengths = row_lengths(transform.forward(typical, shares[:0]))
-    return replace(transform, median_length=float(np.median(lengths)))
+    unscaled = Transform(1, LENGTH_POWER, usual_length, mean, _whitening(unit(centred), shares))
+    scale = max(float(np.median(row_lengths(unscaled.forward(typical, shares[:0])))), 1e-6) / median_length
+    return replace(unscaled, scale=scale, median_length=median_length)
 
 
 def _whitening(directions: np.ndarray, shares: np.ndarray) -> np.ndarray | None:
     if len(directions) <= 2 * directions.shape[1]:  # so few words say little of a covariance
         return None
     variances, axes = np.linalg.eigh(((directions * shares[:, None]).T @ directions).astype(np.float64))
-    share = (variances / max(variances.sum(), 1e-20)).clip(LEAST_SHARE, MOST_SHARE)
+    # In few dimensions even weak axes have large shares, so they count as if there were 100.
+    share = (variances / max(variances.sum(), 1e-20) * min(len(axes) / 100, 1)).clip(LEAST_SHARE, MOST_SHARE)
     scales = share / (share + NOISE_SHARE) / np.sqrt(1 + share / STRONG_SHARE)
     return ((axes * scales) @ axes.T).astype(np.float32)

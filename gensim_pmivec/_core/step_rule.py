@@ -18,6 +18,7 @@ PRETRAINED_SQUARES, GUESSED_SQUARES = 1e6, 1.0
 # A word that has n contexts while its row is stale gets (this n)^2 more initial squares.
 STALE_GRADIENT = 30
 LEAST_RATE_SCALE = 0.25
+AMPLE_USES = 800  # of the average word
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,9 @@ PAPER_RULE = StepRule(context_rate=300, normaliser_rate=60, longest_step=0.5, wo
 
 
 def tied_rule(words: WordStatistics) -> StepRule:
-    # Decay keeps vectors from fitting noise, of which a large corpus has less.
-    decay = 0.023 * scarcity(words.corpus_size) + 0.001
+    # Decay keeps vectors from fitting noise. There is less of that in a large corpus, or of common words.
+    uses = (words.corpus_size or 0) / len(words.counts)
+    decay = 0.023 * scarcity(words.corpus_size) * AMPLE_USES / max(uses, AMPLE_USES) + 0.001
     scale = rate_scale(words)
     return StepRule(850 * scale, 68 * scale, longest_step=1.5, decay=decay)
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gensim_pmivec._core.linalg import row_lengths
 from gensim_pmivec._core.parallel import for_row_blocks
-from gensim_pmivec._core.postprocessing import SAMPLED_WORDS, fit_transform, rarity_of
+from gensim_pmivec._core.postprocessing import MEDIAN_LENGTH, SAMPLED_WORDS, fit_transform, rarity_of
 from gensim_pmivec._core.state import ModelState
 from gensim_pmivec._core.weights import Reflection, Weights, return_to_sphere
 
@@ -92,7 +93,13 @@ def _postprocess(
         commonest = moved[np.argsort(-shares[moved], kind="stable")[: max(SAMPLED_WORDS, 8 * size)]]
         typical = moved[:: len(moved) // SAMPLED_WORDS + 1]
         samples = trained(commonest)[:, :size], shares[commonest], trained(typical)[:, :size]
-        transform = fit_transform(*samples, transform.scale)
+        # A later fit keeps the lengths that the model has handed out.
+        length = (
+            MEDIAN_LENGTH
+            if transform.only_scales
+            else np.median(row_lengths(weights.vectors[typical, :size]))
+        )
+        transform = fit_transform(*samples, max(float(length), 1e-6))
 
     def write(block: slice) -> None:
         at = block if len(moved) == len(has_moved) else moved[block]
