@@ -20,7 +20,7 @@ USUAL_LENGTH, SAMPLED_WORDS = 4.5, 30_000
 def assumed_counts(words: int) -> np.ndarray:
     """By Zipf's law, in whole numbers, so most are 0."""
     counts = 1 / np.arange(1, words + 1)
-    return (counts * (ASSUMED_COUNTS / counts.sum())).astype(np.int64)
+    return (counts * (min(ASSUMED_COUNTS, words) / counts.sum())).astype(np.int64)
 
 
 def completed_weights(state: ModelState, random: np.random.RandomState) -> Weights:
