@@ -21,9 +21,10 @@ def cost_of_vocabulary(words: int, vector_size: int, tokens: int) -> tuple[int, 
     model = PMIVec(vector_size=vector_size, min_count=1, workers=1, sorted_vocab=0, sample=0)
     model.build_vocab_from_freq({f"w{number}": 1 for number in range(words)})
     text = np.reshape(model.wv.index_to_key[-tokens:], (-1, 50)).tolist()
-    first, last = model.syn1neg[0].copy(), model.syn1neg[-1].copy()
+    before = model.wv.vectors[[0, -1]]
     seconds, _ = timed(model.train, text, total_examples=len(text), epochs=1)
-    if np.array_equal(model.syn1neg[-1], last) or np.array_equal(model.syn1neg[0], first) != (tokens < words):
+    first_moved, last_moved = (model.wv.vectors[[0, -1]] != before).any(axis=1)
+    if not last_moved or first_moved != (tokens == words):
         raise SystemExit(f"the wrong rows moved, in {words:,} words of {vector_size} dimensions")
     return tokens, words, seconds, peak_megabytes()
 
@@ -52,7 +53,7 @@ def main() -> None:
                 *in_new_process(cost_of_file, path, 5 * copies),
             )
     report("2 million words", *in_new_process(cost_of_vocabulary, 2_000_000, 100, 2_000_000))
-    report("Over 2^31 numbers in each array", *in_new_process(cost_of_vocabulary, 2_100_000, 1024, 1000))
+    report("Over 2^31 numbers in the matrix", *in_new_process(cost_of_vocabulary, 2_100_000, 1024, 1000))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Score what a model offers besides `wv`: its PMI, its refined vectors and its sentence vectors."""
+"""Score what a model offers besides `wv`: its PMI, its word vectors and its sentence vectors."""
 
 import argparse
 from functools import partial
@@ -40,7 +40,7 @@ def main() -> None:
     model = PMIVec(corpus_file=corpus, workers=1, **settings)
 
     print_header("Vectors", "Similarity", "Analogy", "Sentences")
-    for name, vectors in ("wv", model.wv), ("refined_vectors()", model.refined_vectors()):
+    for name, vectors in ("wv", model.wv), ("word_vectors", model.word_vectors):
         files = (test_sets / "wordsim" / f"{file}.txt" for file in SPEARMAN_SETS)
         similarity = evaluation.average(evaluation.word_similarity(vectors, file) for file in files).value
         analogy = evaluation.analogy_accuracy(vectors, datapath("questions-words.txt")).value

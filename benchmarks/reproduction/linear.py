@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from gensim_pmivec._analysis import refining
 from gensim_pmivec.evaluation import corpus_pmi
 
 from .experiment import SETTINGS
+
+OTHER_WEIGHT, WHITENING_POWER = 0.5, -0.05
 
 
 def positive_pmi_svd(corpus: Path, words: list[str]) -> np.ndarray:
@@ -19,9 +20,9 @@ def positive_pmi_svd(corpus: Path, words: list[str]) -> np.ndarray:
 
 
 def refine(output: np.ndarray, other: np.ndarray, counts: np.ndarray, *, by_length: bool) -> np.ndarray:
-    """Give a peer's two matrices the treatment of `PMIVec.refined_vectors`.
+    """Blend a peer's two matrices, centre them and whiten a little, to match PMIVec's post-processing.
 
-    Its weighting by length suits PMIVec's energy and need not suit the peer, so it can be left out.
+    The weighting by length need not suit the peer, so it can be left out.
     """
     threshold = SETTINGS["sample"] * counts.sum()
     subsampled = np.minimum(np.sqrt(counts * threshold) + threshold, counts)
@@ -29,4 +30,13 @@ def refine(output: np.ndarray, other: np.ndarray, counts: np.ndarray, *, by_leng
     if by_length:
         lengths = np.linalg.norm(output, axis=1, keepdims=True)
         other = other / np.linalg.norm(other, axis=1, keepdims=True).clip(1e-12)
-    return refining.refine(output, other, subsampled / subsampled.sum(), lengths)
+    shares = subsampled / subsampled.sum()
+
+    def centred(vectors: np.ndarray) -> np.ndarray:
+        return vectors - shares @ vectors
+
+    blend = centred(lengths * (centred(output) + OTHER_WEIGHT * lengths * centred(other)))
+    variances, axes = np.linalg.eigh(blend.T @ (shares[:, None] * blend))
+    # With fewer words than dimensions, some axes have no variance.
+    scales = np.maximum(variances, 1e-6 * variances.max() + 1e-30) ** WHITENING_POWER
+    return blend @ (axes * scales) @ axes.T

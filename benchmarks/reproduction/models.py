@@ -39,7 +39,7 @@ def _settings(experiment: Experiment, changes: dict[str, Any]) -> dict[str, Any]
 
 def _pmivec(experiment: Experiment, **changes: Any) -> list[KeyedVectors]:
     model = PMIVec(corpus_file=experiment.corpus, **_settings(experiment, changes))
-    return [model.wv, model.word_vectors, model.refined_vectors()]
+    return [model.wv, model.word_vectors]
 
 
 def _gensim(experiment: Experiment, kind: type[Word2Vec] = Word2Vec, **changes: Any) -> list[KeyedVectors]:
@@ -83,15 +83,8 @@ def _bert(experiment: Experiment) -> list[KeyedVectors]:
     return [_keyed(words, bert.encode(words))]
 
 
-def _ablations(name: str, label: str, **settings: Any) -> dict[str, Model]:
-    changes: dict[str, tuple[str, dict[str, float]]] = {
-        f"{name}-no-pairs": ("no pair loss", {"pair_weight": 0}),
-        f"{name}-wide-start": ("no narrow start", {"init_angle": 180}),
-    }
-    return {
-        model: Model({f"{model}-O": f"{label}, {text}"}, partial(_pmivec, **settings, **change))
-        for model, (text, change) in changes.items()
-    }
+def _variant(name: str, label: str, **settings: Any) -> dict[str, Model]:
+    return {name: Model({f"{name}-O": label}, partial(_pmivec, **settings))}
 
 
 MODELS = {
@@ -99,12 +92,7 @@ MODELS = {
         {"paper-O": "PMIVec paper (O)", "paper-I": "PMIVec paper (I)"}, partial(_pmivec, objective="paper")
     ),
     "calibrated": Model(
-        {
-            "calibrated-O": "PMIVec calibrated (O)",
-            "calibrated-I": "PMIVec calibrated (I)",
-            "calibrated-refined": "PMIVec calibrated, refined",
-        },
-        _pmivec,
+        {"calibrated-O": "PMIVec calibrated (O)", "calibrated-I": "PMIVec calibrated (I)"}, _pmivec
     ),
     "sg": Model({"sg-I": "SG (I)", "sg-O": "SG (O)"}, partial(_gensim, sg=1)),
     "sg-refined": Model(
@@ -125,14 +113,11 @@ MODELS = {
     "jose": Model({"jose": "JoSE"}, partial(_imported, name="jose")),
     # BERT has no vocabulary of the corpus's commonest words to answer analogies from.
     "bert": Model({"bert": "BERT"}, _bert, skips=["Analogy"]),
-    **_ablations("paper", "PMIVec paper (O)", objective="paper"),
-    **_ablations("calibrated", "PMIVec calibrated (O)"),
-    "calibrated-seed-2": Model(
-        {"calibrated-seed-2-O": "PMIVec calibrated (O), seed 2"}, partial(_pmivec, seed=2)
-    ),
-    "calibrated-as-sge": Model(
-        {"calibrated-as-sge-O": "PMIVec calibrated (O), SGE's settings"}, partial(_pmivec, **_SGE_SETTINGS)
-    ),
+    **_variant("paper-no-pairs", "PMIVec paper (O), no pair loss", objective="paper", pair_weight=0),
+    **_variant("paper-wide-start", "PMIVec paper (O), no narrow start", objective="paper", init_angle=180),
+    **_variant("calibrated-no-pairs", "PMIVec calibrated (O), no pair loss", pair_weight=0),
+    **_variant("calibrated-seed-2", "PMIVec calibrated (O), seed 2", seed=2),
+    **_variant("calibrated-as-sge", "PMIVec calibrated (O), SGE's settings", **_SGE_SETTINGS),
     # Last, because it takes longer than all of the others together.
     "sge": Model({"sge-I": "SGE (I)", "sge-O": "SGE (O)"}, partial(_gensim, sg=1, **_SGE_SETTINGS)),
 }

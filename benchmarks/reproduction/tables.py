@@ -22,14 +22,12 @@ _CONTRASTS = [
     ("calibrated-as-sge-O", "sge-I"),
     ("sge-I", "sg-I"),
     ("sg-I", "sg-O"),
-    ("calibrated-refined", "sg-refined"),
-    ("calibrated-refined", "sg-refined-plain"),
+    ("calibrated-O", "sg-refined"),
+    ("calibrated-O", "sg-refined-plain"),
     ("calibrated-sif", "sg-sif"),
-    *(
-        (f"{name}-O", f"{name}-{cut}-O")
-        for name in ("paper", "calibrated")
-        for cut in ("no-pairs", "wide-start")
-    ),
+    ("paper-O", "paper-no-pairs-O"),
+    ("paper-O", "paper-wide-start-O"),
+    ("calibrated-O", "calibrated-no-pairs-O"),
     ("calibrated-O", "calibrated-seed-2-O"),
 ]
 

@@ -1,6 +1,6 @@
 """Vectors for character n-grams, fitted to trained word vectors by one ridge regression.
 
-A word's vector is taken to be the mean of its n-grams' vectors, plus a part of its own, plus noise
+A word's direction is taken to be the mean of its n-grams' vectors, plus a part of its own, plus noise
 that shrinks as the word gets commoner. docs/coming-from-fasttext.md has the formulas.
 """
 
@@ -49,10 +49,13 @@ def fit_spelling(
     table -= 0.5
     table *= UNUSED_SCALE
     spelled = np.empty_like(vectors)
+    # A length says how often and how narrowly a word is used. Long vectors must not outweigh the others.
+    lengths = row_lengths(vectors)
+    scales = (_usual(lengths) / np.where(lengths > 0, lengths, 1))[:, None]
 
     def fit(start: int) -> int:
         part = slice(start, start + COLUMNS_AT_A_TIME)
-        of_ngrams, of_words = regression.solve(vectors[:, part], variances)
+        of_ngrams, of_words = regression.solve(vectors[:, part] * scales, variances)
         table[regression.used, part] = of_ngrams
         spelled[:, part] = of_words
         return of_words.shape[1]
@@ -60,7 +63,7 @@ def fit_spelling(
     pool = ThreadPoolExecutor(workers)
     try:
         if weight is None:
-            sample = vectors[:, :COLUMNS_AT_A_TIME]
+            sample = vectors[:, :COLUMNS_AT_A_TIME] * scales
             sample = sample - np.average(sample, 0, 1 / counts).astype(np.float32)
             trial = pool.submit(_share_predicted, regression, sample, counts, variances)
         for columns in pool.map(fit, range(0, vectors.shape[1], COLUMNS_AT_A_TIME)):
@@ -69,7 +72,12 @@ def fit_spelling(
     finally:
         pool.shutdown(cancel_futures=True)
     own_shares = np.where((np.diff(ngrams.indptr) > 0) & ~is_given, _own_shares(counts, weight), 1)
+    spelled /= scales
     return Spelling(table, _blend(vectors, spelled, own_shares), weight)
+
+
+def _usual(lengths: np.ndarray) -> np.float32:
+    return np.float32(np.median(lengths) or 1)
 
 
 class _Regression:

@@ -50,7 +50,7 @@ def test_a_path_gives_what_the_models_own_corpus_does(prose, small, name):
         pickle.loads(pickle.dumps(PMIVec(READERS[name](prose), **small))),
         list(READERS[name](prose)),
     )
-    for vectors in model.wv, model.refined_vectors(), model.subword_vectors():
+    for vectors in model.wv, model.word_vectors, model.subword_vectors():
         assert criterion(vectors, prose) == criterion(vectors, prose.parent) == criterion(vectors, words)
 
 
