@@ -51,7 +51,7 @@ def fit_spelling(
     spelled = np.empty_like(vectors)
     # A length says how often and how narrowly a word is used. Long vectors must not outweigh the others.
     lengths = row_lengths(vectors)
-    scales = (_usual(lengths) / np.where(lengths > 0, lengths, 1))[:, None]
+    scales = (np.float32(np.median(lengths) or 1) / np.where(lengths > 0, lengths, 1))[:, None]
 
     def fit(start: int) -> int:
         part = slice(start, start + COLUMNS_AT_A_TIME)
@@ -74,10 +74,6 @@ def fit_spelling(
     own_shares = np.where((np.diff(ngrams.indptr) > 0) & ~is_given, _own_shares(counts, weight), 1)
     spelled /= scales
     return Spelling(table, _blend(vectors, spelled, own_shares), weight)
-
-
-def _usual(lengths: np.ndarray) -> np.float32:
-    return np.float32(np.median(lengths) or 1)
 
 
 class _Regression:
@@ -129,7 +125,7 @@ def _share_predicted(
 
 def _automatic_weight(share_predicted: float) -> float:
     """Spelling predicts up to .09 of English or German, .14 of Slovene, and nothing of random codes."""
-    return round(float(np.interp(share_predicted, [0, 0.03, 0.09, 0.14], [0, 0.5, 0.55, 0.8])), 2)
+    return round(float(np.interp(share_predicted, [0, 0.03, 0.14], [0, 0.6, 0.8])), 2)
 
 
 def _own_shares(counts: np.ndarray, weight: float) -> np.ndarray:

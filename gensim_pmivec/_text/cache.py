@@ -38,8 +38,8 @@ def for_many_passes(
     corpus: Corpus, batch_words: int, workers: int, may_shuffle: bool
 ) -> AbstractContextManager[Corpus]:
     """Cache what cannot differ between passes, and lists, which differ only if someone changes them."""
-    if isinstance(corpus, IterableCorpus) and corpus.passes is Passes.FRESH:
-        if isinstance(corpus.sentences, Iterator):
+    if corpus.passes is Passes.FRESH:
+        if isinstance(corpus, IterableCorpus) and isinstance(corpus.sentences, Iterator):
             return _MayRunDry(corpus, batch_words)
         if corpus.is_container:
             return Cache(corpus, batch_words, workers)
@@ -195,7 +195,7 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
                 self._file.flush()  # so that a full disk shows now
         except OSError as error:
             problem = f"cannot keep the corpus's word ids in {tempfile.gettempdir()} ({error.strerror})"
-            if self._source.passes is not Passes.FIXED and not getattr(self._source, "is_container", False):
+            if self._source.passes is not Passes.FIXED and not self._source.is_container:
                 raise OSError(f"{problem}, and cannot do without them: {_REMEDY}") from error
             warn(f"{problem}, so it is read again for each epoch: {_REMEDY}")
             self.discard()

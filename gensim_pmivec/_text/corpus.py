@@ -38,6 +38,11 @@ class Corpus(ABC):
     paths: Sequence[FilePath] = ()
     keeps_rare_words = False  # every word is wanted, whatever min_count
 
+    @property
+    def is_container(self) -> bool:
+        """Whether it is a list or the like, so that reading it has no effect on later passes."""
+        return False
+
     @abstractmethod
     def __iter__(self) -> Iterator[Any]:
         """The sentences, as lists of words."""

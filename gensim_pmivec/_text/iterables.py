@@ -35,7 +35,6 @@ class IterableCorpus(Corpus):
 
     @property
     def is_container(self) -> bool:
-        """Whether reading it has no effect on later passes."""
         return type(self.sentences) in (list, tuple, np.ndarray)
 
     def fingerprint(self, rows: Rows) -> Fingerprint:
@@ -85,8 +84,13 @@ class Phrased(Corpus):
         before = self._source.recipe
         return before and replace(before, phrases=before.phrases + self._joiner.phrases)
 
+    @property
+    def is_container(self) -> bool:
+        return self._source.is_container
+
     def __iter__(self) -> Iterator[list[str]]:
         return map(self._joiner.joined, self._source)
 
     def fingerprint(self, rows: Rows) -> Fingerprint:
-        return UNCHECKED if self.passes is Passes.FRESH else super().fingerprint(rows)
+        is_plain = self.passes is not Passes.FRESH or self.is_container
+        return super().fingerprint(rows) if is_plain else UNCHECKED

@@ -107,17 +107,18 @@ def telling_uses(uses: Uses, contexts: Contexts, places: Places, cells: Cells, t
 
 def _words_around(study: Study, start: int, length: int, passage: int) -> list[list[Any]]:
     """Within the sentence, or for raw text within the document."""
-    span = [passage, passage + 1] if study.written[passage] is None else _with_neighbours(study, passage)
-    first, end = study.text.bounds[span]
+    first, end = study.text.bounds[_with_neighbours(study, passage)]
     edges = max(start - EXAMPLE_REACH, first), start, start + length, min(start + length + EXAMPLE_REACH, end)
     return [[study.text.words[id] for id in study.text.ids[edges[n] : edges[n + 1]]] for n in range(3)]
 
 
 def _with_neighbours(study: Study, passage: int) -> list[int]:
+    """In raw text, those of its document. Otherwise those that were cut from the same long sentence."""
+    is_raw = study.written[passage] is not None
     near = [
         n
         for n in range(max(passage - 1, 0), min(passage + 2, len(study.document)))
-        if study.document[n] == study.document[passage]
+        if study.document[n] == study.document[passage] and (is_raw or study.line[n] == study.line[passage])
     ]
     return [near[0], near[-1] + 1]
 

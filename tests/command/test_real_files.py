@@ -156,7 +156,7 @@ def test_a_table_of_events(pmivec):
     rows = [f"{visit},SKU-{visit % 2}00{n},{9 - n}" for n in range(3) for visit in range(9)]
     Path("events.csv").write_text("\n".join(["visit,sku,at", *rows]))
     facts = pmivec.json(f"train events.csv --item sku --session visit --time at -o new {SMALL}")
-    assert (facts["corpus_sentences"], facts["settings"]["shuffle"]) == (9, True)
+    assert (facts["corpus_sentences"], facts["settings"]["shuffle"]) == (9, "auto")
     assert pmivec.json("similar new SKU-1001")["words"] == ["SKU-1001"]
     assert "--item needs --session" in pmivec.refusal("train events.csv --item sku -o other")
 

@@ -25,7 +25,7 @@ def test_every_kind_of_text_gives_the_librarys_model(pmivec, source, topics, sma
     assert (facts["vocabulary"], facts["corpus_words"], facts["corpus_sentences"]) == (40, 7200, 600)
     assert_same(PMIVec.load("new"), PMIVec(corpus_file="topics.txt", shuffle=True, **small))
     pmivec.json(f"train {source} -o ordered --no-shuffle {SMALL}")
-    assert_same(PMIVec.load("ordered"), PMIVec(corpus_file="topics.txt", **small))
+    assert_same(PMIVec.load("ordered"), PMIVec(corpus_file="topics.txt", shuffle=False, **small))
 
 
 def test_the_summary_and_the_progress_go_to_different_streams(pmivec):

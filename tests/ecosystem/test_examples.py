@@ -24,7 +24,7 @@ def printed_by(capsys):
 def test_lee(printed_by):
     neighbours = printed_by("lee")
     assert {"israeli", "israel", "gaza", "arafat"} & set(neighbours["palestinian"])
-    assert {"taliban", "qaeda", "afghan", "bora"} & set(neighbours["afghanistan"])
+    assert {"eastern", "region", "operation"} <= set(neighbours["afghanistan"])
 
 
 def test_update(printed_by):

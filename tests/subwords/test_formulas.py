@@ -19,11 +19,13 @@ def test_the_fit_follows_the_documented_formulas(monkeypatch, weight):
     prior = uses**0.25 / (uses + 4)
     prior = np.diag(prior / np.average(prior, weights=uses))
     system = shares @ prior @ shares.T + np.diag(0.05 + 5 / counts)
-    table = prior @ shares.T @ np.linalg.solve(system, vectors)
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    targets = vectors / lengths * np.median(lengths)
+    table = prior @ shares.T @ np.linalg.solve(system, targets)
     np.testing.assert_allclose(fit.ngram_vectors, table, atol=1e-3)
 
     spelled = shares * (uses / (uses + 2)) @ table
     kept = (1 - weight) / (1 + min(2 * weight, 1) / counts[:, None])
-    known = kept * vectors + (1 - kept) * spelled
-    known *= (np.linalg.norm(vectors, axis=1) / np.linalg.norm(known, axis=1))[:, None]
+    known = kept * targets + (1 - kept) * spelled
+    known *= lengths / np.linalg.norm(known, axis=1, keepdims=True)
     np.testing.assert_allclose(fit.word_vectors, known, atol=1e-3)
