@@ -15,8 +15,8 @@ from gensim_pmivec.spark import _sharing
 from gensim_pmivec.spark._params import PMIVecParams
 
 ID_BYTES = 4
-# For each word, beside its text: its count, or its rows in the tables for sampling.
-TABLE_BYTES = 20
+# For each word, beside its text: its count, or its rows in the kernel's fixed tables.
+TABLE_BYTES = 28
 # Spark copies a result as it passes it on, and needs the rest of the heap for itself.
 HEAP_COPIES = 4
 
