@@ -36,20 +36,19 @@ def pmi(state: ModelState, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return result / 2
 
 
-def collocate_scorer(state: ModelState, among: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+def collocate_scorer(state: ModelState, among: np.ndarray | slice) -> Callable[[np.ndarray], np.ndarray]:
     """A function from some rows to their PMI with each of `among`, or -inf where that is no collocate."""
     weights, window = state.weights, state.settings.window
     by_word, is_trained = offsets(state).astype(np.float32), weights.is_trained
     neighbours = state.words.kept_counts * (window + 1 if state.settings.shrink_windows else 2 * window)
     log_least = np.log(np.minimum(LEAST_MEETINGS / neighbours, LEAST_SHARE)).astype(np.float32)
     log_shares = np.log(state.words.token_shares[among]).astype(np.float32)
-    other_context, other_word = weights.both_vectors(among)
+    others = np.arange(len(weights.keys))[among]
 
     def score(rows: np.ndarray) -> np.ndarray:
-        context, word = weights.both_vectors(rows)
-        values = (word @ other_context.T + context @ other_word.T - by_word[rows, None] - by_word[among]) / 2
+        values = (np.add(*weights.energies(rows, among)) - by_word[rows, None] - by_word[among]) / 2
         is_collocate = (
-            (values + log_shares >= log_least[rows, None]) & (values > 0) & (rows[:, None] != among)
+            (values + log_shares >= log_least[rows, None]) & (values > 0) & (rows[:, None] != others)
         )
         return np.where(is_collocate & is_trained[rows, None] & is_trained[among], values, -np.inf)
 
@@ -58,9 +57,7 @@ def collocate_scorer(state: ModelState, among: np.ndarray) -> Callable[[np.ndarr
 
 def collocates(state: ModelState, row: int) -> tuple[np.ndarray, np.ndarray]:
     """The rows of a word's collocates, highest PMI first, and their PMI."""
-    every = np.arange(len(state.weights.keys))
-    blocks = np.array_split(every, len(every) // (8 * PAIRS_AT_A_TIME) + 1)
-    values = np.concatenate([collocate_scorer(state, among)(np.array([row]))[0] for among in blocks])
+    values = collocate_scorer(state, slice(None))(np.array([row]))[0]
     rows = np.flatnonzero(values > 0)
     rows = rows[np.argsort(-values[rows], kind="stable")]
     return rows, values[rows]
@@ -68,6 +65,6 @@ def collocates(state: ModelState, row: int) -> tuple[np.ndarray, np.ndarray]:
 
 def centre_probabilities(state: ModelState, context_rows: list[int], average: bool) -> np.ndarray:
     """Bayes' rule, with the evidence of the context words averaged or else added up."""
-    context = state.weights.context_vectors(context_rows).mean(axis=0)
-    evidence = state.weights.word_vectors() @ context - state.weights.scalars[:, LOG_Z]
+    energies, _ = state.weights.energies(np.array(context_rows))
+    evidence = energies.mean(axis=0) - state.weights.scalars[:, LOG_Z]
     return softmax(np.log(state.words.token_shares) + evidence * (1 if average else len(context_rows)))

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gensim_pmivec._core.linalg import row_lengths, unit, with_lengths
+from gensim_pmivec._core.parallel import NUMBERS_AT_A_TIME
 
 # About the median length of skip-gram's vectors, which users' classifiers are tuned for.
 MEDIAN_LENGTH = 2.4
@@ -66,6 +67,36 @@ class Transform:
         if self.mean is not None:
             result[:, :size] += self.mean
         return result
+
+    def products(self, vectors: np.ndarray, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """queries @ X^T, and the lengths of the rows X, at the cost of two passes over `vectors`.
+
+        The factors that this needs are kept for as long as a random projection of the vectors stays the same.
+        """
+        size = vectors.shape[1] if self.mean is None else len(self.mean)
+        probe = vectors @ np.random.default_rng(0).random(vectors.shape[1], np.float32)
+        kept = self.__dict__.get("_factors")
+        if kept is None or not np.array_equal(kept[0], probe):
+            blocks = np.array_split(vectors, vectors.size // NUMBERS_AT_A_TIME + 1)
+            kept = self.__dict__["_factors"] = (
+                probe,
+                *np.hstack([self._factors_of(block, size) for block in blocks]),
+            )
+        turned = np.zeros_like(queries)
+        turned[:, :size] = (
+            queries[:, :size] if self.whitening is None else queries[:, :size] @ self._colouring.T
+        )
+        shifts = 0 if self.mean is None else (queries[:, :size] @ self.mean)[:, None]
+        return turned @ vectors.T * kept[1] + shifts, kept[2]
+
+    def _factors_of(self, vectors: np.ndarray, size: int) -> np.ndarray:
+        """For each vector, what scales it to X - mean once it is unwhitened, and |X|."""
+        rows, trained = self.inverse(vectors)[:, :size], vectors[:, :size]
+        centred = rows if self.mean is None else rows - self.mean
+        unwhitened = trained if self.whitening is None else trained @ self._colouring
+        return np.array(
+            [row_lengths(centred) / row_lengths(unwhitened).clip(1e-20), row_lengths(rows)], np.float32
+        )
 
     def _forward_lengths(self, lengths: np.ndarray) -> np.ndarray:
         relative = lengths / np.float32(self.usual_length)

@@ -65,6 +65,16 @@ class Weights:
         context = self.context_vectors(rows)
         return context, self.word(unit(context)) if isinstance(self.word, Reflection) else self.word[rows]
 
+    def energies(self, rows: np.ndarray, among: Any = slice(None)) -> tuple[np.ndarray, np.ndarray]:
+        """For each of `rows`, its energy as the context of each of `among`, and as their centre."""
+        context, word = self.both_vectors(rows)
+        if not isinstance(self.word, Reflection):
+            return context @ self.word[among].T, self.transform.products(self.vectors[among], word)[0]
+        products, lengths = self.transform.products(
+            self.vectors[among], np.vstack([self.word(context), word])
+        )
+        return products[: len(rows)] / lengths.clip(1e-20), products[len(rows) :]
+
     def trained_coordinates(self) -> tuple[np.ndarray, np.ndarray]:
         """`vectors` and the word vectors, without any coordinate for rarity."""
         return self.vectors[:, : self.trained_size], self.word_vectors()[:, : self.trained_size]

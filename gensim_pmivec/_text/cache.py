@@ -124,7 +124,11 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
         words, kept = self._counted().words, len(self._offsets)
         stride = min(max(SHUFFLED_PARTS // max(kept, 1), 1), MOST_PARTS_OF_A_BATCH)
         jobs = min(-(-words // max(batch_words, min(words // LEAST_JOBS, LARGEST_JOB))), kept * stride)
-        for parts in np.array_split(random.permutation(kept * stride), jobs) if jobs else ():
+        # The parts are cut into stretches of the text, and each job takes one from each stretch.
+        strata = -(-kept * stride // max(jobs, 1))
+        table = random.permuted(np.arange(strata * jobs).reshape(strata, jobs), axis=1)
+        for parts in table.T:
+            parts = parts[parts < kept * stride]
             yield partial(self._shuffled, parts, stride, row_of_id, int(random.integers(2**63)))
 
     def _shuffled(self, parts: np.ndarray, stride: int, row_of_id: np.ndarray, seed: int) -> Batch:

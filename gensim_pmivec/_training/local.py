@@ -46,7 +46,11 @@ class LocalPass:
 
         settings, order = state.settings, Tally()
         tiles = tiles_at_once(settings.workers, settings.deterministic, len(state.weights.keys))
-        with closing(self._batches(epoch, order)) as batches:
+        with ExitStack() as stack:
+            corpus = self.corpus
+            if settings.shuffle is True and not isinstance(corpus, Cache | DrawnCorpus):
+                corpus = stack.enter_context(Cache(corpus, settings.batch_words))
+            batches = stack.enter_context(closing(_one_pass(corpus, epoch, order)))
             tally = run_threads(
                 make_kernel(rows.arrays, fixed_inputs(state, rows, epoch.locks, tiles)),
                 self.watch.timing(batches),
@@ -71,31 +75,29 @@ class LocalPass:
             self.watch.check(tally, epoch.run, self.corpus.paths)
         return tally
 
-    def _batches(self, epoch: Epoch, order: Tally) -> Batches:
-        """One pass. If the corpus may differ between passes, `order` gets a checksum of its order."""
-        corpus, settings = self.corpus, epoch.state.settings
-        reading = epoch.rows, settings.batch_words
-        # A checkpoint saves `random`, so a resumed run draws the same.
-        draw = int(epoch.random.randint(2**63, dtype="int64"))
-        if isinstance(corpus, DrawnCorpus):
-            yield from corpus.drawn_batches(*reading, draw)
-            return
-        with ExitStack() as stack:
-            if settings.shuffle is True and not isinstance(corpus, Cache):
-                corpus = stack.enter_context(Cache(corpus, settings.batch_words))
-            if not isinstance(corpus, Cache):
-                for pending in stack.enter_context(closing(corpus.batches(*reading))):
-                    if corpus.passes is Passes.FRESH:
-                        order.order_checksum += zlib.crc32(pending().ids.data)
-                    yield pending
-                return
-            if settings.shuffle:
-                yield from corpus.shuffled_batches(
-                    *reading, np.random.default_rng(draw), settings.shuffle is True
-                )
-            else:
-                yield from corpus.batches(*reading)
-            order.order_checksum = corpus.order_checksum
+
+def _one_pass(corpus: Corpus, epoch: Epoch, order: Tally) -> Batches:
+    """If the corpus may differ between passes, `order` gets a checksum of this one's order."""
+    settings = epoch.state.settings
+    reading = epoch.rows, settings.batch_words
+    # A checkpoint saves `random`, so a resumed run draws the same.
+    draw = int(epoch.random.randint(2**63, dtype="int64"))
+    if isinstance(corpus, DrawnCorpus):
+        yield from corpus.drawn_batches(*reading, draw)
+    elif isinstance(corpus, Cache):
+        if settings.shuffle:
+            yield from corpus.shuffled_batches(
+                *reading, np.random.default_rng(draw), settings.shuffle is True
+            )
+        else:
+            yield from corpus.batches(*reading)
+        order.order_checksum = corpus.order_checksum
+    else:
+        with closing(corpus.batches(*reading)) as batches:
+            for pending in batches:
+                if corpus.passes is Passes.FRESH:
+                    order.order_checksum += zlib.crc32(pending().ids.data)
+                yield pending
 
 
 def measure_loss(state: ModelState, batches: Iterable[PendingBatch]) -> float:
