@@ -9,14 +9,14 @@ from gensim_pmivec._core.linalg import row_lengths, unit, with_lengths
 from gensim_pmivec._core.parallel import NUMBERS_AT_A_TIME
 
 # About the median length of skip-gram's vectors, which users' classifiers are tuned for.
-MEDIAN_LENGTH = 2.4
+MEDIAN_LENGTH = 2.6
 # Until they are post-processed, the vectors are X over this, which is about as long.
 SCALE = 2.0
 # Long vectors are made longer still, so that they outweigh function words in a mean.
 LENGTH_POWER = 1.5
 # A principal axis with the share s of the variance is scaled by s / (s + NOISE) / sqrt(1 + s / STRONG).
 # That damps the strongest axes, and those that are mostly noise. The bounds keep the map well conditioned.
-STRONG_SHARE, NOISE_SHARE = 0.03, 0.0005
+STRONG_SHARE, NOISE_SHARE = 0.024, 0.0005
 LEAST_SHARE, MOST_SHARE = 0.000125, 0.06
 # The rarest word's last coordinate, as a share of its length.
 RARITY_LENGTH = 0.35
@@ -114,11 +114,10 @@ def rarity_of(counts: np.ndarray) -> np.ndarray:
 
 
 def fit_transform(
-    commonest: np.ndarray, shares: np.ndarray, typical: np.ndarray, median_length: float
+    mean: np.ndarray, commonest: np.ndarray, shares: np.ndarray, typical: np.ndarray, median_length: float
 ) -> Transform:
     """Fit to the rows of the commonest words, with their shares of the text, and to an even sample."""
     shares = (shares / shares.sum()).astype(np.float32)
-    mean = shares @ commonest
     centred = commonest - mean
     usual_length = float(np.exp(shares @ np.log(row_lengths(centred).clip(1e-6))))
     unscaled = Transform(1, LENGTH_POWER, usual_length, mean, _whitening(unit(centred), shares))

@@ -144,10 +144,11 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
                 for at, part in zip(places, parts, strict=True)
             ]
         )
+        sentences = whole.sentences * len(chosen) / max(len(ends), 1)
         ids, ends = _words.take_sentences(
             whole.ids, ends, np.random.default_rng(seed).permutation(chosen), row_of_id
         )
-        return Batch(ids, ends, sum(batches[at].sentences for at in places) / stride)
+        return Batch(ids, ends, sentences)
 
     def refresh(self) -> None:
         """Read a list again for the next pass, since it may have been changed."""

@@ -92,6 +92,9 @@ def _postprocess(
     if _may_refit(state, has_moved):
         commonest = moved[np.argsort(-shares[moved], kind="stable")[: max(SAMPLED_WORDS, 8 * size)]]
         typical = moved[:: len(moved) // SAMPLED_WORDS + 1]
+        blocks = np.array_split(moved, len(moved) // SAMPLED_WORDS + 1)
+        mean = np.sum([shares[at].astype(np.float32) @ trained(at)[:, :size] for at in blocks], axis=0)
+        mean /= np.float32(shares[moved].sum())
         samples = trained(commonest)[:, :size], shares[commonest], trained(typical)[:, :size]
         # A later fit keeps the lengths that the model has handed out.
         length = (
@@ -99,7 +102,7 @@ def _postprocess(
             if transform.only_scales
             else np.median(row_lengths(weights.vectors[typical, :size]))
         )
-        transform = fit_transform(*samples, max(float(length), 1e-6))
+        transform = fit_transform(mean, *samples, max(float(length), 1e-6))
 
     def write(block: slice) -> None:
         at = block if len(moved) == len(has_moved) else moved[block]

@@ -104,8 +104,9 @@ def test_a_failure_stops_every_thread_and_leaves_a_usable_model(model, topics, t
     assert train(model, topics) == (7200, 7200)
 
 
-def test_ctrl_c_cuts_short_a_batch_that_would_take_hours(model):
-    model.window = 10**7
+def test_ctrl_c_cuts_short_a_batch_that_would_take_minutes(topics, small):
+    model = PMIVec(**small | {"vector_size": 4096, "shared_negatives": 1024, "shuffle": False})
+    model.build_vocab(topics)
     timer = threading.Timer(0.5, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
     timer.start()
     with pytest.raises(KeyboardInterrupt):
