@@ -13,7 +13,8 @@ from gensim_pmivec._core.linalg import row_lengths
 from gensim_pmivec._core.parallel import for_row_blocks
 from gensim_pmivec._core.postprocessing import MEDIAN_LENGTH, SAMPLED_WORDS, fit_transform, rarity_of
 from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._core.weights import Reflection, Weights, return_to_sphere
+from gensim_pmivec._core.step_rule import GUESSED_SQUARES
+from gensim_pmivec._core.weights import CONTEXT_SQUARES, Reflection, Weights, return_to_sphere
 
 # Post-processing is fitted afresh only if training has moved the words of this share of the text, and an
 # update is this share of all the text. Otherwise the other words would be left in another space.
@@ -61,7 +62,10 @@ def published(state: ModelState, rows: Rows, locks: np.ndarray) -> Weights:
         return weights
     axes, has_moved = weights.word.axes, (rows.scalars != rows.scalars_before).any(axis=1) & (locks > 0)
     return _postprocess(
-        state, has_moved, lambda at: rows.context[at] if axes is None else rows.context[at] @ axes.T
+        state,
+        has_moved,
+        _length_to_keep(weights, rows.scalars_before),
+        lambda at: rows.context[at] if axes is None else rows.context[at] @ axes.T,
     )
 
 
@@ -72,19 +76,33 @@ def finished(state: ModelState, locks: np.ndarray) -> Weights:
     if not (weights.is_tied and weights.transform.only_scales and _may_refit(state, has_moved)):
         return weights
     scale = np.float32(weights.transform.scale)
-    return _postprocess(state, has_moved, lambda at: weights.vectors[at] * scale)
+    return _postprocess(state, has_moved, MEDIAN_LENGTH, lambda at: weights.vectors[at] * scale)
 
 
 def _may_refit(state: ModelState, has_moved: np.ndarray) -> bool:
+    """A word that is still at its start is in no space, so it does not count."""
+    shares, has_vector = state.words.token_shares, state.weights.scalars[:, CONTEXT_SQUARES] > 0
     return bool(
         np.count_nonzero(has_moved) > 2
-        and state.words.token_shares @ has_moved >= LEAST_MOVED_SHARE
+        and shares @ has_moved >= LEAST_MOVED_SHARE * (shares @ has_vector)
         and state.words.new_share >= LEAST_NEW_SHARE
     )
 
 
+def _length_to_keep(weights: Weights, scalars_before: np.ndarray) -> float:
+    """The median length of the vectors that the model has handed out, which a later fit must keep."""
+    known = np.flatnonzero(scalars_before[:, CONTEXT_SQUARES] > GUESSED_SQUARES)
+    if weights.transform.median_length or not len(known):
+        return weights.transform.median_length or MEDIAN_LENGTH
+    sample = weights.vectors[known[:: len(known) // SAMPLED_WORDS + 1], : weights.trained_size]
+    return float(np.median(row_lengths(sample))) or MEDIAN_LENGTH
+
+
 def _postprocess(
-    state: ModelState, has_moved: np.ndarray, trained: Callable[[np.ndarray | slice], np.ndarray]
+    state: ModelState,
+    has_moved: np.ndarray,
+    median_length: float,
+    trained: Callable[[np.ndarray | slice], np.ndarray],
 ) -> Weights:
     """Write the vectors of the words that have moved. `trained` gives X for some rows."""
     weights, shares, moved = state.weights, state.words.token_shares, np.flatnonzero(has_moved)
@@ -96,13 +114,7 @@ def _postprocess(
         mean = np.sum([shares[at].astype(np.float32) @ trained(at)[:, :size] for at in blocks], axis=0)
         mean /= np.float32(shares[moved].sum())
         samples = trained(commonest)[:, :size], shares[commonest], trained(typical)[:, :size]
-        # A later fit keeps the lengths that the model has handed out.
-        length = (
-            MEDIAN_LENGTH
-            if transform.only_scales
-            else np.median(row_lengths(weights.vectors[typical, :size]))
-        )
-        transform = fit_transform(mean, *samples, max(float(length), 1e-6))
+        transform = fit_transform(mean, *samples, median_length)
 
     def write(block: slice) -> None:
         at = block if len(moved) == len(has_moved) else moved[block]

@@ -186,3 +186,17 @@ def test_a_model_has_one_matrix_in_memory_and_on_disk(tmp_path):
     tracemalloc.stop()
     model.save(tmp_path / "model")
     assert max(held, (tmp_path / "model").stat().st_size) < 1.25 * model.wv.vectors.nbytes
+
+
+def test_an_update_of_mostly_new_words_keeps_the_lengths(lee):
+    model = PMIVec(lee[:40], workers=1)
+    before = np.median(np.linalg.norm(model.wv.vectors, axis=1))
+    assert len(model.update(lee[40:])) > len(model.wv) / 2
+    assert np.median(np.linalg.norm(model.wv.vectors, axis=1)) == pytest.approx(before, rel=0.05)
+
+
+def test_many_words_that_stand_alone_do_not_keep_the_others_from_post_processing(topics):
+    alone = [[f"z{n}"] for n in range(1000)] * 5
+    model = PMIVec(topics + alone, vector_size=32, workers=1, sample=0)
+    lengths = np.linalg.norm(model.wv[sorted({word for words in topics for word in words})], axis=1)
+    assert np.median(lengths) == pytest.approx(2.6, rel=0.02)

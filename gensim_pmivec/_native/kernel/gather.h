@@ -40,7 +40,7 @@ INLINE void measure_rows(const Scratch *s, const Words *words, int role, int fir
         v_store(s->partial + (i - first) * WIDTH, squares_of(row_of(model, role, words->words[i], dims), dims));
     const vec squared = v_max(v_sum_each(s->partial), v_set(LEAST_SQUARED_LENGTH)), norm = v_sqrt(squared);
     v_store(words->inverse[role] + first, v_div(v_set(1), norm));
-    if (role == CENTRE) return;
+    if (role == AS_CENTRE) return;
     const vec length = model->scale ? v_mul(norm, v_set(model->scale)) : squared;
     v_store(words->length + first, length);
     v_store(words->root + first, v_sqrt(length));
@@ -140,9 +140,9 @@ INLINE int prefetch_word(Prefetcher *queue) {
     if (queue->done == queue->count) return 0;
     const int32_t word = queue->words[queue->done++];
     const int dims = model->dims;
-    if (dims == 100) prefetch_row((const char *)row_of(model, CONTEXT, word, 100), 400);
-    else prefetch_row((const char *)row_of(model, CONTEXT, word, dims), 4 * dims);
-    if (model->rows[CENTRE]) prefetch_row((const char *)row_of(model, CENTRE, word, dims), 4 * dims);
+    if (dims == 100) prefetch_row((const char *)row_of(model, AS_CONTEXT, word, 100), 400);
+    else prefetch_row((const char *)row_of(model, AS_CONTEXT, word, dims), 4 * dims);
+    if (model->rows[AS_CENTRE]) prefetch_row((const char *)row_of(model, AS_CENTRE, word, dims), 4 * dims);
     PREFETCH(model->scalars + word);
     PREFETCH(model->constants + word);
     return 1;

@@ -51,7 +51,7 @@ enum {
 };
 
 /* The two roles of a word. A tied model has only the first matrix, and one gradient for both. */
-enum { CONTEXT, CENTRE };
+enum { AS_CONTEXT, AS_CENTRE };
 
 INLINE int padded(int count, int multiple) { return (count + multiple - 1) / multiple * multiple; }
 
@@ -122,7 +122,7 @@ typedef struct {
     float squares[2][TOKENS], log_z[TOKENS], pair_log_z[TOKENS];
 } Steps;
 
-INLINE int roles_of(const Model *model) { return model->rows[CENTRE] ? 2 : 1; }
+INLINE int roles_of(const Model *model) { return model->rows[AS_CENTRE] ? 2 : 1; }
 INLINE size_t stride_of(const Model *model) { return (size_t)padded(model->dims, WIDEST); }
 
 /* For each role, the tokens' gradients, and then how far the noise rows' mean was from the running mean. */

@@ -52,14 +52,14 @@ INLINE void single_terms(Tokens *k, int row, Word other, vec context_cosine, vec
                                      other.text_odds, weight, is_true, loss);
     const vec centre_factor = v_mul(as_centre, other.length);
     k->log_z_error = v_add(k->log_z_error, as_centre);
-    k->along[CENTRE] = v_fma(centre_factor, centre_cosine, k->along[CENTRE]);
+    k->along[AS_CENTRE] = v_fma(centre_factor, centre_cosine, k->along[AS_CENTRE]);
     if (tied) {
-        v_store(k->factors[CONTEXT] + row * WIDTH, v_fma(centre_factor, k->centre_scale, as_context));
+        v_store(k->factors[AS_CONTEXT] + row * WIDTH, v_fma(centre_factor, k->centre_scale, as_context));
         return;
     }
-    k->along[CONTEXT] = v_fma(as_context, context_cosine, k->along[CONTEXT]);
-    v_store(k->factors[CONTEXT] + row * WIDTH, as_context);
-    v_store(k->factors[CENTRE] + row * WIDTH, centre_factor);
+    k->along[AS_CONTEXT] = v_fma(as_context, context_cosine, k->along[AS_CONTEXT]);
+    v_store(k->factors[AS_CONTEXT] + row * WIDTH, as_context);
+    v_store(k->factors[AS_CENTRE] + row * WIDTH, centre_factor);
 }
 
 INLINE vec length_of_sum(vec a, vec b, vec cosine) {
@@ -79,7 +79,7 @@ INLINE void centre_term(const Model *model, Tokens *k, Word a, int a_row, vec a_
     const vec error = term_error(energy, offset, pair_odds(model, a, b), weight, is_true, loss);
     const vec scaled = v_mul(v_mul(error, factor), k->centre_scale);
     k->pair_log_z_error = v_add(k->pair_log_z_error, error);
-    k->along[CENTRE] = v_fma(error, energy, k->along[CENTRE]);
+    k->along[AS_CENTRE] = v_fma(error, energy, k->along[AS_CENTRE]);
     add_factor(k->factors[!tied], a_row, v_mul(scaled, a.root));
     add_factor(k->factors[!tied], b_row, v_mul(scaled, b.root));
 }
@@ -105,7 +105,7 @@ INLINE void member_term(const Model *model, Tokens *k, Pair *pair, Word centre, 
     const vec factor = v_mul(error, v_div(pair->length, k->own.root));
     pair->by_length = v_fma(error, dot, pair->by_length);
     pair->along = v_fma(factor, cosine, pair->along);
-    add_factor(k->factors[CONTEXT], row, factor);
+    add_factor(k->factors[AS_CONTEXT], row, factor);
 }
 
 /* Returns the factor of the partner's unit row. By X, the gradient along the row is half of what it is by O. */
@@ -113,7 +113,7 @@ INLINE vec end_pair(Tokens *k, const Pair *pair) {
     const vec own = v_div(pair->by_length, pair->length), partner = v_mul(own, v_div(pair->partner.root, k->own.root));
     const vec along = v_fma(partner, pair->cosine, pair->along);
     k->radial = v_fma(v_sub(own, along), v_set(0.5f), k->radial);
-    k->along[CONTEXT] = v_add(k->along[CONTEXT], along);
+    k->along[AS_CONTEXT] = v_add(k->along[AS_CONTEXT], along);
     return partner;
 }
 
@@ -159,7 +159,7 @@ INLINE void pair_terms(const Scratch *s, Tokens *k, int t, const int tied, vec *
     as_centre = v_mul(as_centre, v_set(-1 / (float)pairs));
     for (int n = 0; n < 2 * pairs; n += 2) {
         const int row = 2 * reach + 1 + n;
-        const float *of_context = s->noise_cosines[CONTEXT] + n * TOKENS + t, *of_centre = s->noise_cosines[!tied] + n * TOKENS + t;
+        const float *of_context = s->noise_cosines[AS_CONTEXT] + n * TOKENS + t, *of_centre = s->noise_cosines[!tied] + n * TOKENS + t;
         const Word even = one_word(&s->noise, n), odd = one_word(&s->noise, n + 1);
         member_term(model, k, &pair, odd, row + 1, v_load(of_context + TOKENS), v_set(s->noise_between[n]), as_member, 0);
         centre_term(model, k, even, row, v_load(of_centre), odd, row + 1, v_load(of_centre + TOKENS),
@@ -200,12 +200,12 @@ INLINE void weigh_tokens(const Scratch *s, int t, const int tied, const int meas
     const StepRule *rule = &s->model->rule;
     const int reach = s->tile->reach, at = s->halo + t;
     const vec zero = v_set(0);
-    Tokens k = {words_at(&s->band, at), at, {s->factors[CONTEXT], s->factors[!tied]}, v_set(1), {zero, zero}, zero, zero, zero};
+    Tokens k = {words_at(&s->band, at), at, {s->factors[AS_CONTEXT], s->factors[!tied]}, v_set(1), {zero, zero}, zero, zero, zero};
     vec total_loss = zero, *loss = measure ? &total_loss : NULL;
     vec contexts = zero;
     if (tied) k.centre_scale = v_div(v_set(1), v_max(k.own.length, v_set(LEAST_TURNING_LENGTH)));
-    v_store(k.factors[CONTEXT] + reach * WIDTH, zero);
-    v_store(k.factors[CENTRE] + reach * WIDTH, zero);
+    v_store(k.factors[AS_CONTEXT] + reach * WIDTH, zero);
+    v_store(k.factors[AS_CENTRE] + reach * WIDTH, zero);
     for (int e = -reach; e <= reach; e++) {
         if (!e) continue;
         const vec weight = in_sentence(s, t, e, window_weight(s, t, e));
@@ -216,17 +216,17 @@ INLINE void weigh_tokens(const Scratch *s, int t, const int tied, const int meas
     const vec weight = v_mul(contexts, v_set(-1 / (float)s->noise.count));
     for (int n = 0; n < s->noise.count; n++) {
         if (n % (4 * WIDEST / WIDTH) == 0) prefetch_word(queue);
-        single_terms(&k, 2 * reach + 1 + n, one_word(&s->noise, n), v_load(s->noise_cosines[CONTEXT] + n * TOKENS + t),
+        single_terms(&k, 2 * reach + 1 + n, one_word(&s->noise, n), v_load(s->noise_cosines[AS_CONTEXT] + n * TOKENS + t),
                      v_load(s->noise_cosines[!tied] + n * TOKENS + t), weight, 0, tied, loss);
     }
     if (s->tile->gap) pair_terms(s, &k, t, tied, loss);
 
     k.radial = v_fma(v_mul(contexts, k.own.length), v_set(-rule->decay), k.radial);
-    if (tied) k.radial = v_sub(k.radial, v_mul(k.along[CENTRE], k.centre_scale));
-    else v_store(s->own_factor[CENTRE] + t, v_sub(zero, k.along[CENTRE]));
+    if (tied) k.radial = v_sub(k.radial, v_mul(k.along[AS_CENTRE], k.centre_scale));
+    else v_store(s->own_factor[AS_CENTRE] + t, v_sub(zero, k.along[AS_CENTRE]));
     /* By O, the gradient is |O| times that by X, with its part along the row doubled. */
-    if (!tied && !s->model->scale) k.radial = v_add(k.radial, v_add(k.radial, k.along[CONTEXT]));
-    v_store(s->own_factor[CONTEXT] + t, k.radial);
+    if (!tied && !s->model->scale) k.radial = v_add(k.radial, v_add(k.radial, k.along[AS_CONTEXT]));
+    v_store(s->own_factor[AS_CONTEXT] + t, k.radial);
     v_store(s->contexts + t, contexts);
     v_store(steps->log_z + t, v_sub(zero, k.log_z_error));
     v_store(steps->pair_log_z + t, v_sub(zero, k.pair_log_z_error));

@@ -52,7 +52,7 @@ INLINE void accumulate_offsets(sums *totals, const int count, const duo *own, co
 /* The cosines of the band's context rows with the rows in `role` that are `offset` on, and at the next offsets. */
 INLINE void score_offsets(const Scratch *s, int role, int offset, const int count, int reflected, float *cosines) {
     for (int t = 0; t < s->band.count; t += WIDTH) {
-        const duo *own = s->by_dim[CONTEXT] + t, *others = s->by_dim[role] + t + offset;
+        const duo *own = s->by_dim[AS_CONTEXT] + t, *others = s->by_dim[role] + t + offset;
         sums totals[OFFSET_BLOCK];
         UNROLL for (int e = 0; e < count; e++) totals[e] = s_zero();
         accumulate_offsets(totals, count, own, others, s->band_stride, 0, reflected / 2);
@@ -71,7 +71,7 @@ INLINE float *window_cosines(const Scratch *s, int context, int offset, const in
 }
 
 static float noise_cosine(const Scratch *s, int context, int other, int role, int reflected) {
-    const duo *a = s->noise.by_word[CONTEXT] + context * s->word_stride, *b = s->noise.by_word[role] + other * s->word_stride;
+    const duo *a = s->noise.by_word[AS_CONTEXT] + context * s->word_stride, *b = s->noise.by_word[role] + other * s->word_stride;
     vec total = v_set(0);
     for (int k = 0; k < s->duo_count; k += WIDTH)
         total = v_fma(s_floats(p_dot(s_zero(), p_load(a + k), p_load(b + k))), signs_from(k, reflected / 2), total);
@@ -80,10 +80,10 @@ static float noise_cosine(const Scratch *s, int context, int other, int role, in
 
 static void score_pairs(const Scratch *s, Prefetcher *queue) {
     const float *root = s->noise.root;
-    score_offsets(s, CONTEXT, ABS(s->tile->gap), 1, 0, s->partner_cosines);
-    score_noise(s, CONTEXT, CONTEXT, BLOCK_ROWS, 0, s->noise_partner_cosines, queue);
+    score_offsets(s, AS_CONTEXT, ABS(s->tile->gap), 1, 0, s->partner_cosines);
+    score_noise(s, AS_CONTEXT, AS_CONTEXT, BLOCK_ROWS, 0, s->noise_partner_cosines, queue);
     for (int n = 0; n < s->noise.count; n += 2) {
-        const float a = root[n], b = root[n + 1], cosine = noise_cosine(s, n, n + 1, CONTEXT, 0);
+        const float a = root[n], b = root[n + 1], cosine = noise_cosine(s, n, n + 1, AS_CONTEXT, 0);
         s->noise_pair_lengths[n] = sqrtf(MAX(a * a + b * b + 2 * a * b * cosine, LEAST_SQUARED_LENGTH));
         s->noise_between[n] = noise_cosine(s, 0, n + 1, roles_of(s->model) - 1, s->model->reflected);
     }

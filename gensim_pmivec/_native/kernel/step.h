@@ -8,7 +8,7 @@
 INLINE vec finish_gradient(const Scratch *s, int role, int t, const int has_partners, float *gradient, int dims) {
     const Model *model = s->model;
     const int at = s->halo + t, partner = at + s->tile->gap, reflected = model->reflected;
-    const float by_row = role == CONTEXT && !model->scale ? s->band.root[at] : 1;
+    const float by_row = role == AS_CONTEXT && !model->scale ? s->band.root[at] : 1;
     const float *inverse = s->band.inverse[role];
     const float *rows[3] = {row_of(model, role, s->band.words[at], dims), row_of(model, role, s->band.words[partner], dims),
                             row_of(model, role, s->noise.words[0], dims)};
@@ -39,22 +39,22 @@ static void size_steps(const Scratch *s, int role, int t, vec squared, Steps *st
         const int32_t word = s->tile->words[t + i];
         before[i] = model->scalars[word].squares[role];
         initial[i] = model->constants[word].initial_squares;
-        locks[i] = role == CONTEXT ? model->constants[word].lock : 1;
+        locks[i] = role == AS_CONTEXT ? model->constants[word].lock : 1;
     }
     const vec zero = v_set(0), one = v_set(1), contexts = v_load(s->contexts + t), total = v_add(v_load(before), squared);
     const vec adaptive = v_div(v_set(s->tile->alpha), v_sqrt(v_add(total, v_load(initial))));
-    const vec wanted = v_mul(adaptive, v_set(role == CONTEXT ? rule->context_rate : rule->word_rate));
+    const vec wanted = v_mul(adaptive, v_set(role == AS_CONTEXT ? rule->context_rate : rule->word_rate));
     const vec longest = v_div(v_set(rule->longest_step), v_sqrt(v_max(squared, v_set(1e-30f))));
     const vec size = v_min(v_mul(wanted, v_load(locks)), longest);
-    v_store(steps->sizes[role] + t, role == CONTEXT && model->scale ? v_div(size, v_set(model->scale)) : size);
+    v_store(steps->sizes[role] + t, role == AS_CONTEXT && model->scale ? v_div(size, v_set(model->scale)) : size);
     v_store(steps->squares[role] + t, v_if_less(zero, v_load(locks), squared));
     if (role == roles_of(model) - 1) {
         const vec by = v_mul(adaptive, v_set(rule->normaliser_rate));
         v_store(steps->log_z + t, bounded(v_mul(by, v_load(steps->log_z + t))));
         v_store(steps->pair_log_z + t, bounded(v_mul(by, v_load(steps->pair_log_z + t))));
     }
-    if (role == CENTRE) return;
-    v_store(steps->squares[CENTRE] + t, contexts);
+    if (role == AS_CENTRE) return;
+    v_store(steps->squares[AS_CENTRE] + t, contexts);
     const vec late = v_if_less(zero, contexts, v_if_less(v_mul(squared, v_set(MANY_GRADIENTS)), total, one));
     outcome->late_steps += v_sum(late);
     outcome->cut_steps += v_sum(v_if_equal(size, longest, late));
@@ -65,7 +65,7 @@ INLINE void finish_gradients(const Scratch *s, int role, Steps *steps, Outcome *
     for (int first = 0; first < s->tile->count; first += WIDTH) {
         for (int t = first; t < MIN(first + WIDTH, s->tile->count); t++) {
             float *gradient = gradients + t * padded(dims, WIDEST);
-            v_store(s->partial + (t - first) * WIDTH, role == CONTEXT && s->tile->gap
+            v_store(s->partial + (t - first) * WIDTH, role == AS_CONTEXT && s->tile->gap
                                                           ? finish_gradient(s, role, t, 1, gradient, dims)
                                                           : finish_gradient(s, role, t, 0, gradient, dims));
         }
@@ -82,16 +82,16 @@ INLINE void move_row(float *row, vec keep, const float *gradient, vec size, int 
 INLINE void move_token(const Model *model, int32_t word, int t, const Steps *steps, int dims) {
     const size_t place = (size_t)t * padded(dims, WIDEST);
     Scalars *scalars = &model->scalars[word];
-    scalars->squares[CONTEXT] += steps->squares[CONTEXT][t];
-    scalars->squares[CENTRE] += steps->squares[CENTRE][t];
+    scalars->squares[AS_CONTEXT] += steps->squares[AS_CONTEXT][t];
+    scalars->squares[AS_CENTRE] += steps->squares[AS_CENTRE][t];
     scalars->log_z += steps->log_z[t];
     scalars->pair_log_z += steps->pair_log_z[t];
-    move_row(row_of(model, CONTEXT, word, dims), v_set(1), vectors_of(model, steps, CONTEXT) + place,
-             v_set(steps->sizes[CONTEXT][t]), dims);
-    if (!model->rows[CENTRE]) return;
+    move_row(row_of(model, AS_CONTEXT, word, dims), v_set(1), vectors_of(model, steps, AS_CONTEXT) + place,
+             v_set(steps->sizes[AS_CONTEXT][t]), dims);
+    if (!model->rows[AS_CENTRE]) return;
     /* The Riemannian step: along the tangent, and back onto the sphere. */
-    float *row = row_of(model, CENTRE, word, dims);
-    const float *gradient = vectors_of(model, steps, CENTRE) + place;
-    move_row(row, v_set(1), gradient, v_set(steps->sizes[CENTRE][t]), dims);
+    float *row = row_of(model, AS_CENTRE, word, dims);
+    const float *gradient = vectors_of(model, steps, AS_CENTRE) + place;
+    move_row(row, v_set(1), gradient, v_set(steps->sizes[AS_CENTRE][t]), dims);
     move_row(row, v_set(1 / sqrtf(v_sum(squares_of(row, dims)) + LEAST_SQUARED_LENGTH)), gradient, v_set(0), dims);
 }
