@@ -72,11 +72,10 @@ def test_a_corpus_error_and_ctrl_c_stop_every_thread(model, topics):
     model.deterministic, model.workers, before = True, 4, threading.active_count()
     with pytest.raises(ZeroDivisionError):
         model.train(broken(), total_examples=5400, epochs=1)
-    model.window = 10**7
     timer = threading.Timer(0.5, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
     timer.start()
     with pytest.raises(KeyboardInterrupt):
-        train(model, [*topics[:99], ["a1", "a2"] * 10**6])
+        train(model, [*topics[:99], ["a1", "a2"] * 10**6], epochs=10**6)
     timer.join()
     assert threading.active_count() == before
     assert_sound(model)
