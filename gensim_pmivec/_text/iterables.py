@@ -1,5 +1,6 @@
 """Sentences that Python code gives."""
 
+import copy
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
@@ -22,16 +23,29 @@ gensims_logger = logging.getLogger(LineSentence.__module__)
 class IterableCorpus(Corpus):
     """Lists of words. With `strict`, a string or a dict in a list's place is an error, and not a warning."""
 
+    _splitter: Recipe | None = None
+
     def __init__(self, sentences: Sentences, passes: Passes = Passes.FRESH, *, strict: bool = False) -> None:
         if strict and isinstance(sentences, Mapping):
             raise TypeError("the sentences must be lists of words, not a dict of them: pass its values()")
         self.sentences, self.passes, self._strict, self._has_warned = sentences, passes, strict, False
 
+    def splitting(self, recipe: Recipe) -> "IterableCorpus":
+        """The same sentences, of which any string is raw text that `recipe` splits."""
+        result = copy.copy(self)
+        result._splitter = recipe  # noqa: SLF001
+        return result
+
     def __iter__(self) -> Iterator[Any]:
         url = next((path for path in self.paths if isinstance(path, Url)), None)  # of one of gensim's readers
         with naming_failure("read", url) if url else nullcontext():
             for number, sentence in enumerate(self.sentences):
-                yield sentence if type(sentence) is list else self._checked(number, from_arrow(sentence))
+                if type(sentence) is list:
+                    yield sentence
+                elif isinstance(sentence := from_arrow(sentence), str) and self._splitter:
+                    yield from filter(None, map(self._splitter.words, sentence.splitlines()))
+                else:
+                    yield self._checked(number, sentence)
 
     @property
     def is_container(self) -> bool:

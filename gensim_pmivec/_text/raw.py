@@ -17,7 +17,7 @@ from gensim_pmivec._text.corpus import Corpus, Passes, Rows, in_pieces, numbered
 from gensim_pmivec._text.formats import FORMATS, RECORDS, format_by_name, read_documents
 from gensim_pmivec._text.formats.records import field_names
 from gensim_pmivec._text.raw_files import BLOCK_CHARACTERS, Decoding, can_be_read_again, find_files
-from gensim_pmivec._text.raw_words import lower_case, separate_words
+from gensim_pmivec._text.raw_words import TIE, lower_case, separate_words
 from gensim_pmivec._text.recipe import Recipe
 from gensim_pmivec._text.table import places_named
 from gensim_pmivec._warning import in_python
@@ -189,7 +189,7 @@ class RawText(Corpus):
                 "their own text was: add --tokenized for white space alone, or else --no-tokenized"
                 + in_python("pass RawText(path), or RawText(path, tokenizer=str.split)")
             )
-        return words
+        return words.replace(TIE, "_")
 
     def _blocks(self) -> Iterator[list[Passage]]:
         """Join short texts, as the tokenizer is quick only on long ones. A list of tokens stands alone."""

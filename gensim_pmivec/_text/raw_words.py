@@ -13,6 +13,7 @@ _UNSEEN, _IGNORED, _GAP, _LINE_END, _APOSTROPHE, _QUOTE, _MIDDLE, _MARK = range(
 _LETTER, _ALPHABETIC, _HEBREW = range(8, 11)
 
 _APOSTROPHES = "'\u2018\u2019\u02bc\uff07"
+TIE = "\N{UNDERTIE}"  # stands for a space within a word, until the words are split
 _JOINERS = "\u200c\u200d"  # part of the spelling in Persian and in the scripts of India
 # The next two follow Unicode's word rules (UAX #29), but for colons, which people put between words too.
 _BETWEEN_LETTERS = "\u00b7\u055f\u05f4\u2027"  # as in Catalan's double l, and Hebrew's abbreviations
@@ -96,7 +97,7 @@ def _kind_of(character: str) -> int:
         return _LETTER
     if unicodedata.name(character, "").startswith("VARIATION SELECTOR"):
         return _IGNORED
-    if category[0] == "M" or character in _JOINERS or _SPELLING_SIGNS.match(character):
+    if category[0] == "M" or character in _JOINERS + TIE or _SPELLING_SIGNS.match(character):
         return _MARK
     # Soft hyphens, direction marks and the like are invisible, and do not end a word.
     return _IGNORED if category == "Cf" and character != "\N{ZERO WIDTH SPACE}" else _GAP

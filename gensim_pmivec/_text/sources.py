@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import narwhals
 from gensim.interfaces import TransformedCorpus
 from gensim.models.phrases import FrozenPhrases
 from gensim.models.word2vec import (
@@ -16,11 +17,12 @@ from gensim.models.word2vec import (
 
 from gensim_pmivec._paths import FilePath, located, shown
 from gensim_pmivec._text.corpus import Corpus, Passes, Sentences
-from gensim_pmivec._text.iterables import IterableCorpus, Phrased
+from gensim_pmivec._text.iterables import IterableCorpus, Phrased, from_arrow
 from gensim_pmivec._text.line_files import LineFiles
 from gensim_pmivec._text.raw import RawText
 from gensim_pmivec._text.raw_files import can_be_read_again
 from gensim_pmivec._text.recipe import Recipe
+from gensim_pmivec._text.tables import is_frame
 
 
 def as_corpus(sentences: Sentences | None, path: FilePath | None = None, *, strict: bool = False) -> Corpus:
@@ -43,7 +45,24 @@ def as_corpus(sentences: Sentences | None, path: FilePath | None = None, *, stri
     # A user's subclass with an __iter__ of its own may give anything.
     if isinstance(sentences, Corpus) and type(sentences).__iter__.__module__.startswith("gensim_pmivec."):
         return sentences
+    if is_frame(sentences):
+        raise TypeError('the corpus is a table: name its column, as in RawText(frame, field="text")')
+    if not strict and (texts := _column_of_strings(sentences)):
+        corpus = IterableCorpus(texts, Passes.FIXED).splitting(Recipe())
+        corpus.recipe = Recipe()
+        return corpus
     return _of_gensim(sentences, strict) or IterableCorpus(sentences, _passes_of(sentences), strict=strict)
+
+
+def _column_of_strings(given: Any) -> list[str] | None:
+    """The cells that are not missing, if it is a column of raw text from pandas, polars or Arrow."""
+    if not type(given).__module__.startswith(("pandas", "polars", "pyarrow")):
+        return None
+    column = narwhals.from_native(given, series_only=True, pass_through=True)
+    if not isinstance(column, narwhals.Series):
+        return None
+    cells = column.drop_nulls()
+    return cells.to_list() if len(cells) and isinstance(from_arrow(cells[0]), str) else None
 
 
 def _of_gensim(given: Any, strict: bool) -> Corpus | None:
@@ -78,7 +97,11 @@ def by_recipe(source: Sentences | FilePath, recipe: Recipe | None) -> Corpus:
     """Text in the words of a model with this recipe. Lists of words are taken to be that already."""
     if isinstance(source, str | os.PathLike):
         source = RawText(source).following(recipe)
-    return with_phrases(as_corpus(source, strict=True), recipe)
+    corpus = as_corpus(source, strict=True)
+    if recipe and isinstance(corpus, IterableCorpus) and not corpus.recipe:
+        texts = _column_of_strings(corpus.sentences)
+        return (IterableCorpus(texts, Passes.FIXED) if texts else corpus).splitting(recipe)
+    return with_phrases(corpus, recipe)
 
 
 def with_phrases(corpus: Corpus, recipe: Recipe | None) -> Corpus:

@@ -14,7 +14,7 @@ from gensim_pmivec._text.batches import Batch
 from gensim_pmivec._text.corpus import Sentences
 from gensim_pmivec._text.iterables import IterableCorpus, from_arrow
 from gensim_pmivec._text.recipe import Recipe
-from gensim_pmivec._text.sources import by_recipe
+from gensim_pmivec._text.sources import as_corpus, with_phrases
 from gensim_pmivec._vectors.keyed import counts
 from gensim_pmivec._vectors.subwords import require_text
 from gensim_pmivec._warning import warn
@@ -44,7 +44,8 @@ def mean_vectors(wv: KeyedVectors, sentences: Sentences, weighting: str, recipe:
 def word_lists(wv: KeyedVectors, sentences: Sentences, recipe: Recipe | None) -> Iterator[Any]:
     if isinstance(sentences, str | bytes):
         raise TypeError(f"expected several sentences, such as [{sentences!r:.60}]")
-    corpus, has_warned = by_recipe(sentences, recipe), False
+    corpus = with_phrases(as_corpus(sentences, strict=True), recipe)
+    has_warned = False
     if recipe and isinstance(corpus, IterableCorpus):
         plain = map(from_arrow, corpus.sentences)
         corpus = IterableCorpus((recipe.words(s) if isinstance(s, str) else s for s in plain), strict=True)

@@ -7,11 +7,16 @@ from itertools import chain, groupby
 
 from gensim_pmivec._paths import FilePath
 from gensim_pmivec._text.formats.records import Document, documents, read_json_lines
+from gensim_pmivec._text.raw_words import TIE
 
 # A name, with attributes or a speaker. In "a<b and c>d" there is no tag.
 _TAG = re.compile(
     r"</?[a-zA-Z][\w.]*(\s+[\w-]+=[^<>\n]*|\s*/)?>|<(v|lang)\b[^<>\n]*>|<\d[\d:.]+>|\{\\[^{}\n]*\}"
 )
+# What WikiExtractor leaves in place of a formula or of code.
+_PLACEHOLDER = re.compile(r"(?<![^\W\d])(formula|codice)_\d+")
+# A ruby annotation is a reading of its base, and its end tag may be left out.
+_RUBY_TEXT = re.compile(r"<r[tp]\b[^<>\n]*>.*?(</r[tp]>|(?=</ruby>)|$)")
 _TIMING = re.compile(r"\s*\d+:[\d:,.]+ *--> *\d+:\d")
 _WORD_TIMING = re.compile(r"<\d[\d:.]+>")
 
@@ -27,7 +32,7 @@ def read_wikiextractor(
     else:
         articles = _tagged_articles(lines)
     for text, line, _ in articles:
-        yield Document(_TAG.sub(" ", html.unescape(str(text))), line)
+        yield Document(_PLACEHOLDER.sub(" ", _TAG.sub(" ", html.unescape(str(text)))), line)
 
 
 def _tagged_articles(lines: Iterator[str]) -> Iterator[Document]:
@@ -52,7 +57,7 @@ def read_conllu(lines: Iterator[str], path: FilePath, field: str | None) -> Iter
             if cells[0].strip().isdigit():
                 words.append(cells[2] if field == "lemma" and cells[2] != "_" else cells[1])
         if words:
-            yield Document(" ".join(words), number)
+            yield Document(" ".join(TIE.join(word.split()) for word in words), number)
 
 
 def read_subtitles(text: str, path: FilePath) -> Iterator[Document]:
@@ -68,7 +73,7 @@ def read_subtitles(text: str, path: FilePath) -> Iterator[Document]:
             if _TIMING.match(line):
                 cues.append([])
             elif cues and not (precedes_timing and (not place or line.strip().isdigit())):  # the cue's name
-                cues[-1].append(html.unescape(_TAG.sub("", line)).strip())
+                cues[-1].append(html.unescape(_TAG.sub("", _RUBY_TEXT.sub("", line))).strip())
     if not cues and ("-->" in text or not is_vtt):
         raise ValueError(f"{path} is taken for subtitles, but has no line of times: give format 'text'")
     # Automatic captions time each word, and repeat each line in the following cues as it scrolls up.

@@ -89,7 +89,7 @@ def read_delimited(pieces: Iterator[str], path: FilePath, layout: Layout, is_csv
 def _named_header(
     lines: list[str], samples: dict[_Dialect, list[Row]], layout: Layout, path: FilePath
 ) -> tuple[_Dialect, Row, bool] | None:
-    """The first row that has the user's names, or names that the caller knows. It also proves the separator."""
+    """The first row that has the user's names, or names that the caller knows. It proves the separator."""
     found = []
     for dialect, rows in samples.items():
         candidates, last_width = [], 0
@@ -121,7 +121,8 @@ def _named_header(
 
 def _by_shape(samples: dict[_Dialect, list[Row]], path: FilePath) -> tuple[_Dialect, Row, bool]:
     """The first separator that gives most rows one width, and the first such row."""
-    for dialect, rows in samples.items():
+    for dialect in samples:
+        rows = samples[dialect]
         widths = Counter(len(cells) for _, cells in reversed(rows))
         width, count = widths.most_common(1)[0] if rows else (0, 0)
         if width > 1 and 2 * count >= len(rows):

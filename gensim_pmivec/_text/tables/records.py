@@ -53,7 +53,7 @@ def _cells(column: Any) -> Any:
 
 
 def read_parquet(path: FilePath, layout: Layout) -> Table:
-    """A folder on the way whose name is KEY=VALUE gives one more column, as Hive and Spark partition tables."""
+    """A folder on its path that is named KEY=VALUE gives one more column, as in Hive and Spark."""
     try:
         from pyarrow import parquet
     except ImportError as error:
