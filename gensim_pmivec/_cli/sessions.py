@@ -26,27 +26,38 @@ class EventColumns:
     item: str | None
     session: str | None
     time: str | None
+    since: str | None
 
     def __post_init__(self) -> None:
-        refuse_idle_options({"item": "session", "session": "item", "time": "item"})
+        refuse_idle_options({"item": "session", "session": "item", "time": "item", "since": "time"})
         refuse_together("item", ["tokenized", "paragraphs", "field"])
 
     def open(self, files: Sequence[FilePath], reader: Reader) -> Events:
         if self.item is None or self.session is None:
             raise click.UsageError("name the table's columns with --item and --session")
         decoding: dict[str, Any] = {name: getattr(reader, name) for name in ("format", "encoding", "errors")}
-        return Events(files, item=self.item, session=self.session, time=self.time, **decoding)
+        item, session, time = map(_column, (self.item, self.session, self.time))
+        return Events(files, item=item, session=session, time=time, since=self.since, **decoding)
+
+
+def _column(text: str | None) -> Any:
+    return int(text) if text and text.isdecimal() else text
 
 
 event_options = grouped(
     "events",
     EventColumns,
     [
-        click.option("--item", metavar="NAME", help="Read tables of events, with the item in this column."),
-        click.option("--session", metavar="NAME", help="The column of each event's visit or customer."),
         click.option(
-            "--time", metavar="NAME", help="The column of its time.  [default: the order of the rows]"
+            "--item",
+            metavar="COLUMN",
+            help="Read tables of events, with the item in this column: a name, or a place from 0.",
         ),
+        click.option("--session", metavar="COLUMN", help="The column of each event's visit or customer."),
+        click.option(
+            "--time", metavar="COLUMN", help="The column of its time.  [default: the order of the rows]"
+        ),
+        click.option("--since", metavar="TIME", help="Leave out events before this date, or this number."),
     ],
 )
 keep_seen_option = click.option(

@@ -1,104 +1,137 @@
 """Events: a table with a row for each purchase or click, read as a corpus of sessions."""
 
-import re
 from array import array
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterator
+from datetime import date
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
 
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._text import _words
 from gensim_pmivec._text.corpus import Corpus
-from gensim_pmivec._text.formats import RECORDS, format_by_name, records
-from gensim_pmivec._text.raw_files import Decoding, find_files, lines_of
+from gensim_pmivec._text.raw_files import Decoding, find_files
+from gensim_pmivec._text.tables import Column, Layout, is_frame, read_table
+from gensim_pmivec._text.tables.layout import as_id
 from gensim_pmivec._text.times import as_times
 from gensim_pmivec._warning import warn
+
+_FORMATS = ("csv", "tsv", "jsonl", "parquet")
 
 
 class Events(Corpus):
     """The sessions in a table of events, each as a list of its items, oldest first.
 
-    An item is its cell as a string, whole and in its own case. The events are held in memory while they are
-    sorted.
+    An item from a file is its cell as a string, whole and in its own case. One from a data frame keeps its
+    type. The events are held in memory while they are sorted.
 
     Parameters
     ----------
-    paths : path or URL, or several
-        CSV, TSV, JSON Lines or Parquet, as files or folders.
-    item, session : str
-        The columns of what was bought or clicked, and of the visit or the customer.
-    time : str, optional
+    paths : path or URL, or several, or a pandas, polars or Arrow table
+        Delimited text, JSON Lines or Parquet, as files or folders.
+    item, session : str or int
+        The columns of what was bought or clicked, and of the visit or the customer: names, or places from 0.
+    time : str or int, optional
         A column of numbers or dates. Without it, and among equal times, the order of the rows holds.
+    since : date, datetime, str or number, optional
+        Earlier events are left out. It is a number if the times are numbers.
     format, encoding, errors
         As for `RawText`.
     """
 
     def __init__(
         self,
-        paths: FilePath | Iterable[FilePath],
+        paths: Any,
         *,
-        item: str,
-        session: str,
-        time: str | None = None,
+        item: Column,
+        session: Column,
+        time: Column | None = None,
+        since: date | str | float | None = None,
         format: str | None = None,
         encoding: str = "utf-8",
         errors: str = "strict",
     ) -> None:
-        if hasattr(paths, "columns"):
-            raise TypeError(
-                "Events reads files: save the DataFrame, or train on each session's list of items"
-            )
-        self._names = [item, session, *([] if time is None else [time])]
-        if not all(isinstance(name, str) for name in self._names) or len(set(self._names)) < len(self._names):
-            raise ValueError(f"item, session and time must name different columns, not {self._names}")
-        self.paths, self._format, self._decoding = find_files(paths), format, Decoding(encoding, errors)
-        for path in self.paths:
-            if (format or format_by_name(path)) not in RECORDS:
-                raise ValueError(
-                    f"{path} is not taken for a table: give its format, one of {', '.join(RECORDS)}"
-                )
+        self._columns = [item, session, *([] if time is None else [time])]
+        self._layout = Layout("give item, session and time as names, or as places from 0", self._columns)
+        if format not in (None, *_FORMATS):
+            raise ValueError(f"the format of events is one of {', '.join(_FORMATS)}, not {format!r}")
+        if since is not None and time is None:
+            raise ValueError("since needs time, the column that says when each event happened")
+        self._since = None if since is None else as_times([since], "since")[0]
+        self._format, self._decoding = format, Decoding(encoding, errors)
+        self.paths = [] if is_frame(paths) else find_files(paths)
+        self._sources = self.paths or [paths]
 
-    def __iter__(self) -> Iterator[list[str]]:
+    def __iter__(self) -> Iterator[list[Any]]:
         return (items for _, items in self.sessions())
 
-    def sessions(self) -> Iterator[tuple[str, list[str]]]:
+    def sessions(self) -> Iterator[tuple[Any, list[Any]]]:
         """Each session's name and items, in order of its first row."""
-        distinct: list[dict[Any, int]] = [{} for _ in self._names]
-        codes, incomplete = array("i"), 0
-        for row in self._rows():
-            if any(map(records.is_missing, row[:2])):
-                incomplete += 1
-            else:
-                codes.extend(
-                    seen.setdefault(_spelled(cell), len(seen))
-                    for seen, cell in zip(distinct, row, strict=True)
-                )
-        if incomplete:
-            warn(f"{incomplete:,} events have no {self._names[0]} or no {self._names[1]}, and are left out")
-        items, sessions, *times = np.frombuffer(codes, np.int32).reshape(-1, len(distinct)).T
-        keys = [as_times(list(distinct[2]), self._names[2])[column] for column in times]
-        # pandas writes whole numbers so if their column has a gap.
-        suffix = ".0" if all(re.fullmatch(r"-?\d+\.0", name) for name in distinct[0]) else ""
-        names = np.fromiter((name.removesuffix(suffix) for name in distinct[0]), object)
-        in_order = names[items[np.lexsort([*keys, sessions])]]
-        bounds = pairwise([0, *np.bincount(sessions).cumsum()])
-        for name, (start, end) in zip(distinct[1], bounds, strict=True):
+        values, codes = self._read()
+        is_known = [np.fromiter((value is not None for value in each), bool) for each in values]
+        kept = np.logical_and.reduce([known[each] for known, each in zip(is_known, codes, strict=True)])
+        if not kept.all():
+            lacking = " or no ".join(c if isinstance(c, str) else f"column {c}" for c in self._columns)
+            warn(f"{(~kept).sum():,} events have no {lacking}, and are left out")
+        if not kept.any():
+            return
+        keys = []
+        if len(codes) > 2:
+            keys = [_times_of(values.pop(), codes.pop()[kept], self._columns[2])]
+        items, sessions = (each[kept] for each in codes)
+        if self._since is not None:
+            recent = _are_since(keys[0], self._since, self._columns[2])
+            items, sessions, keys = items[recent], sessions[recent], [keys[0][recent]]
+        numbers: dict[Any, int] = {}  # 10 and 10.0 are one session
+        names = np.fromiter(values[1], object)[sessions]
+        _words.look_up(names, numbers, sessions, 0, True)
+        del names, codes
+        in_order = np.fromiter(values[0], object)[items[np.lexsort([*keys, sessions])]]
+        for name, (start, end) in zip(numbers, pairwise([0, *np.bincount(sessions).cumsum()]), strict=True):
             yield name, in_order[start:end].tolist()
 
-    def _rows(self) -> Iterator[Any]:
-        for path in self.paths:
-            if (format := self._format or format_by_name(path) or "") == "parquet":
-                found = records.read_parquet(path, self._names)
-            else:
-                lines = lines_of(self._decoding.read(path))
-                found = records.read_text_records(lines, path, format, self._names, self._decoding.errors)
-            yield from (row for _, row in found)
+    def _read(self) -> tuple[list[list[Any]], list[np.ndarray]]:
+        """For each column, the values of its distinct cells, and each row's place among those."""
+        distinct: list[dict[Any, int]] = [{} for _ in self._columns]
+        codes = [array("i") for _ in self._columns]
+        for source in self._sources:
+            table = read_table(source, self._layout, self._format, self._decoding)
+            for block in table:
+                columns = [each if isinstance(each, list) else each.tolist() for each in block.columns]
+                if len(columns) > 2 and not table.separator:
+                    # The two 01:30s of a night when clocks go back are equal as datetimes.
+                    columns[2] = [str(cell) if isinstance(cell, date) else cell for cell in columns[2]]
+                for cells, seen, found in zip(columns, distinct, codes, strict=True):
+                    try:
+                        _words.look_up(cells, seen, part := np.empty(len(cells), np.int32), 0, True)
+                    except TypeError:
+                        at = next(at for at, cell in enumerate(cells) if cell.__hash__ is None)
+                        problem = f"an event has one item, one session and one time, not {cells[at]!r:.60}"
+                        raise block.error(at, problem) from None
+                    found.frombytes(part.tobytes())
+        values = [list(map(_as_text if self.paths else as_id, seen)) for seen in distinct]
+        return values, [np.frombuffer(each, np.int32) for each in codes]
 
 
-def _spelled(cell: Any) -> str:
-    if isinstance(cell, list | dict):
-        raise ValueError(f"an event has one item, one session and one time, not {cell!r:.60}")
-    if isinstance(cell, float) and cell.is_integer():  # whole numbers with a gap are often saved as floats
-        return str(int(cell))
-    return cell.decode() if isinstance(cell, bytes) else str(cell)
+def _as_text(cell: Any) -> str | None:
+    """An id is the same in files of any format."""
+    return None if (value := as_id(cell)) is None else str(value)
+
+
+def _times_of(values: list[Any], codes: np.ndarray, column: Column) -> np.ndarray:
+    """Rows that are left out have no say in the column's format."""
+    is_used = np.zeros(len(values), bool)
+    is_used[codes] = True
+    times = as_times(
+        list(compress(values, is_used)), column if isinstance(column, str) else f"column {column}"
+    )
+    return times[(is_used.cumsum(dtype=np.int32) - 1)[codes]]
+
+
+def _are_since(times: np.ndarray, since: np.generic, column: Column) -> np.ndarray:
+    if (times.dtype.kind == "M") != (since.dtype.kind == "M"):
+        kind = "a date, such as 2024-01-31" if times.dtype.kind == "M" else "a number in the same unit"
+        raise ValueError(f"the column {column!r} holds times such as {times[0]}, so since must be {kind}")
+    if not (recent := times >= since).any():
+        raise ValueError(f"there are no events since {since}: the last is at {times.max()}")
+    return recent

@@ -20,6 +20,8 @@ _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 _JOB_FILES = re.compile(
     r"_(SUCCESS|temporary|logs|delta_log|(common_|spark_)?metadata|(started|committed)_\w+)|.*_\$folder\$"
 )
+# These tables keep the files of deleted and outdated rows, and only their log says which rows are live.
+_TABLE_LOGS = {"_delta_log": "Delta Lake", "metadata/*.metadata.json*": "Iceberg", ".hoodie": "Hudi"}
 
 
 def find_files(paths: FilePath | Iterable[FilePath]) -> list[FilePath]:
@@ -41,7 +43,21 @@ def find_files(paths: FilePath | Iterable[FilePath]) -> list[FilePath]:
         files += found
     if not files:
         raise ValueError("no files were given")
+    _refuse_logged_tables(files)
     return files
+
+
+def _refuse_logged_tables(files: list[FilePath]) -> None:
+    """The log is looked for above each file, since a shell's `table/*/*.parquet` does not name it."""
+    local = (Path(file) for file in files if not is_remote(file))
+    folders = {file.resolve().parent for file in local if file.suffix in (".parquet", ".orc", ".avro")}
+    for folder in sorted(folders.union(*(each.parents for each in folders))):
+        for log, kind in _TABLE_LOGS.items():
+            if any(folder.glob(log)):
+                raise ValueError(
+                    f"{folder} is a table of {kind}, whose files also hold deleted rows: read it with "
+                    f"{kind}'s own library, and give the data frame or save that as Parquet elsewhere"
+                )
 
 
 def is_clutter(name: str) -> bool:

@@ -17,7 +17,8 @@ MOST_ERAS = 4
 # With fewer clusters in a group, their habits cannot be told from the group's.
 LEAST_CLUSTERS = 5
 DATE = re.compile(
-    r"\d{4}[-/]\d\d?|\d\d?[/.-]\d\d?[/.-]\d\d"
+    r"((mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+)?"
+    r"(\d{4}([-/]\d\d?|\. ?\d\d?\. ?\d)|\d\d?[/.-] ?\d\d?[/.-] ?\d\d|\d\d?-[a-z]{3}-\d\d$)"
     r"|.*\b(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
     r"|nov(ember)?|dec(ember)?)\b.*\d{4}",
     re.IGNORECASE,
@@ -93,8 +94,8 @@ def _periods(times: np.ndarray, column: str, periods: Periods) -> Groups:
         cuts = np.sort(times)[np.arange(count) * len(times) // count]
     else:
         spelled = [str(cut) for cut in periods]  # type: ignore[union-attr]
-        if times.dtype.kind == "M":
-            spelled = [f"{cut}-01-01" if re.fullmatch(r"\d{4}", cut) else cut for cut in spelled]
+        if times.dtype.kind == "M":  # a cut at a year or a month is at its start
+            spelled = [f"{cut}-01-01"[:10] if re.fullmatch(r"\d{4}(-\d\d)?", cut) else cut for cut in spelled]
         cuts = np.sort(as_times(spelled, "periods"))
         if (cuts.dtype.kind == "M") != (times.dtype.kind == "M"):
             raise ValueError(f"the cuts {spelled} are not of the kind that the column {column!r} holds")
@@ -106,7 +107,8 @@ def _periods(times: np.ndarray, column: str, periods: Periods) -> Groups:
 def _in_plain_unit(moments: np.ndarray, for_periods: bool) -> np.ndarray:
     """Days, unless that makes them all one. Left to choose, years or months if there are three of those."""
     for unit, least in [("Y", 3), ("M", 3), ("D", 2)][0 if for_periods else 2 :]:
-        if len(np.unique(rounded := moments.astype(f"datetime64[{unit}]"))) >= least:
+        rounded = moments.astype(f"datetime64[{unit}]")
+        if rounded.dtype <= moments.dtype and len(np.unique(rounded)) >= least:  # a month is given no day
             return rounded
     return moments
 

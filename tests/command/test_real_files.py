@@ -161,6 +161,16 @@ def test_a_table_of_events(pmivec):
     assert "--item needs --session" in pmivec.refusal("train events.csv --item sku -o other")
 
 
+def test_recent_events_in_a_table_without_a_header(pmivec):
+    rows = [f"SKU-{n}::{visit}::2024-01-0{visit + 1}" for n in range(3) for visit in range(9)]
+    Path("events.dat").write_text("\n".join(rows))
+    facts = pmivec.json(f"train events.dat --item 0 --session 1 --time 2 --since 2024-01-04 -o new {SMALL}")
+    assert facts["corpus_sentences"] == 6
+    assert "--since needs --time" in pmivec.refusal(
+        "train events.dat --item 0 --session 1 --since 5 -o other"
+    )
+
+
 def test_a_full_disk_behind_standard_output_is_named(pmivec, monkeypatch):
     def full(text):
         raise OSError(errno.ENOSPC, "No space left on device")

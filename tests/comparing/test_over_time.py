@@ -79,6 +79,14 @@ def test_a_file_and_dates_give_what_a_frame_and_years_give(years, table, setting
     assert result.groups == years.groups and result.table() == years.table()
 
 
+@pytest.mark.parametrize("written", ["%a %d/%m/%Y", "%d. %m. %Y", "%d-%b-%y", "%B %Y"])
+def test_dates_of_any_one_format_are_cut_into_periods(table, settings, written):
+    dated = table.assign(year=pd.to_datetime(table.year.astype(str) + "-09-21").dt.strftime(written))
+    day = "-21" * ("%d" in written)
+    groups = compare(dated, by="year", field="text", periods=["2003-02"], **settings).groups
+    assert groups == [f"2000-09{day} to 2002-09{day}", f"2003-09{day} to 2005-09{day}"]
+
+
 def test_a_saved_result_answers_as_before(years, tmp_path):
     years.save(tmp_path / "result")
     loaded = CorpusComparison.load(tmp_path / "result")

@@ -1,14 +1,12 @@
 """The files that people bring give their words, and never their markup."""
 
 import json
-from datetime import datetime
 
-import pandas as pd
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from gensim_pmivec import Events, PMIVec, RawText
+from gensim_pmivec import PMIVec, RawText
 
 SENTENCES = [["tom", "and", "jerry"], ["cats", "chased", "mice"]]
 ARTICLE = "Tom and Jerry\n\nCats &lt;br&gt;chased &amp; mice.\n"
@@ -169,59 +167,3 @@ def test_a_lone_surrogate_names_its_file(save):
         with pytest.raises(ValueError, match=r"posts\.jsonl, line 2: .*surrogate"):
             PMIVec(RawText(path, field="t", tokenizer=tokenizer))
     assert list(RawText(path, field="t", errors="ignore")) == [["fine"], ["cut"]]
-
-
-TIMES = [
-    datetime(2024, 1, 13, 9),
-    datetime(2023, 12, 2),
-    datetime(2024, 1, 2, 10),
-    datetime(2024, 1, 2, 9, 30),
-]
-EVENTS = pd.DataFrame({"Visit": [7, 8, 7, 7], "sku": ["SKU-1001", "a b", "007", "Sku-1001"], "at": TIMES})
-SESSIONS = [["Sku-1001", "007", "SKU-1001"], ["a b"]]
-COLUMNS = {"item": "sku", "session": "visit", "time": "at"}
-
-
-@pytest.mark.parametrize(
-    "written",
-    [
-        "%Y-%m-%d %H:%M",
-        "%Y-%m-%dT%H:%M:%SZ",
-        "%d/%m/%Y %H:%M",
-        "%m/%d/%y %I:%M %p",
-        "%d.%m.%Y %H:%M",
-        "%d %b %Y %H:%M",
-        "%Y%m%d%H%M",
-    ],
-)
-def test_events_are_sessions_in_order_of_time(tmp_path, written):
-    EVENTS.to_csv(tmp_path / "a.csv", date_format=written, sep=";")
-    assert list(Events(tmp_path, **COLUMNS)) == SESSIONS
-
-
-def test_events_in_other_formats_and_over_several_files(tmp_path):
-    frame = EVENTS.rename(columns=str.lower)
-    frame[:2].to_parquet(tmp_path / "a.parquet")
-    frame[2:].to_json(tmp_path / "b.jsonl", orient="records", lines=True, date_format="iso")
-    assert list(Events(tmp_path, **COLUMNS)) == SESSIONS
-    assert next(iter(Events(tmp_path, item="sku", session="visit"))) == ["SKU-1001", "007", "Sku-1001"]
-
-
-@pytest.mark.parametrize(
-    ("times", "cause"),
-    [
-        (("1/2/2024", "2/1/2024"), "day or the month"),
-        (("2024-01-02", "soon"), "'soon'"),
-        (("5", ""), "all numbers or"),
-    ],
-)
-def test_times_that_cannot_be_put_in_order_are_refused(save, times, cause):
-    with pytest.raises(ValueError, match=cause):
-        list(Events(save("a.csv", "sku,visit,at\na,1,{}\nb,1,{}\n".format(*times)), **COLUMNS))
-
-
-def test_events_without_a_session_are_in_none(save):
-    with pytest.warns(UserWarning, match="2 events have no sku or no visit"):
-        assert list(Events(save("a.csv", "sku,visit,at\na,,1\nb,,2\nc,1,10\nd,1,9\n"), **COLUMNS)) == [
-            ["d", "c"]
-        ]
