@@ -21,7 +21,7 @@ from gensim_pmivec.model import PMIVec
 
 @dataclass(frozen=True)
 class Walking:
-    directed: bool
+    directed: bool | None
     weighted: bool | None
     columns: str | None
     p: float
@@ -30,12 +30,15 @@ class Walking:
     walk_length: int
 
     def read(self, files: Sequence[FilePath], encoding: str) -> Graph:
-        names = self.columns.split(",") if self.columns else ()
-        columns = [int(name) if name.strip().isdecimal() else name.strip() for name in names]
-        return graph_of_files(files, self.directed, self.weighted, columns or None, encoding)
+        return graph_of_files(files, self.directed, self.weighted, _columns(self.columns), encoding)
 
     def on(self, graph: Graph) -> RandomWalks:
         return RandomWalks(graph, self.p, self.q, num_walks=self.num_walks, walk_length=self.walk_length)
+
+
+def _columns(option: str | None) -> list[str | int] | None:
+    names = [name.strip() for name in option.split(",")] if option else []
+    return [int(name) if name.isdecimal() else name for name in names] or None
 
 
 WALK_OPTIONS = [field.name for field in fields(Walking)]
@@ -44,9 +47,15 @@ walk_options = grouped(
     "walking",
     Walking,
     [
-        click.option("--directed", is_flag=True, help="Walk an edge only from its source to its target."),
         click.option(
-            "--weighted/--no-weighted", default=None, help="Use weights.  [default: if there are any]"
+            "--directed/--no-directed",
+            default=None,
+            help="Walk an edge only from its source to its target.  [default: if the format says]",
+        ),
+        click.option(
+            "--weighted/--no-weighted",
+            default=None,
+            help="Use weights.  [default: if the header or format names them]",
         ),
         click.option(
             "--columns", metavar="A,B[,W]", help="The source, target and weight, by name or from 0."
@@ -62,6 +71,7 @@ walk_options = grouped(
 @click.command(short_help="Find how well a graph's vectors predict its links and labels.")
 @click.argument("edge_lists", metavar="TEXT...", nargs=-1, required=True)
 @click.option("--labels", metavar="FILE", help="Rows of a node and a label, to score classification too.")
+@click.option("--label-columns", metavar="NODE,LABEL", help="The columns of --labels, by name or from 0.")
 @walk_options
 @encoding_option
 @quiet_option
@@ -70,6 +80,7 @@ walk_options = grouped(
 def evaluate_graph(
     edge_lists: tuple[str, ...],
     labels: str | None,
+    label_columns: str | None,
     walking: Walking,
     encoding: str,
     quiet: bool,
@@ -81,7 +92,11 @@ def evaluate_graph(
     The model is not saved.
     """
     settings = checked_options(options)
-    pairs = evaluation.read_node_labels(labels, encoding=encoding) if labels else None
+    pairs = (
+        evaluation.read_node_labels(labels, columns=_columns(label_columns), encoding=encoding)
+        if labels
+        else None
+    )
     graph = walking.read(text_files(edge_lists, [labels] if labels else []), encoding)
     shown, hidden = evaluation.hide_edges(graph)
     vectors = PMIVec(walking.on(shown), callbacks=[] if quiet else [ProgressBar()], **settings).wv

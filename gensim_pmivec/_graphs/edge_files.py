@@ -1,63 +1,192 @@
-"""Edge lists in files, and which columns of a table hold its edges."""
+"""Graphs in files: edge lists, adjacency lists and Matrix Market's format."""
 
+import io
 import re
-from collections.abc import Sequence
-from numbers import Integral
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from scipy.io import mmread
 
-from gensim_pmivec._graphs.graph import Edges, as_number, as_weights, first_bad_weight, weight_problem
-from gensim_pmivec._graphs.tables import Table
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._graphs.edge_tables import EdgeColumns
+from gensim_pmivec._graphs.graph import Edges, as_weights, first_bad_weight, weight_problem
+from gensim_pmivec._paths import FilePath, suffixes
 from gensim_pmivec._text import _words
-from gensim_pmivec._text.raw_files import Decoding
-from gensim_pmivec._text.table import place_of, places_named
+from gensim_pmivec._text.raw_files import Decoding, lines_of
+from gensim_pmivec._text.tables import Table, read_table
+from gensim_pmivec._text.tables.delimited import read_delimited, whole_lines
+from gensim_pmivec._text.tables.layout import MISSING, as_id
 from gensim_pmivec._warning import warn
 
-Columns = Sequence[str | int]
-
-_SOURCE, _TARGET = (
-    re.compile(
-        rf"({words})[ _.]?(node|vertex)?[ _.]?(id|name)?|(node|vertex|id)[ _.]?({marks})", re.IGNORECASE
-    )
-    for words, marks in (
-        ("source|src|from|start|head", "1|a"),
-        ("target|dst|dest|destination|to|end|tail", "2|b"),
-    )
+_OTHER_FORMATS = {
+    r"<\?xml|<graphml|<gexf|\*[Vv]ertices|\*[Nn]etwork": "is XML or Pajek's format: read it with NetworkX",
+    r"(Creator .*\s+)?graph\s*\[|(strict |di)*graph\b.*\{\n": "is GML or DOT: read it with NetworkX",
+    r'\[?\s*\{\s*"|\[\s*\[': "is JSON: read it into a list or a DataFrame, or name JSON Lines .jsonl",
+    r"(([^\s,;|]+ +){2}\d+,\d+\n){2}": "may have spaces or commas between its cells: write 0,5 as 0.5",
+}
+_KONECT = re.compile(r"% *(sym|asym|bip)\b[ \t]*(\w*)")
+# Whether the third column holds weights. In a "dynamic" graph, it says whether an edge comes or goes.
+_KONECT_WEIGHTS = {"unweighted": False} | dict.fromkeys(
+    ["positive", "posweighted", "multiposweighted", "weighted", "multiweighted", "signed", "multisigned"],
+    True,
 )
-_WEIGHT = re.compile(r"(edge[ _.]?)?(weights?|count|strength|value)", re.IGNORECASE)
-_ROW_NUMBER = re.compile(r"(edge[ _.]?|row[ _.]?)?id|index|unnamed: 0", re.IGNORECASE)
+_SIDES = "left:", "right:"  # of a bipartite graph, whose sides both count from 1
+# NetworkX's write_edgelist ends each line with the edge's attributes.
+_ATTRIBUTES = re.compile(r"(?<=[ \t,;|])\{(?:'.*)?\}$", re.MULTILINE)
+_WEIGHT_ATTRIBUTE = re.compile(r"'weight': (?:np\.\w+\()?([^,})]+)")
+_LAST_COMMENT = re.compile(r"^((?:[^\s,;|#]+ +){2,3})# .*", re.MULTILINE)
+_SPACED_NUMBERS = re.compile(r"^[-+.\de\t]*\d +\d[-+.\de \t]*$", re.MULTILINE)
 # In a longer list, a first row whose names never come again is more likely a header than an edge.
 _FEW_EDGES = 10
 
 
-def read_edge_files(
-    paths: Sequence[FilePath], decoding: Decoding, columns: Columns | None, weighted: bool | None
-) -> Edges:
-    numbers: dict[str, int] = {}
-    ends, weights, have_weights = [np.zeros(0, np.int32)], [np.zeros(0)], {}
-    for path in paths:
-        table = Table(path, decoding, lambda cells: _is_header(cells, columns))
-        if not table.sample:
-            continue
-        places = edge_columns(table.header, table.sample[0].cells, table.width, columns, weighted, path)
-        have_weights[len(places) == 3], first_block = path, len(ends)
-        for lines, (sources, targets, *written) in table.blocks(places):
-            ends.append(numbered_ends(sources, targets, numbers))
+class EdgeFiles:
+    """Gathers the edges of several files. A file's format may say that they are `directed`."""
+
+    def __init__(self, decoding: Decoding, wanted: EdgeColumns, directed: bool | None) -> None:
+        self._decoding, self._wanted, self.directed = decoding, wanted, directed
+        self._numbers: dict[Any, int] = {}
+        self._ends, self._weights = [np.zeros(0, np.int32)], [np.zeros(0)]
+        self._have_weights: dict[bool, FilePath] = {}
+
+    def read(self, paths: Sequence[FilePath]) -> Edges:
+        for path in paths:
+            if suffixes(path)[0] in (".parquet", ".jsonl", ".ndjson"):
+                self._add_table(read_table(path, self._wanted.layout(), decoding=self._decoding), path)
+            else:
+                self._add_text(whole_lines(self._decoding.read(path)), path)
+        if len(found := self._have_weights) > 1:
+            raise ValueError(f"{found[True]} has weights, and {found[False]} has none")
+        nodes, ends = list(self._numbers), np.concatenate(self._ends)
+        weights = np.concatenate(self._weights) if True in found else None
+        self._numbers, self._ends, self._weights = {}, [], []
+        if any(not isinstance(node, str) or node.endswith(".0") for node in nodes):
+            numbers: dict[Any, int] = {}
+            ends = np.array([numbers.setdefault(as_id(node), len(numbers)) for node in nodes], np.int32)[ends]
+            if None in (nodes := list(numbers)):
+                raise ValueError(f"a node's name is missing in {', '.join(map(str, paths)):.200}")
+        return Edges(nodes, ends[::2], ends[1::2], weights)
+
+    def _add_text(self, texts: Iterator[str], path: FilePath) -> None:
+        start = next(texts, "")
+        texts, format = chain([start] if start else [], texts), suffixes(path)[0]
+        for mark, problem in _OTHER_FORMATS.items():
+            if re.match(mark, start.lstrip()):
+                raise ValueError(f"{path} {problem}")
+        is_matrix = re.match(r"\s*%+MatrixMarket", start, re.IGNORECASE) or format == ".mtx"
+        if (is_matrix or format == ".adjlist") and self._wanted.columns:
+            raise ValueError(f"{path} is an adjacency list or matrix, so it has no columns to give")
+        if is_matrix:
+            return self._add_matrix(texts, path)
+        if format == ".adjlist":
+            return self._add_adjacency_lists(texts, path)
+        kind, has_weights = "", None
+        if konect := _KONECT.match(start.lstrip()):
+            kind, has_weights = konect[1], _KONECT_WEIGHTS.get(konect[2])
+            self._assume_directed(kind == "asym")
+        elif "}" in start and _ATTRIBUTES.search(start):
+            texts, has_weights = (_ATTRIBUTES.sub(_weight_among, text) for text in texts), True
+        if konect or ("\t" in start and " " in start and _SPACED_NUMBERS.search(start)):
+            texts = (text.replace("\t", " ") for text in texts)
+        texts = (_LAST_COMMENT.sub(r"\1", text) if "#" in text else text for text in texts)
+        table, first = (
+            read_delimited(texts, path, self._wanted.layout(has_weights), format == ".csv"),
+            len(self._ends),
+        )
+        self._add_table(table, path, kind == "bip")
+        if not self._wanted.columns and not konect and self._ends[first:]:
+            self._check_first_row(table, self._ends[first:], path)
+
+    def _add_table(self, table: Table, path: FilePath, is_bipartite: bool = False) -> None:
+        if not table.places:
+            return
+        self._wanted.check(table, path)
+        self._have_weights[len(table.places) == 3] = path
+        for block in table:
+            sources, targets, *written = block.columns
+            if is_bipartite:
+                sources, targets = (
+                    [_SIDES[place > 0] + name for name in names]
+                    for place, names in zip(table.places, (sources, targets), strict=False)
+                )
+            self._ends.append(ends := numbered_ends(sources, targets, self._numbers))
+            for name in filter(self._numbers.__contains__, (None, *MISSING)):
+                at = int((ends == self._numbers[name]).argmax()) // 2
+                raise block.error(
+                    at, f"a node's name is missing ({name!r}): delete the row, or rename the node"
+                )
             for cells in written:
-                weights.append(as_weights(cells))
-                if (bad := first_bad_weight(weights[-1])) is not None:
-                    problem = weight_problem(sources[bad], targets[bad], cells[bad])
-                    raise ValueError(f"{path}, line {lines[bad]}: {problem}")
-        if not table.header and not columns:
-            _warn_of_header(table, ends[first_block:])
-    if len(have_weights) > 1:
-        raise ValueError(f"{have_weights[True]} has weights, and {have_weights[False]} has none")
-    both = np.concatenate(ends)
-    return Edges(
-        list(numbers), both[::2], both[1::2], np.concatenate(weights) if True in have_weights else None
-    )
+                self._weights.append(weights := as_weights(cells))
+                if (bad := first_bad_weight(weights)) is not None:
+                    raise block.error(bad, weight_problem(sources[bad], targets[bad], cells[bad]))
+
+    def _check_first_row(self, table: Table, ends: list[np.ndarray], path: FilePath) -> None:
+        """Neither a header nor a comment may pass for an edge, nor an edge for a header."""
+        if table.header:
+            if any(table.header[place] in self._numbers for place in table.places[:2]):
+                raise ValueError(
+                    f"{path}: {table.header!r:.80} may be a header or an edge. If it is a header, give the "
+                    "columns by name; if not, put the header source, target above it"
+                )
+            return
+        nodes = list(self._numbers)
+        marked = [
+            at for at, node in enumerate(nodes) if node[0] in "#%" and not re.match("%[0-9A-F]{2}", node)
+        ]
+        if marked and not any(np.isin(block[1::2], marked).any() for block in ends):
+            raise ValueError(
+                f"{path}: {nodes[marked[0]]!r:.60} may start a comment or be a node. Put a space after a "
+                "comment's mark, or give the columns as 0 and 1"
+            )
+        first = [nodes[at] for at in ends[0][:2]]
+        if sum(map(len, ends)) <= 2 * _FEW_EDGES or first[0][0].isdigit():
+            return
+        if sum(int(np.isin(block, ends[0][:2]).sum()) for block in ends) == 2:
+            warn(
+                f"{path}: {first!r:.80} was read as an edge, but its nodes have no other. If it is a header, "
+                "give the columns by name; if not, give them as 0 and 1"
+            )
+
+    def _add_adjacency_lists(self, texts: Iterator[str], path: FilePath) -> None:
+        """As DeepWalk and NetworkX write them: a node and its neighbours on each line."""
+        self._have_weights[False] = path
+        for text in texts:
+            rows = [row for line in lines_of([text]) if (row := line.partition("#")[0].split())]
+            for row in rows:
+                self._numbers.setdefault(row[0], len(self._numbers))
+            sources = [row[0] for row in rows for _ in row[1:]]
+            self._ends.append(
+                numbered_ends(sources, [node for row in rows for node in row[1:]], self._numbers)
+            )
+
+    def _add_matrix(self, texts: Iterator[str], path: FilePath) -> None:
+        """Nodes are named as the file numbers them, from 1."""
+        try:
+            matrix = sparse.csr_array(mmread(io.BytesIO(b"".join(map(str.encode, texts)).lstrip())))
+        except (ValueError, OverflowError) as error:
+            raise ValueError(f"{path} is not in Matrix Market's format: {error}") from None
+        if matrix.dtype.kind == "c":
+            raise ValueError(f"{path} holds complex numbers, which are no weights")
+        matrix.eliminate_zeros()
+        is_square = matrix.shape[0] == matrix.shape[1]
+        is_symmetric = is_square and not (matrix != matrix.T).nnz
+        self._assume_directed(is_square and not is_symmetric)
+        listed = sparse.triu(matrix, format="coo") if is_symmetric and not self.directed else matrix.tocoo()
+        rows, columns = (
+            np.array(
+                [self._numbers.setdefault(f"{side}{at + 1}", len(self._numbers)) for at in range(size)],
+                np.int32,
+            )
+            for side, size in zip(("", "") if is_square else _SIDES, matrix.shape, strict=True)
+        )
+        self._ends.append(np.stack([rows[listed.row], columns[listed.col]], axis=1).ravel())
+        self._weights.append(listed.data.astype(np.float64))
+        self._have_weights[self._wanted.weighted is not False] = path
+
+    def _assume_directed(self, directed: bool) -> None:
+        self.directed = directed if self.directed is None else self.directed
 
 
 def numbered_ends(sources: Sequence[Any], targets: Sequence[Any], numbers: dict[Any, int]) -> np.ndarray:
@@ -68,79 +197,6 @@ def numbered_ends(sources: Sequence[Any], targets: Sequence[Any], numbers: dict[
     return ids
 
 
-def check_columns(columns: Columns | None) -> None:
-    if columns is not None and not (
-        isinstance(columns, list | tuple)
-        and all(isinstance(each, str) or (isinstance(each, Integral) and int(each) >= 0) for each in columns)
-        and len(set(columns)) == len(columns) in (2, 3)
-    ):
-        raise ValueError(
-            "columns must be the names, or the places from 0, of the source, the target and perhaps the "
-            f"weight, not {columns!r:.80}"
-        )
-
-
-def edge_columns(
-    header: list[str] | None,
-    first_row: Sequence[Any],
-    width: int,
-    columns: Columns | None,
-    weighted: bool | None,
-    name: FilePath,
-) -> list[int]:
-    """The places of the source, the target and any weight. A column that may be either is not guessed at."""
-    has = (
-        f"{name} has the columns {header!r:.200}" if header else f"{name} has rows such as {first_row!r:.80}"
-    )
-    if columns:
-        places = [place_of(c, header or [], name) if isinstance(c, str) else int(c) for c in columns]
-        ends, weights = places[:2], places[2:]
-    else:
-        named = [place for place in range(width) if not header or header[place]]
-        if header and len(named) > 2:
-            named = [place for place in named if not _ROW_NUMBER.fullmatch(header[place])]
-        nodes = [place for place in named if not (header and _WEIGHT.fullmatch(header[place]))]
-        ends = _named_ends(header or []) or (nodes if len(nodes) > 1 else named)[:2]
-        others = [place for place in named if place not in ends]
-        if header and len(others) > 1 and not _named_ends(header):
-            raise ValueError(f"{has}: give the columns of the source, the target and any weight")
-        weights = [place for place in others if not header or _WEIGHT.fullmatch(header[place])]
-        is_clear = len(weights) == 1 or not others
-        weights = weights or [
-            p for p in others if p < len(first_row) and not np.isnan(as_number(first_row[p]))
-        ]
-        if weighted is not False and not is_clear and len(weights) > bool(weighted):
-            raise ValueError(
-                f"{has}, and which holds weights, if any, is not clear: give the columns of the source, "
-                "the target and any weight"
-            )
-    if len(ends) < 2 or max(ends + weights) >= width:
-        raise ValueError(f"{has}, which is too few: an edge needs a source and a target")
-    if weighted and not weights:
-        raise ValueError(f"{has}, and so no weights")
-    return ends if weighted is False else ends + weights
-
-
-def _named_ends(header: list[str]) -> list[int]:
-    found = [
-        [place for place, cell in enumerate(header) if end.fullmatch(cell)] for end in (_SOURCE, _TARGET)
-    ]
-    return found[0] + found[1] if len(found[0]) == len(found[1]) == 1 else []
-
-
-def _is_header(cells: list[str], columns: Columns | None) -> bool:
-    if names := [each for each in columns or () if isinstance(each, str)]:
-        return any(places_named(name, cells) for name in names) or bool(_named_ends(cells))
-    marks = (pattern.fullmatch(cell) for cell in cells for pattern in (_ROW_NUMBER, _WEIGHT))
-    return bool(_named_ends(cells)) or (len(cells) > 2 and any(marks) and all(np.isnan(as_weights(cells))))
-
-
-def _warn_of_header(table: Table, ends: list[np.ndarray]) -> None:
-    first = table.sample[0]
-    if len(table.sample) <= _FEW_EDGES or any(character.isdigit() for character in first.cells[0][:1]):
-        return
-    if sum(int(np.isin(block, ends[0][:2]).sum()) for block in ends) == 2:
-        warn(
-            f"{table.path}, line {first.number}: {first.cells!r:.80} was read as an edge, but its nodes have "
-            "no other. If it is a header, give the columns by name; if not, give them as 0 and 1"
-        )
+def _weight_among(attributes: re.Match[str]) -> str:
+    weight = _WEIGHT_ATTRIBUTE.search(attributes[0])
+    return weight[1] if weight else "1"

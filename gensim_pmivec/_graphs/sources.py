@@ -2,21 +2,18 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from gensim_pmivec._graphs.edge_files import (
-    Columns,
-    check_columns,
-    edge_columns,
-    numbered_ends,
-    read_edge_files,
-)
+from gensim_pmivec._graphs.edge_files import EdgeFiles, numbered_ends
+from gensim_pmivec._graphs.edge_tables import Columns, EdgeColumns
 from gensim_pmivec._graphs.graph import Edges, Graph, as_weights, first_bad_weight, weight_problem
 from gensim_pmivec._paths import FilePath, shown
 from gensim_pmivec._text.raw_files import Decoding, find_files
+from gensim_pmivec._text.tables import is_frame, read_table
 
 _AN_EDGE = "(source, target) or (source, target, weight)"
 
@@ -39,12 +36,11 @@ def as_graph(
         if not isinstance(value, bool | np.bool_ | None):
             raise TypeError(f"{name} must be True, False or None, not {value!r:.60}")
     weighted = None if weighted is None else bool(weighted)
-    check_columns(columns)
-    is_directed = False
+    wanted, is_directed = EdgeColumns(columns, weighted), False
     if files := files_of(given):
-        return graph_of_files(files, bool(directed), weighted, columns, encoding)
-    if hasattr(given, "iloc") and hasattr(given, "columns"):
-        edges = _of_frame(given, columns, weighted)
+        return graph_of_files(files, directed, weighted, columns, encoding)
+    if is_frame(given):
+        edges = _of_frame(given, wanted)
     elif columns:
         raise TypeError(f"columns is for files and DataFrames, not for a {type(given).__name__}")
     elif isinstance(given, Graph):
@@ -64,11 +60,17 @@ def as_graph(
 
 
 def graph_of_files(
-    files: Sequence[FilePath], directed: bool, weighted: bool | None, columns: Columns | None, encoding: str
+    files: Sequence[FilePath],
+    directed: bool | None,
+    weighted: bool | None,
+    columns: Columns | None,
+    encoding: str,
 ) -> Graph:
-    check_columns(columns)
-    edges = read_edge_files(files, Decoding(encoding, advice="give its encoding"), columns, weighted)
-    return _checked(edges, directed, weighted, ", ".join(map(shown, files)))
+    reader = EdgeFiles(
+        Decoding(encoding, advice="give its encoding"), EdgeColumns(columns, weighted), directed
+    )
+    edges = reader.read(files)
+    return _checked(edges, bool(reader.directed), weighted, ", ".join(map(shown, files)))
 
 
 def _checked(edges: Edges, directed: bool, weighted: bool | None, name: str) -> Graph:
@@ -108,12 +110,17 @@ def _of_networkx(graph: Any, weighted: bool | None) -> Edges:
     return _of_rows(graph.edges(data=True), weighted, graph.nodes)
 
 
-def _of_frame(frame: Any, columns: Columns | None, weighted: bool | None) -> Edges:
-    names = list(frame.columns)
-    header = [str(name) for name in names] if any(isinstance(name, str) for name in names) else None
-    first_row = frame.iloc[0].tolist() if len(frame) else []
-    places = edge_columns(header, first_row, len(names), columns, weighted, "the DataFrame")
-    return _of_columns(*(frame.iloc[:, place].to_numpy() for place in places))
+def _of_frame(frame: Any, wanted: EdgeColumns) -> Edges:
+    table = read_table(frame, wanted.layout())
+    wanted.check(table, "the DataFrame")
+    columns = [_joined(parts) for parts in zip(*(block.columns for block in table), strict=True)]
+    return _of_columns(*columns or ([], []))
+
+
+def _joined(parts: Sequence[Any]) -> Any:
+    if all(isinstance(part, np.ndarray) for part in parts):
+        return np.concatenate(parts)
+    return list(chain.from_iterable(parts))
 
 
 def _of_array(array: np.ndarray, weighted: bool | None) -> Edges:
@@ -135,6 +142,8 @@ def _of_rows(rows: Any, weighted: bool | None, nodes: Iterable[Any] = ()) -> Edg
             "the graph must be a list or an array of edges, a SciPy sparse matrix, a NetworkX graph or the "
             f"path of an edge list, not {shown(repr(rows)):.60}"
         )
+    if "MultiEdge" in type(rows).__name__ and getattr(rows, "keys", False):
+        rows = (row[:2] + row[3:] for row in rows)  # a multigraph's third item is a key, and no weight
     sources, targets, weights, size, has_weights = [], [], [], None, False
     for row in rows:
         if isinstance(row, str | bytes | Mapping) or not hasattr(row, "__len__") or len(row) not in (2, 3):
@@ -176,7 +185,7 @@ def _as_whole(column: Any) -> Any:
                 f"the node {np.abs(column).max():.0f} is too large for {column.dtype} to tell from its "
                 "neighbours: give the edges as a list of tuples, or as a DataFrame with columns of integers"
             )
-    return column.astype(np.int64) if int(column.max()) < 2**63 else column
+    return column.astype(np.int64, copy=False) if int(column.max()) < 2**63 else column
 
 
 def _numbered_integers(ends: np.ndarray) -> tuple[list[int], np.ndarray]:

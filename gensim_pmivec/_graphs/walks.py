@@ -13,7 +13,7 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 from gensim_pmivec._core.run import Fingerprint
 from gensim_pmivec._core.settings import check_number, check_seed
 from gensim_pmivec._graphs import _walker
-from gensim_pmivec._graphs.edge_files import Columns
+from gensim_pmivec._graphs.edge_tables import Columns
 from gensim_pmivec._graphs.sources import as_graph, files_of
 from gensim_pmivec._text import _words
 from gensim_pmivec._text.batches import LARGEST_BATCH, Batch, Batches
@@ -36,18 +36,20 @@ class RandomWalks(DrawnCorpus):
     Parameters
     ----------
     edges
-        Rows of (source, target) or (source, target, weight), as a list, an array or a DataFrame; a SciPy
-        sparse adjacency matrix; a NetworkX graph; or the path or URL of an edge list, or a folder of them.
-        The nodes keep their names: a file's are strings, and a matrix's are the numbers of its rows.
+        Rows of (source, target) or (source, target, weight), as a list, an array or a table of pandas, polars
+        or Arrow; a SciPy sparse adjacency matrix; a NetworkX graph; or the path or URL of a file or a folder.
+        The nodes keep their names: a text file's are strings, and a matrix's are the numbers of its rows.
     p, q : float
         node2vec's biases. A step back has its weight divided by `p`, and a step to a node that the
         previous one has no edge to by `q`.
     num_walks, walk_length : int
         The walks from each node in one pass, and the nodes in each walk.
     directed : bool, optional
-        By default a NetworkX graph says, a matrix is directed unless it is symmetric, and rows are not.
+        By default a NetworkX graph or a KONECT file says, a matrix is directed unless it is symmetric, and
+        rows are not.
     weighted : bool, optional
-        By default, weights are used if there are any.
+        By default, weights are used if there are any. A table's third column needs True or False, unless
+        its header or the file's format says what it holds.
     columns : sequence of str or int, optional
         The source, the target and perhaps the weight in a file or a DataFrame, by name or by place from 0.
     encoding : str

@@ -1,7 +1,6 @@
 """Node classification and link prediction, as in the papers on DeepWalk and node2vec."""
 
 import os
-import re
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
@@ -12,11 +11,13 @@ from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from gensim_pmivec._core.settings import check_number
+from gensim_pmivec._graphs.edge_tables import Columns
 from gensim_pmivec._graphs.graph import Edges, Graph
 from gensim_pmivec._graphs.sources import as_graph
-from gensim_pmivec._graphs.tables import Table
-from gensim_pmivec._paths import FilePath, located
-from gensim_pmivec._text.raw_files import Decoding
+from gensim_pmivec._paths import FilePath
+from gensim_pmivec._text.raw_files import Decoding, find_files
+from gensim_pmivec._text.tables import Layout, is_frame, read_table
+from gensim_pmivec._text.tables.layout import as_id, places_matching
 from gensim_pmivec.evaluation._checks import check_count, check_vectors
 from gensim_pmivec.evaluation._labels import check_written_labels, labelled
 from gensim_pmivec.evaluation._lookup import gather, has_vector
@@ -24,22 +25,42 @@ from gensim_pmivec.evaluation._report import Report
 from gensim_pmivec.evaluation._scores import Answers, numbered, summarise
 
 _MOST_EDGES = 10_000  # for fitting, and for testing
-_LABEL_COLUMN = re.compile(r"(label|class|group|category|community|target)s?([ _]?id)?", re.IGNORECASE)
+_LABEL_COLUMN = r"(label|class|group|category|community|target)s?([ _]?id)?"
 
 
-def read_node_labels(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[str, str]]:
-    """Read rows of a node and its label. A node with several labels has a row for each."""
-    table = Table(located(path), Decoding(encoding), lambda cells: any(map(_LABEL_COLUMN.fullmatch, cells)))
-    header = table.header or []
-    labels = [place for place, name in enumerate(header) if _LABEL_COLUMN.fullmatch(name)]
-    nodes = [place for place, name in enumerate(header) if name and place not in labels]
-    is_named = len(labels) == 1 and bool(nodes)
-    if table.sample and not is_named and table.width != 2:
-        raise table.sample[0].error("each row must be a node and one label")
-    blocks = table.blocks([nodes[0], labels[0]] if is_named else [0, 1])
-    pairs = [pair for block in blocks for pair in zip(*block.columns, strict=True)]
-    check_written_labels(pairs, path)
+def read_node_labels(
+    path: Any, *, columns: Columns | None = None, encoding: str = "utf-8"
+) -> list[tuple[Any, Any]]:
+    """Read rows of a node and its label, from a file or a DataFrame. A node has a row for each of its labels.
+
+    `columns` are those of the node and the label, by name or by place from 0.
+    """
+    advice = "give read_node_labels the columns of the node and one label (--label-columns)"
+    layout = Layout(
+        advice, columns, _node_and_label, lambda width, _: [0, 1] if width == 2 else None, has_comments=True
+    )
+    if columns is not None and len(columns) != 2:
+        raise ValueError(f"columns must be the node and the label, not {columns!r:.80}")
+    pairs = []
+    for source in [path] if is_frame(path) else find_files(path):
+        for block in read_table(source, layout, decoding=Decoding(encoding, advice="give its encoding")):
+            rows = [(as_id(node), label) for node, label in block.records()]
+            if None in (nodes := [node for node, _ in rows]):
+                raise block.error(nodes.index(None), "the node's name is missing")
+            check_written_labels([row for row in rows if isinstance(row[1], str)], block.origin)
+            pairs += rows
     return pairs
+
+
+def _node_and_label(header: list[str]) -> list[int] | None:
+    labels = places_matching(_LABEL_COLUMN, header)
+    skipped = labels + places_matching("|unnamed: 0", header)
+    nodes = (
+        places_matching(r"(node|vertex)[ _]?(id|name)?", header)
+        or places_matching("id", header)
+        or [place for place in range(len(header)) if place not in skipped]
+    )
+    return nodes + labels if len(nodes) == len(labels) == 1 else None
 
 
 def node_classification(
@@ -56,15 +77,16 @@ def node_classification(
 
     Parameters
     ----------
-    labels : path, dict or iterable of (node, label)
+    labels : path, DataFrame, dict or iterable of (node, label)
         A dict has a label, or a list, tuple or set of them, for each node.
-        A path goes to `read_node_labels`.
+        A path or a DataFrame goes to `read_node_labels`.
     """
     check_vectors(vectors)
     check_count("folds", folds, 2)
     pairs, rows = labelled(_label_pairs(labels)), vectors.key_to_index
     if isinstance(labels, str | os.PathLike):  # a file can only spell the names
         rows = {str(key): row for key, row in rows.items()}
+        pairs = [(str(node), label) for node, label in pairs]
     nodes, classes = (numbered(column) for column in zip(*pairs, strict=True))
     expected = np.zeros((nodes.max() + 1, classes.max() + 1), bool)
     expected[nodes, classes] = True
@@ -84,8 +106,8 @@ def node_classification(
 
 
 def _label_pairs(labels: Any) -> list[tuple[Any, Any]]:
-    if isinstance(labels, str | os.PathLike):
-        return read_node_labels(labels)
+    if isinstance(labels, str | os.PathLike) or is_frame(labels):
+        labels = read_node_labels(labels)
     pairs = list(labels.items() if hasattr(labels, "items") else labels)
     if any(isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2 for pair in pairs):
         raise TypeError("labels must be a path, a dict of each node's labels, or pairs of a node and a label")

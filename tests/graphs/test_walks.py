@@ -102,7 +102,13 @@ def test_every_form_of_a_graph_gives_the_same_walks(form):
         "Source,Target\na,b\nb,c\nc,a\n",
         'My graph\nid;to;from\n1;"b";"a"\n2;c;b\n3;a;c\n',
         "a b {}\nb c {}\nc a {}\n",
-        "a,b,2\nb,c,2.0\nc,a,2\n",
+        "from,to,weight\na,b,2\nb,c,2.0\nc,a,2\n",
+        "0,1\na,b\nb,c\nc,a\n",
+        ",0,1\n0,a,b\n1,b,c\n2,c,a\n",
+        "tail,head\na,b\nb,c\nc,a\n",
+        "head,relation,tail\na,x,b\nb,x,c\nc,x,a\n",
+        "# FromNodeId\tToNodeId\na\tb\nb\tc\nc\ta\n",
+        "a b # first\nb c\nc a\n",
     ],
 )
 def test_edge_lists_as_people_save_them(text, tmp_path):
@@ -113,12 +119,17 @@ def test_edge_lists_as_people_save_them(text, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("a b 1\nb c -2\n", "line 2.*from 'b' to 'c' is negative"),
-        ("a b 1\nb c nan\n", "line 2.*not a number"),
+        ("from to weight\na b 1\nb c -2\n", "line 3.*from 'b' to 'c' is negative"),
+        ("from to weight\na b 1\nb c nan\n", "line 3.*not a number"),
         ("a b\nb c\nc\nc d\n", "line 3"),
         ("\n", "no edges"),
         ("%%MatrixMarket matrix\n3 3 1\n1 2 1\n", "Matrix Market"),
-        ("1 2 5 1700000000\n2 3 4 1700000001\n", "not clear"),
+        ("1 2 5 1700000000\n2 3 4 1700000001\n", "give the columns"),
+        ("a b\nb\tc\nc\td\nd\te\n", "line 1.*a title or a row"),
+        ("from,to,rating\na,b,1\n", "'rating'.*weighted=True"),
+        ("a,b\nb,NA\n", "line 2.*missing"),
+        ("node1,node2\nnode2,node3\n", "a header or an edge"),
+        ("#my graph\na b\n", "comment"),
     ],
 )
 def test_a_bad_edge_list_is_refused_by_name(text, cause, tmp_path):

@@ -61,7 +61,7 @@ class _Dialect:
 
 def read_delimited(pieces: Iterator[str], path: FilePath, layout: Layout, is_csv: bool) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), 1 << 27))
-    texts, lines = _whole_lines(pieces), list[str]()
+    texts, lines = whole_lines(pieces), list[str]()
     for text in texts:
         lines += text[:-1].split("\n")
         if sum(bool(line.strip()) and not _COMMENT.match(line) for line in lines) > SAMPLE_ROWS:
@@ -135,15 +135,23 @@ def _by_shape(samples: dict[_Dialect, list[Row]], path: FilePath) -> tuple[_Dial
         if len(list(filter(None, cells))) > 1 or len(cells[0].split()) == width or place > ROWS_ABOVE_HEADER:
             problem = f"{cells!r:.80} may be a title or a row, but the others have {width} cells"
             raise ValueError(f"{path}, line {number}: {problem}. Separate all alike, or delete a title")
-    return dialect, rows[place], _is_header(rows[place][1], [cells for _, cells in rows[place + 1 :]])
+    return (
+        dialect,
+        rows[place],
+        _is_header(rows[place][1], [cells for _, cells in rows[place + 1 :]], dialect.separator),
+    )
 
 
-def _is_header(cells: list[str], below: list[list[str]]) -> bool:
+def _is_header(cells: list[str], below: list[list[str]], separator: str) -> bool:
     """Whether a row has words above numbers, or the names that pandas gives to columns that have none."""
     columns = list(zip(*(each for each in below if each != cells), strict=False))
     unnamed = [str(place) for place in range(len(cells))]
     if cells == ["", *unnamed[:-1]] or (cells == unnamed and below):
-        return not cells[0] or not {"0", "1"} <= set(chain(*columns[:2]))
+        values = set(chain(*columns[:2]))  # 0 and 1 are also the first edge of many a graph
+        is_row = len({"0", "1"} & values) > (len(cells) > 2) or (
+            separator == " " and all(map(str.isdigit, values))
+        )
+        return not cells[0] or not is_row
     has_numbers = any(all(map(_NUMBER.fullmatch, column)) for column in columns)
     return (
         has_numbers
@@ -204,7 +212,7 @@ def _plain_columns(text: str, dialect: _Dialect, width: int, places: list[int]) 
     return columns if any(map(all, columns)) else None  # or else a row may be empty
 
 
-def _whole_lines(pieces: Iterator[str]) -> Iterator[str]:
+def whole_lines(pieces: Iterator[str]) -> Iterator[str]:
     held: list[str] = []
     for piece in pieces:
         lines, end, rest = piece.rpartition("\n")

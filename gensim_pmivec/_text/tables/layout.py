@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 Column = str | int
 
-_MISSING = {"", "NA", "NULL", "NaN", "nan", "NaT", "<NA>", "\\N"}
+MISSING = {"", "NA", "NULL", "NaN", "nan", "NaT", "<NA>", "\\N"}
 _WHOLE_FLOAT = re.compile(r"(-?[1-9]\d*|0)\.0")
 
 
@@ -115,5 +115,5 @@ def as_id(cell: Any) -> Any:
     if isinstance(cell, float):
         return None if math.isnan(cell) else int(cell) if cell.is_integer() else cell
     if isinstance(cell, str):
-        return None if cell in _MISSING else cell[:-2] if _WHOLE_FLOAT.fullmatch(cell) else cell
+        return None if cell in MISSING else cell[:-2] if _WHOLE_FLOAT.fullmatch(cell) else cell
     return cell
