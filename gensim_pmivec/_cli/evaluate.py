@@ -10,6 +10,7 @@ from gensim_pmivec._cli.models import load_model, model_argument
 from gensim_pmivec._cli.terminal import json_option, show
 from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
 from gensim_pmivec._cli.views import View, view_options
+from gensim_pmivec._text.tables import Column
 from gensim_pmivec.evaluation._report import shown
 
 word_pairs_option = click.option(
@@ -17,6 +18,20 @@ word_pairs_option = click.option(
 )
 analogies_option = click.option(
     "--analogies", metavar="FILE", multiple=True, help="Also score these analogies."
+)
+
+
+def _columns(context: click.Context, option: click.Parameter, text: str | None) -> list[Column] | None:
+    if text is None:
+        return None
+    return [int(each) if each.isdecimal() else each for each in map(str.strip, text.split(","))]
+
+
+pair_columns_option = click.option(
+    "--pair-columns", metavar="A,B,RATING", callback=_columns, help="Their columns, by name or from 0."
+)
+analogy_columns_option = click.option(
+    "--analogy-columns", metavar="A,B,C,D", callback=_columns, help="Their columns, by name or from 0."
 )
 NO_SCORES = (
     "To score this model, give test sets that suit it with --word-pairs or --analogies, or use --corpus."
@@ -28,7 +43,9 @@ NO_SCORES = (
 @view_options
 @json_option
 @word_pairs_option
+@pair_columns_option
 @analogies_option
+@analogy_columns_option
 @corpus_option
 @reader_options
 def evaluate(
@@ -36,7 +53,9 @@ def evaluate(
     view: View,
     as_json: bool,
     word_pairs: tuple[str, ...],
+    pair_columns: list[str | int] | None,
     analogies: tuple[str, ...],
+    analogy_columns: list[str | int] | None,
     corpus: tuple[str, ...],
     reader: Reader,
 ) -> None:
@@ -48,7 +67,7 @@ def evaluate(
     """
     model = load_model(model_path)
     vectors = view.of(model)
-    own = own_scores(vectors, word_pairs, analogies)
+    own = own_scores(vectors, word_pairs, analogies, pair_columns, analogy_columns)
     words = reader.for_vectors(model.wv, corpus, [model_path])
     standard = evaluation.evaluate(vectors, corpus=words, window=int(model.window))
     report = evaluation.Report(standard.scores | own, standard.left_out)
@@ -62,11 +81,21 @@ def evaluate(
 
 
 def own_scores(
-    vectors: KeyedVectors, word_pairs: Sequence[str], analogies: Sequence[str]
+    vectors: KeyedVectors,
+    word_pairs: Sequence[str],
+    analogies: Sequence[str],
+    pair_columns: list[Column] | None,
+    analogy_columns: list[Column] | None,
 ) -> dict[str, evaluation.Score]:
     scores = {
-        f"{_paths.shown(path)}, Spearman": evaluation.word_similarity(vectors, path) for path in word_pairs
+        f"{_paths.shown(path)}, Spearman": evaluation.word_similarity(
+            vectors, evaluation.read_word_pairs(path, columns=pair_columns)
+        )
+        for path in word_pairs
     }
     return scores | {
-        f"{_paths.shown(path)}, accuracy": evaluation.analogy_accuracy(vectors, path) for path in analogies
+        f"{_paths.shown(path)}, accuracy": evaluation.analogy_accuracy(
+            vectors, evaluation.read_analogies(path, columns=analogy_columns)
+        )
+        for path in analogies
     }

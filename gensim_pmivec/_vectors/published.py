@@ -14,6 +14,7 @@ from gensim.utils import SaveLoad
 
 from gensim_pmivec._paths import FilePath, is_remote, local_path, shown
 from gensim_pmivec._text.opening import open_bytes
+from gensim_pmivec._vectors import tabular
 from gensim_pmivec._vectors.binary import FASTTEXT_START, read_fasttext, read_word2vec
 from gensim_pmivec._vectors.int_keys import fitted_to_keys
 from gensim_pmivec._warning import warn
@@ -68,6 +69,8 @@ def read_vectors(path: FilePath, limit: int | None) -> Any:
         # In text, only a line's word can hold a control character.
         if header and re.search(rb"[\0-\x08\x0e-\x1f]", re.sub(rb"(?m)^\S+", b"", start[header.end() :])):
             return _keyed(*_read_binary(path, read_word2vec, limit))
+        if not header and tabular.is_table(start):
+            return _keyed(*tabular.read_rows(path, limit))
         return _keyed(*_read_text(path, header, limit))
     except (MemoryError, OSError):
         raise

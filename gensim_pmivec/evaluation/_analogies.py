@@ -29,8 +29,8 @@ def analogy_accuracy(
     Parameters
     ----------
     vectors : KeyedVectors
-    questions : path, or iterable of (a, b, c, d)
-        A path goes to :func:`read_analogies`.
+    questions : path, data frame, or iterable of (a, b, c, d)
+        A path or a frame goes to :func:`read_analogies`.
     restrict_vocab : int or None
         Use only this many words, the commonest. A question with any other word is left out.
     case_sensitive : bool

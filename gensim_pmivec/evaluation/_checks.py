@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable, Collection, Iterable
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from gensim.models import KeyedVectors
 
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._text.tables import is_frame
 
 Item = TypeVar("Item", bound=tuple)
 
@@ -28,11 +28,10 @@ def check_count(name: str, value: int, least: int = 1) -> None:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
 
 
-def load_items(
-    source: FilePath | Iterable[Item], read: Callable[[FilePath], Iterable[Item]], fields: tuple[str, ...]
-) -> list[Item]:
-    """Return the items of a test set that is given as a path or as the items themselves."""
-    items = list(read(source) if isinstance(source, str | os.PathLike) else source)
+def load_items(source: Any, read: Callable[[Any], Iterable[Item]], fields: tuple[str, ...]) -> list[Item]:
+    """Return the items of a test set that is given as a path, as a data frame or as the items themselves."""
+    is_table = isinstance(source, str | os.PathLike) or is_frame(source)
+    items = list(read(source) if is_table else source)
     if not items:
         raise ValueError("the test set is empty")
     for item in items:

@@ -36,8 +36,8 @@ def sentence_classification(
     ----------
     vectors, case_sensitive
         As for :func:`sentence_similarity`.
-    examples : path, or iterable of (sentence, label)
-        A path goes to :func:`read_labelled_sentences`.
+    examples : path, data frame, or iterable of (sentence, label)
+        A path or a frame goes to :func:`read_labelled_sentences`.
     folds : int
         The number of stratified folds.
     seed : int

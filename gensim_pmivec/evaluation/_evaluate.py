@@ -16,8 +16,8 @@ from gensim_pmivec.evaluation._corpus_pmi import CorpusPMI, corpus_pmi
 from gensim_pmivec.evaluation._criterion import pmi_correlation
 from gensim_pmivec.evaluation._report import Report, scant_coverage
 from gensim_pmivec.evaluation._scores import Score
-from gensim_pmivec.evaluation._set_rows import read_lines
 from gensim_pmivec.evaluation._similarity import sentence_similarity, word_similarity
+from gensim_pmivec.evaluation._sources import read_lines
 
 PMI_WORDS = 10_000
 MIN_PAIR_COUNT = 5

@@ -1,77 +1,84 @@
 """Readers for analogies and for labelled sentences."""
 
-import logging
 import re
-from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
-from gensim_pmivec._paths import FilePath, is_folder, located, shown
+from gensim_pmivec._paths import is_folder, located
 from gensim_pmivec._text.raw_files import is_clutter
-from gensim_pmivec._text.table import Row
+from gensim_pmivec._text.tables import Column, Layout, is_frame
+from gensim_pmivec._text.tables.layout import places_matching
+from gensim_pmivec._warning import in_python
 from gensim_pmivec.evaluation._labels import check_written_labels
-from gensim_pmivec.evaluation._set_rows import (
-    Columns,
-    below_header,
-    find_columns,
-    parts_of,
-    pick,
-    places_matching,
-    read_lines,
-    read_rows,
-)
+from gensim_pmivec.evaluation._scored_pairs import COMMENT
+from gensim_pmivec.evaluation._sources import Source, name_of, parts_of, read_lines, tables_of, value_of
 
-logger = logging.getLogger(__name__)
-
-_LABEL_NAME = r"^(label|class|category|sentiment|target)s?$"
 _NOT_A_CLASS = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
+_ANSWER = "answer|target|expected|solution|correct|gold|label"
+_ANALOGY_NAMES = (
+    ("[1a]|first|(?<=.)one", "[2b]|second|(?<=.)two", "[3c]|third|(?<=.)three", "[4d]|fourth|(?<=.)four"),
+    ("[1a]|first", "[2b]|second", "[3c]|third|question|query", _ANSWER),
+    ("a", "a(?:[*']|_?star|_?prime)", "b", "b(?:[*']|_?star|_?prime)"),
+    ("a1", "a2", "b1", "b2"),
+)
+# Such as country1, capital1, country2, capital2.
+_TWO_PAIRS = re.compile(r"(\D+?)(?:1|_a)\t(\D+?)(?:1|_a)\t\1(?:2|_b)\t\2(?:2|_b)", re.IGNORECASE)
 
 
-def read_analogies(path: FilePath, *, encoding: str = "utf-8") -> list[tuple[str, str, str, str]]:
-    """Read four words a line, with spaces, tabs, commas or semicolons between them.
+def read_analogies(
+    path: Source, *, columns: Sequence[Column] | None = None, encoding: str = "utf-8"
+) -> list[tuple[str, str, str, str]]:
+    """Read (a, b, c, d) from a table's file or a data frame.
 
-    Section names after ":", comments after "# ", blank lines and a header such as "a,b,c,d" are passed
-    over. A malformed line raises a ValueError that names it.
+    `columns` has the names or places of the four words. Without it a header such as "a,b,c,d" says which
+    they are, or else a table of four columns has them in that order. Section names after ":" and comments
+    after "# " are passed over. A malformed row raises a ValueError that names it.
     """
-    rows = read_rows(path, encoding, lambda cells: len(cells) >= 4, words=True)
-    rows = [row for row in rows if not row.cells[0].startswith(":")]
-    named = _analogy_columns(rows[0].cells) if rows else []
-    width, rows = (len(rows[0].cells), below_header(rows)) if named else (4, rows)
+    layout = Layout(
+        "give the four words' columns, by name or from 0, with --analogy-columns" + in_python("pass the reader columns="),
+        columns,
+        by_header=_analogy_columns,
+        by_specification=lambda width, above: range(4) if width == 4 else None,
+    )
     questions = []
-    for row in rows:
-        a, b, c, d = question = pick(row, named or range(4))
-        if len(row.cells) > width or not all(question):
-            raise row.error(f"expected 4 words, not {sum(map(bool, row.cells))}")
-        questions.append((a, b, c, d))
+    for table in tables_of(path, layout, 4, encoding, skipped=f'"?:|{COMMENT}'):
+        for block in table:
+            for at, cells in enumerate(block.records()):
+                a, b, c, d = question = list(map(value_of, cells))
+                if None in question:
+                    raise block.error(at, f"expected 4 words, not {4 - question.count(None)}")
+                questions.append((a, b, c, d))
     if not questions:
-        raise ValueError(f"{shown(path)} has no analogies")
+        raise ValueError(f"{name_of(path)} has no analogies")
     return questions
 
 
-def _analogy_columns(header: list[str]) -> list[int]:
-    for names in ("[1a]", "[2b]", "[3c]", "[4d]"), ("a", "a[*']", "b", "b[*']"):
-        places = [
-            place for name in names for place in places_matching(rf"(w|word)?[\s_-]*{name}", header)[:1]
-        ]
-        if len(places) == 4:
-            return places
-    return []
+def _analogy_columns(header: list[str]) -> Sequence[int] | None:
+    for names in _ANALOGY_NAMES:
+        found = [places_matching(rf"(w|word|term)?[\s_-]*({name})([\s_-]*word)?", header) for name in names]
+        if all(found):
+            return [places[0] for places in found]
+    if len(header) == 5 and header[0] in ("", "Unnamed: 0") and all(header[1:]):  # pandas' index
+        return range(1, 5)
+    return range(4) if _TWO_PAIRS.fullmatch("\t".join(header)) else None
 
 
 def read_labelled_sentences(
-    path: FilePath, *, columns: Columns | None = None, encoding: str = "utf-8"
+    path: Source, *, columns: Sequence[Column] | None = None, encoding: str = "utf-8"
 ) -> list[tuple[str, str]]:
-    """Read (sentence, label) from a folder or a table.
+    """Read (sentence, label) from a folder, a table's file or a data frame.
 
     Parameters
     ----------
-    path : path
-        A folder has a file for each class, whose name is the label, with a sentence a line. A table has
-        tabs, commas or semicolons between a sentence and its label, in either order.
+    path : path or data frame
+        A folder has a file for each class, whose name is the label, with a sentence a line. A table's rows
+        that have an empty label are passed over.
     columns : two names or places, optional
-        The table's columns of the sentence and the label, for a file that leaves them in doubt.
+        The table's columns of the sentence and the label. They are needed unless a header such as
+        "text,label" says which they are.
     encoding : str
     """
-    if is_folder(path) and not parts_of(path):
+    if not is_frame(path) and is_folder(path) and not parts_of(path):
         files = sorted(f for f in Path(located(path)).iterdir() if f.is_file() and not is_clutter(f.name))
         files = [file for file in files if not _NOT_A_CLASS.match(file.name)]
         examples = [
@@ -82,55 +89,33 @@ def read_labelled_sentences(
         ]
     else:
         examples = _labelled_rows(path, columns, encoding)
-        check_written_labels(examples, path)
     if not examples:
-        raise ValueError(f"{shown(path)} has no labelled sentences")
+        raise ValueError(f"{name_of(path)} has no labelled sentences")
     return examples
 
 
-def _labelled_columns(header: list[str]) -> list[int]:
-    sentences = places_matching(r"^(sentence|text|review|document)s?$", header)
-    labels = places_matching(_LABEL_NAME, header)
-    return sentences + labels if len(sentences) == len(labels) == 1 else []
+def _labelled_columns(header: list[str]) -> list[int] | None:
+    sentences = places_matching("(sentence|text|review|document)s?", header)
+    labels = places_matching("(label|class|category|sentiment|target)s?", header)
+    if len(header) == 2 and len(labels) == 1:
+        return [1 - labels[0], labels[0]]
+    return sentences + labels if len(sentences) == len(labels) == 1 else None
 
 
-def _labelled_rows(path: FilePath, columns: Columns | None, encoding: str) -> list[tuple[str, str]]:
-    rows = read_rows(path, encoding, lambda cells: len(cells) >= 2, words=False)
-    top = rows[0].cells
-    has_header = _labelled_columns(top) or any(isinstance(column, str) for column in columns or ())
-    header, rows = (top, below_header(rows)) if has_header else ([], rows)
-    if columns is not None:
-        places = find_columns(columns, 2, header, path)
-    else:
-        places = _labelled_columns(header) or _guess_columns(rows)
+def _labelled_rows(source: Source, columns: Sequence[Column] | None, encoding: str) -> list[tuple[str, str]]:
+    advice = (
+        "give read_labelled_sentences columns=(sentence, label), as names or places from 0"
+    )
+    layout = Layout(advice, columns, by_header=_labelled_columns, has_prose=True)
     examples = []
-    for row in rows:
-        sentence, label = pick(row, places)
-        if len(row.cells) > len(top):
-            raise row.error(f"{len(row.cells)} cells, where the first line has {len(top)}")
-        if not (sentence and label):
-            raise row.error("expected a sentence and a label, but one is missing")
-        examples.append((sentence, label))
-    if not header and _starts_with_header(examples):
-        logger.warning("%s, line %d: taking %s as a header", rows[0].path, rows[0].number, top)
-        del examples[0]
+    for table in tables_of(source, layout, 2, encoding):
+        for block in table:
+            for at, cells in enumerate(block.records()):
+                sentence, label = map(value_of, cells)
+                if sentence is None:
+                    raise block.error(at, "the sentence is missing")
+                if label is not None:
+                    examples.append((sentence, label))
+        if table.separator:  # only text has no mark of its own for a missing value
+            check_written_labels(examples, source)
     return examples
-
-
-def _starts_with_header(examples: list[tuple[str, str]]) -> bool:
-    """Whether the first label occurs only once, and is a name like "label" or follows a few words only."""
-    (sentence, label), *rest = examples
-    sizes = Counter(label for _, label in rest)
-    stands_out = len(sentence.split()) <= 3 and sum(size > 1 for size in sizes.values()) > 1
-    return label not in sizes and (stands_out or bool(places_matching(_LABEL_NAME, [label])))
-
-
-def _guess_columns(rows: list[Row]) -> list[int]:
-    """Of two columns, that of the labels has fewer different values, or else shorter ones."""
-    if len(rows[0].cells) != 2:
-        raise rows[0].error(
-            f"cannot tell which of the {len(rows[0].cells)} columns to use: "
-            "pass the reader columns=(sentence, label), as names or places from 0"
-        )
-    values = [set(column) for column in zip(*(pick(row, [0, 1]) for row in rows), strict=True)]
-    return sorted((0, 1), key=lambda place: (-len(values[place]), -sum(map(len, values[place]))))

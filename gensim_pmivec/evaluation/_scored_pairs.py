@@ -3,118 +3,107 @@
 import logging
 import math
 import re
-from statistics import mode
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from gensim_pmivec._paths import FilePath, shown
-from gensim_pmivec._text.table import Row
-from gensim_pmivec._text.times import NUMBER, THOUSANDS
-from gensim_pmivec._warning import in_python
-from gensim_pmivec.evaluation._set_rows import (
-    Columns,
-    below_header,
-    find_columns,
-    pick,
-    places_matching,
-    read_rows,
-)
+from gensim_pmivec._text.tables import Column, Layout, Table
+from gensim_pmivec._text.tables.layout import places_matching
+from gensim_pmivec.evaluation._sources import Source, name_of, tables_of, value_of
 
 logger = logging.getLogger(__name__)
 
-_NO_VALUE = re.compile(r"nan|n/?a|null|none|[-+]?inf(inity)?|#[a-z/0]+[!?]|#n/a|[-?]+", re.IGNORECASE)
+COMMENT = r"#(?:[ \t#]|$)"  # a hashtag may be a word
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_BAD_RATING = re.compile(r"[-+.]?\d.*|nan|n/?a|null|none|[-+]?inf(inity)?|#.*|[-?]*", re.IGNORECASE)
 _TEXT_NAME = r"(word|sentence|text|term|w|s|sent)[\s_-]*[12ab]"
-_RATING_NAME = r"(\W*(human|mean|average|gold|similarity|sim|relatedness|score|rating|simlex\d*)[\W_]*)+"
+_RATING_NAME = r"(?:\W*(?:human|mean|average|gold|similarity|sim|relatedness|score|rating|simlex\d*))"
+_RATING_NAME = rf"{_RATING_NAME}(?:_*{_RATING_NAME})*\W*"
+_ADVICE = "give the two texts and the rating, by name or by place from 0, as columns="
 _Pairs = list[tuple[str, str, float]]
 
 
-def read_word_pairs(path: FilePath, *, columns: Columns | None = None, encoding: str = "utf-8") -> _Pairs:
-    """Read (word, word, rating) from a file with tabs, commas, semicolons or spaces between cells.
+def read_word_pairs(
+    path: Source, *, columns: Sequence[Column] | None = None, encoding: str = "utf-8"
+) -> _Pairs:
+    """Read (word, word, rating) from a table's file or a data frame.
 
-    Titles, a header, blank lines and comments after "# " are passed over, and a malformed line is a
-    ValueError. `columns` has the names or places of the two words and the rating, if they are in doubt.
+    `columns` has the names or places of the two words and the rating. Without it the header says which they
+    are, or else a table of three columns has them in that order. A malformed row is a ValueError.
     """
     return _read(path, columns, encoding, words=True)
 
 
-def read_sentence_pairs(path: FilePath, *, columns: Columns | None = None, encoding: str = "utf-8") -> _Pairs:
+def read_sentence_pairs(
+    path: Source, *, columns: Sequence[Column] | None = None, encoding: str = "utf-8"
+) -> _Pairs:
     """Read (sentence, sentence, rating), as :func:`read_word_pairs` does, but never split at spaces.
 
-    Pairs with an empty rating, which the STS sets have, are passed over.
+    A file with no header and no number in its third column is read as SemEval's are, with the rating first.
+    Pairs with an empty rating, which those sets have, are passed over.
     """
     return _read(path, columns, encoding, words=False)
 
 
-def _read(path: FilePath, columns: Columns | None, encoding: str, *, words: bool) -> _Pairs:
-    header, rows = _take_header(read_rows(path, encoding, _could_be_pair, words=words))
-    if not rows:
-        raise ValueError(f"{shown(path)} has no rated pairs")
-    width = len(header) or mode([len(row.cells) for row in rows if _could_be_pair(row.cells)] or [3])
-    places = _find_columns(header, rows, width) if columns is None else find_columns(columns, 3, header, path)
-    # 1,234 may be a thousand. Semicolons, or another rating such as 7,35, show that the comma is decimal.
-    ratings = [pick(row, places)[2] for row in rows]
-    decimal_comma = any("," in cell and not THOUSANDS.fullmatch(cell) for cell in ratings)
-    pairs = []
-    for row in rows:
-        first, second, rating = pick(row, places)
-        # Only wide sets with no header may vary in width: they list as many ratings as a pair was given.
-        if len(row.cells) > width and (header or width < 5):
-            raise row.error(f"{len(row.cells)} cells, where other lines have {width}")
-        if not (first and second and (rating or (not words and places[2] < row.width))):
-            raise row.error("expected two texts and a rating, but one is missing")
-        if THOUSANDS.fullmatch(rating) and not (decimal_comma or row.separator == ";"):
-            raise row.error(
-                f"the rating {rating!r} may have a decimal comma or thousands: write it as 7.5 or 7500"
-            )
-        if rating and not (NUMBER.fullmatch(rating) and math.isfinite(_value(rating))):
-            raise row.error(f"the rating {rating!r} is not a number such as 7.5")
-        pairs += [(first, second, _value(rating))] if rating else []
+def _read(source: Source, columns: Sequence[Column] | None, encoding: str, *, words: bool) -> _Pairs:
+    layout = Layout(
+        _ADVICE + (", or as --pair-columns in the shell" if words else ""),
+        columns,
+        by_header=_named_columns,
+        by_specification=lambda width, above: range(3) if width == 3 else None,
+        has_prose=not words,
+    )
+    pairs: _Pairs = []
+    for table in tables_of(source, layout, 3, encoding, COMMENT if words else ""):
+        pairs += _rated(table, columns, words)
     if not pairs:
-        raise ValueError(f"{shown(path)} has no rated pairs")
+        raise ValueError(f"{name_of(source)} has no rated pairs")
     return pairs
 
 
-def _value(cell: str) -> float:
-    return float(cell.replace(",", "."))
-
-
-def _could_be_pair(cells: list[str]) -> bool:
-    return len(cells) >= 3 and any(map(NUMBER.fullmatch, cells))
-
-
-def _take_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
-    """Find the header above the first rating, and drop the title above it."""
-    for place, row in enumerate(rows):
-        if len(places_matching(_TEXT_NAME, row.cells)) == 2 or row.cells == ["", "0", "1", "2"]:
-            return row.cells, below_header(rows[place:])
-        if any(NUMBER.match(cell) or _NO_VALUE.fullmatch(cell) for cell in row.cells):
-            break
-    else:
-        raise rows[0].error("expected two texts and a rating, but no line holds a number")
-    full = [row for row in rows[:place] if sum(map(bool, row.cells)) >= 3]
-    if not full:
-        return [], rows
-    # A later row of the same width is a pair with a bad rating, and must be reported as one.
-    header = next(row for row in full if len(row.cells) == len(full[-1].cells))
-    if len(header.cells) == 3:  # it may be a pair whose rating is a word
-        logger.warning("%s, line %d: taking %s as a header", header.path, header.number, header.cells)
-    return header.cells, below_header(rows[rows.index(header) :])
-
-
-def _find_columns(header: list[str], rows: list[Row], width: int) -> list[int]:
-    # DataFrame.to_csv writes the index first, under an empty name.
-    places = range(int(width > 3 and header[:1] in ([""], ["Unnamed: 0"])), width)
-    numbers = {p: sum(bool(NUMBER.fullmatch(pick(row, [p])[0])) for row in rows) for p in places}
-    texts = places_matching(_TEXT_NAME, header)
-    numeric = [place for place in places if 2 * numbers[place] > len(rows) and place not in texts]
-    if len(texts) == 2 and len(ratings := places_matching(_RATING_NAME, header) or numeric) == 1:
+def _named_columns(header: list[str]) -> list[int] | None:
+    texts, ratings = places_matching(_TEXT_NAME, header), places_matching(_RATING_NAME, header)
+    if len(texts) == 2 and len(ratings) == 1:
         return texts + ratings
-    if len(places) == 3:
-        rating = max((places[2], *places[:2]), key=numbers.__getitem__)
-        return [*(place for place in places if place != rating), rating]
-    if not header and width >= 5 and numeric == list(places[2:]):  # the mean rating, then each person's?
-        values = [[_value(cell) for cell in row.cells[2:] if NUMBER.fullmatch(cell)] for row in rows]
-        if all(min(each[1:]) <= each[0] <= max(each[1:]) for each in values if each[1:]):
-            return [0, 1, 2]
-    advice = in_python("the reader also takes columns=(first, second, rating), as names or places from 0")
-    raise rows[0].error(
-        f"cannot tell which of the {width} columns to use: keep only the two texts and the rating{advice}"
-    )
+    # DataFrame.to_csv writes the index first, under an empty name.
+    has_index = len(header) == 4 and header[0] in ("", "Unnamed: 0")
+    return [1, 2, 3] if has_index and (ratings == [3] or header[1:] == ["0", "1", "2"]) else None
+
+
+def _rated(table: Table, columns: Sequence[Column] | None, words: bool) -> Iterator[tuple[Any, Any, float]]:
+    rows = [(block, at, cells) for block in table for at, cells in enumerate(block.records())]
+    if not rows:
+        return
+    header, place = table.header, 2
+    if columns is None and not (header and _named_columns(header)):
+        if header and len(named := places_matching(_RATING_NAME, header)) == 1:
+            place = named[0]
+        elif not (words or (header and header[0]) or any(_NUMBER.fullmatch(str(row[2][2])) for row in rows)):
+            place = 0
+        elif header and table.separator:
+            _check_header(header, rows[0][0].origin)
+    # 1,234 may be a thousand. Semicolons, or another rating such as 7,35, show that the comma is decimal.
+    ratings = [str(value).strip() if (value := value_of(row[2][place])) is not None else "" for row in rows]
+    decimal_comma = table.separator == ";" or any("," in r and not _THOUSANDS.fullmatch(r) for r in ratings)
+    for (block, at, cells), rating in zip(rows, ratings, strict=True):
+        first, second = map(value_of, cells[:place] + cells[place + 1 :])
+        if first is None or second is None or (words and not rating):
+            raise block.error(at, "expected two texts and a rating, but one is missing")
+        if _THOUSANDS.fullmatch(rating) and not decimal_comma:
+            problem = f"the rating {rating!r} may have a decimal comma or thousands: write it as 7.5 or 7500"
+            raise block.error(at, problem)
+        if not rating:
+            continue
+        if not (_NUMBER.fullmatch(rating) and math.isfinite(number := float(rating.replace(",", ".")))):
+            problem = f"the rating {rating!r:.60} is not a number such as 7.5"
+            raise block.error(at, f"{problem}. If it is in another column, {_ADVICE}")
+        yield first, second, number
+
+
+def _check_header(header: list[str], origin: str) -> None:
+    """A first row whose names are not known may be a pair with a bad rating."""
+    if len(places_matching(_TEXT_NAME, header)) == 2 or header == ["0", "1", "2"]:
+        return
+    if _BAD_RATING.fullmatch(header[2]):
+        raise ValueError(f"{origin}, first row: the rating {header[2]!r} is not a number such as 7.5")
+    logger.warning("%s: taking %s as a header", origin, header)

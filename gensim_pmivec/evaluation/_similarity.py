@@ -38,8 +38,8 @@ def word_similarity(
     Parameters
     ----------
     vectors : KeyedVectors
-    pairs : path, or iterable of (word, word, rating)
-        A path goes to :func:`read_word_pairs`.
+    pairs : path, data frame, or iterable of (word, word, rating)
+        A path or a frame goes to :func:`read_word_pairs`.
     measure : "spearman" or "pearson"
     case_sensitive : bool
         If false, the commonest spelling of a word stands for all.
@@ -68,8 +68,8 @@ def sentence_similarity(
         With `KeyedVectors`, a sentence is the mean of its words' vectors, which for
         `FastTextKeyedVectors` include those of unknown words. A callable takes a list of
         sentences, as `pairs` gives them, and returns one row for each.
-    pairs : path, or iterable of (sentence, sentence, rating)
-        A path goes to :func:`read_sentence_pairs`. A sentence is a list of words, or a string for
+    pairs : path, data frame, or iterable of (sentence, sentence, rating)
+        A path or a frame goes to :func:`read_sentence_pairs`. A sentence is a list of words, or a string for
         :func:`tokenize`.
     measure, case_sensitive
         As for :func:`word_similarity`.

@@ -4,7 +4,13 @@ from pathlib import Path
 
 import click
 
-from gensim_pmivec._cli.evaluate import analogies_option, own_scores, word_pairs_option
+from gensim_pmivec._cli.evaluate import (
+    analogies_option,
+    analogy_columns_option,
+    own_scores,
+    pair_columns_option,
+    word_pairs_option,
+)
 from gensim_pmivec._cli.models import find_word, load_model, model_argument
 from gensim_pmivec._cli.outputs import checked_output, force_option, write_page
 from gensim_pmivec._cli.terminal import json_option, printable, show
@@ -24,7 +30,9 @@ from gensim_pmivec.evaluation._evaluate import pmi_for
 @force_option
 @json_option
 @word_pairs_option
+@pair_columns_option
 @analogies_option
+@analogy_columns_option
 @corpus_option
 @reader_options
 def report(
@@ -35,7 +43,9 @@ def report(
     force: bool,
     as_json: bool,
     word_pairs: tuple[str, ...],
+    pair_columns: list[str | int] | None,
     analogies: tuple[str, ...],
+    analogy_columns: list[str | int] | None,
     corpus: tuple[str, ...],
     reader: Reader,
 ) -> None:
@@ -47,7 +57,7 @@ def report(
     model = load_model(model_path)
     vectors = view.of(model)
     wanted = [find_word(model.wv, word) for word in words]
-    own = own_scores(vectors, word_pairs, analogies)
+    own = own_scores(vectors, word_pairs, analogies, pair_columns, analogy_columns)
     text = reader.for_vectors(model.wv, corpus, [model_path, path])
     pmi = pmi_for(vectors, text, int(model.window)) if text else None
     # The page's libraries take seconds to import, which other commands should not wait for.
