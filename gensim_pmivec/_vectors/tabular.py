@@ -48,7 +48,7 @@ def _columns(header: list[str]) -> list[int] | None:
     stem = mode([match[1] for match in reversed(numbered.values())] or [""])
     numbers = {int(match[2]): at for at, match in numbered.items() if match[1] == stem}
     first = min(numbers, default=0)
-    if first > 1 or sorted(numbers) != list(range(first, first + len(numbers))):
+    if first > 1 or (sorted(numbers) if stem else list(numbers)) != list(range(first, first + len(numbers))):
         return None
     dimensions = [numbers[number] for number in sorted(numbers)] or places_matching("[xyz]", header)
     others = sorted(set(range(len(header))) - set(dimensions))

@@ -35,7 +35,8 @@ def read_analogies(
     after "# " are passed over. A malformed row raises a ValueError that names it.
     """
     layout = Layout(
-        "give the four words' columns, by name or from 0, with --analogy-columns" + in_python("pass the reader columns="),
+        "give the four words' columns, by name or from 0, with --analogy-columns"
+        + in_python("pass the reader columns="),
         columns,
         by_header=_analogy_columns,
         by_specification=lambda width, above: range(4) if width == 4 else None,
@@ -103,9 +104,7 @@ def _labelled_columns(header: list[str]) -> list[int] | None:
 
 
 def _labelled_rows(source: Source, columns: Sequence[Column] | None, encoding: str) -> list[tuple[str, str]]:
-    advice = (
-        "give read_labelled_sentences columns=(sentence, label), as names or places from 0"
-    )
+    advice = "give read_labelled_sentences columns=(sentence, label), as names or places from 0"
     layout = Layout(advice, columns, by_header=_labelled_columns, has_prose=True)
     examples = []
     for table in tables_of(source, layout, 2, encoding):

@@ -4,10 +4,12 @@ import logging
 import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from gensim_pmivec._text.tables import Column, Layout, Table
 from gensim_pmivec._text.tables.layout import places_matching
+from gensim_pmivec._warning import in_python
 from gensim_pmivec.evaluation._sources import Source, name_of, tables_of, value_of
 
 logger = logging.getLogger(__name__)
@@ -19,7 +21,7 @@ _BAD_RATING = re.compile(r"[-+.]?\d.*|nan|n/?a|null|none|[-+]?inf(inity)?|#.*|[-
 _TEXT_NAME = r"(word|sentence|text|term|w|s|sent)[\s_-]*[12ab]"
 _RATING_NAME = r"(?:\W*(?:human|mean|average|gold|similarity|sim|relatedness|score|rating|simlex\d*))"
 _RATING_NAME = rf"{_RATING_NAME}(?:_*{_RATING_NAME})*\W*"
-_ADVICE = "give the two texts and the rating, by name or by place from 0, as columns="
+_ADVICE = "give the columns of the two texts and the rating, by name or from 0, with "
 _Pairs = list[tuple[str, str, float]]
 
 
@@ -46,36 +48,39 @@ def read_sentence_pairs(
 
 
 def _read(source: Source, columns: Sequence[Column] | None, encoding: str, *, words: bool) -> _Pairs:
+    advice = _ADVICE + ("--pair-columns" + in_python("pass the reader columns=") if words else "columns=")
     layout = Layout(
-        _ADVICE + (", or as --pair-columns in the shell" if words else ""),
+        advice,
         columns,
-        by_header=_named_columns,
+        by_header=partial(_named_columns, words=words),
         by_specification=lambda width, above: range(3) if width == 3 else None,
         has_prose=not words,
     )
     pairs: _Pairs = []
     for table in tables_of(source, layout, 3, encoding, COMMENT if words else ""):
-        pairs += _rated(table, columns, words)
+        pairs += _rated(table, layout, words)
     if not pairs:
         raise ValueError(f"{name_of(source)} has no rated pairs")
     return pairs
 
 
-def _named_columns(header: list[str]) -> list[int] | None:
+def _named_columns(header: list[str], words: bool) -> list[int] | None:
     texts, ratings = places_matching(_TEXT_NAME, header), places_matching(_RATING_NAME, header)
     if len(texts) == 2 and len(ratings) == 1:
         return texts + ratings
+    if len(header) == 3 and ratings == [2] and not words:  # among words, a title could look like this
+        return [0, 1, 2]
     # DataFrame.to_csv writes the index first, under an empty name.
     has_index = len(header) == 4 and header[0] in ("", "Unnamed: 0")
     return [1, 2, 3] if has_index and (ratings == [3] or header[1:] == ["0", "1", "2"]) else None
 
 
-def _rated(table: Table, columns: Sequence[Column] | None, words: bool) -> Iterator[tuple[Any, Any, float]]:
+def _rated(table: Table, layout: Layout, words: bool) -> Iterator[tuple[Any, Any, float]]:
     rows = [(block, at, cells) for block in table for at, cells in enumerate(block.records())]
     if not rows:
         return
     header, place = table.header, 2
-    if columns is None and not (header and _named_columns(header)):
+    if layout.columns is None and not (header and layout.by_header(header)):
         if header and len(named := places_matching(_RATING_NAME, header)) == 1:
             place = named[0]
         elif not (words or (header and header[0]) or any(_NUMBER.fullmatch(str(row[2][2])) for row in rows)):
@@ -96,7 +101,7 @@ def _rated(table: Table, columns: Sequence[Column] | None, words: bool) -> Itera
             continue
         if not (_NUMBER.fullmatch(rating) and math.isfinite(number := float(rating.replace(",", ".")))):
             problem = f"the rating {rating!r:.60} is not a number such as 7.5"
-            raise block.error(at, f"{problem}. If it is in another column, {_ADVICE}")
+            raise block.error(at, f"{problem}. If it is in another column, {layout.advice}")
         yield first, second, number
 
 

@@ -95,7 +95,7 @@ def test_queries_on_keys_that_are_not_strings(pmivec, model, topics, small, key)
 @pytest.mark.parametrize(
     ("content", "advice"),
     [
-        (b"id,left,right,hers,his\n1,a1,a2,7,8\n", "keep only the two texts and the rating"),
+        (b"id,left,right,hers,his\n1,a1,a2,7,8\n", "with --pair-columns"),
         (b"caf\xe9,a1,7\n", "save it as UTF-8"),
     ],
 )
@@ -104,6 +104,16 @@ def test_advice_on_a_test_set_needs_no_python(pmivec, content, advice):
     message = pmivec.refusal("evaluate saved --word-pairs pairs.csv")
     assert advice in message
     assert "=" not in message
+
+
+def test_the_columns_of_test_sets_go_by_name_or_place(pmivec):
+    Path("pairs.csv").write_text("id,left,right,hers,his\n1,a1,a2,7,8\n2,a1,b2,1,2\n")
+    Path("questions.txt").write_text("topic a5 a6 b5 b3\nother a3 a4 b3 b4\n")
+    sets = (
+        "--word-pairs pairs.csv --pair-columns left,2,his --analogies questions.txt --analogy-columns 1,2,3,4"
+    )
+    scores = pmivec.json(f"evaluate saved {sets}")["scores"]
+    assert scores["pairs.csv, Spearman"]["covered"] == scores["questions.txt, accuracy"]["covered"] == 2
 
 
 def test_test_sets_from_pandas_and_with_decimal_commas(pmivec):
@@ -120,7 +130,7 @@ def test_control_characters_are_spelled_out_in_errors_and_warnings(pmivec):
     assert r"a\x1b[2J\n  b.csv" in pmivec.refusal("train -o new", name)
     Path(name).write_text("left,right,grade\na1,a2,3\n")
     [warning] = pmivec("evaluate saved --word-pairs", name).err.splitlines()
-    assert warning.startswith(r"pmivec: warning: a\x1b[2J\n  b.csv, line 1")
+    assert warning.startswith(r"pmivec: warning: a\x1b[2J\n  b.csv: taking")
 
 
 def test_info_counts_the_text_of_every_update(pmivec, model):

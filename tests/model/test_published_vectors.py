@@ -56,7 +56,9 @@ def test_a_word_may_stand_twice_or_hold_spaces(tmp_path):
         (b"3 2\na 1 0\nb 0 1\n", "promises 3 words, but it has 2"),
         (b"a 1.0 0.5\nb 0.5\n", "line 2 is not a word and 2 numbers"),
         (b"a 1.0 0.5\nb 0.5 0.5 0.5\n", "line 2 is not a word and 2 numbers"),
-        (b"a,1,0\nb,0,1\n", "white space"),
+        (b"a,1,0\nb,0,1\n", "needs a header"),
+        (b",count,0,1\na,5,1,0\nb,4,0,1\n", "needs a header"),
+        (b"word,d1,d2\na,1,0\nb,,1\n", "line 3: expected 2 numbers"),
         (b"a 1 0\nb nan 1\n", "'b' is NaN"),
         (b"1 2\na 1 0\nb 0 1\n", "promises 1 words, but it has 2"),
         (b"2 2\n" + b"a \0\0\0\0\0\0\0\0" * 3, "goes on after the 2 words"),
@@ -157,3 +159,20 @@ def test_an_early_fasttext_file_of_128_dimensions_starts_like_a_pickle(tmp_path)
         content + struct.pack("<2q", 2, 128) + np.tri(2, 128, 0, "<f4").tobytes()
     )
     assert PMIVec.start_from(tmp_path / "vectors.bin").wv.similarity("a", "b") == pytest.approx(0.5**0.5)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ',0,1\nNA,1.5,0\n"a, b",0,2\nc,1,1\n',
+        "word\t0\t1\nNA\t1.5\t0\na, b\t0\t2\nc\t1\t1\n",
+        '\ufeff"";"V1";"V2"\r\n"NA";1,5;0\r\n\r\n"a, b";0;2\r\n"c";1;1\r\n',
+        'dim_0,dim_1,sku\n1.5,0,NA\n0,2,"a, b"\n1,1,c',
+        ',word,x,y\n0,NA,1.5,0\n1,"a, b",0,2\n2,c,1,1\n',
+    ],
+)
+def test_a_table_with_a_header_and_a_column_of_names(tmp_path, text):
+    (tmp_path / "vectors.csv").write_bytes(text.encode())
+    wv = PMIVec.start_from(tmp_path / "vectors.csv", limit=2).wv
+    assert wv.index_to_key == ["NA", "a, b"]
+    np.testing.assert_allclose(wv.vectors, [[1.5, 0], [0, 2]], atol=1e-6)
