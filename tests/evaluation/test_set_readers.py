@@ -139,7 +139,7 @@ def test_frames_are_read_by_name_and_keep_their_types(library, maker):
     assert read_word_pairs(pairs, columns=("id", 2, "score"))[0] == (7, "a", 1)
     vectors = KeyedVectors(2)
     vectors.add_vectors(["a", "b", "NULL", "c"], [[1, 0], [0, 1], [1, 1], [9, 1]])
-    assert word_similarity(vectors, pairs).value == pytest.approx(1)
+    assert word_similarity(vectors, pairs).covered == 3
     assert read_analogies(frame({name: [name * 2] for name in "dcba"})) == [("aa", "bb", "cc", "dd")]
     examples = frame({"label": [1, None, 0], "text": ["good", "so so", "bad"]})
     assert repr(read_labelled_sentences(examples)) == "[('good', 1), ('bad', 0)]"

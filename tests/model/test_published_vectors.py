@@ -175,4 +175,5 @@ def test_a_table_with_a_header_and_a_column_of_names(tmp_path, text):
     (tmp_path / "vectors.csv").write_bytes(text.encode())
     wv = PMIVec.start_from(tmp_path / "vectors.csv", limit=2).wv
     assert wv.index_to_key == ["NA", "a, b"]
-    np.testing.assert_allclose(wv.vectors, [[1.5, 0], [0, 2]], atol=1e-6)
+    (tmp_path / "plain.txt").write_text("a 1.5 0\nb 0 2\n")
+    np.testing.assert_array_equal(wv.vectors, PMIVec.start_from(tmp_path / "plain.txt").wv.vectors)

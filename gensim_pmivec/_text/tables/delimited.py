@@ -75,7 +75,7 @@ def read_delimited(pieces: Iterator[str], path: FilePath, layout: Layout, is_csv
     if not samples[dialects[0]]:
         return Table()
     dialect, (number, first), is_header = _named_header(lines, samples, layout, path) or _by_shape(
-        samples, path
+        samples, layout, path
     )
     header = [first[0].lstrip("#% "), *first[1:]] if is_header and layout.has_comments else first
     above = [line.strip() for line in lines[: number - 1] if line.strip()]
@@ -119,9 +119,17 @@ def _named_header(
     return dialect if row[1][1:] else _Dialect(_UNIT, dialect.is_quoted, layout.has_comments), row, True
 
 
-def _by_shape(samples: dict[_Dialect, list[Row]], path: FilePath) -> tuple[_Dialect, Row, bool]:
+def _by_shape(
+    samples: dict[_Dialect, list[Row]], layout: Layout, path: FilePath
+) -> tuple[_Dialect, Row, bool]:
     """The first separator that gives most rows one width, and the first such row."""
-    for dialect in samples:
+
+    def is_specified(dialect: _Dialect) -> bool:
+        """Prose holds other separators too, so one that gives every row a known layout goes first."""
+        widths = {len(cells) for _, cells in samples[dialect]}
+        return layout.has_prose and all(each > 1 and layout.by_specification(each, []) for each in widths)
+
+    for dialect in sorted(samples, key=is_specified, reverse=True):
         rows = samples[dialect]
         widths = Counter(len(cells) for _, cells in reversed(rows))
         width, count = widths.most_common(1)[0] if rows else (0, 0)
@@ -132,14 +140,20 @@ def _by_shape(samples: dict[_Dialect, list[Row]], path: FilePath) -> tuple[_Dial
         width = len(rows[0][1])
     place = next(place for place, (_, cells) in enumerate(rows) if len(cells) == width)
     for number, cells in rows[:place]:
-        if len(list(filter(None, cells))) > 1 or len(cells[0].split()) == width or place > ROWS_ABOVE_HEADER:
+        is_cut = cells[0].startswith('"') and cells[0].count('"') % 2
+        if is_cut or sum(map(bool, cells)) > 1 or len(cells[0].split()) == width or place > ROWS_ABOVE_HEADER:
             problem = f"{cells!r:.80} may be a title or a row, but the others have {width} cells"
             raise ValueError(f"{path}, line {number}: {problem}. Separate all alike, or delete a title")
-    return (
-        dialect,
-        rows[place],
-        _is_header(rows[place][1], [cells for _, cells in rows[place + 1 :]], dialect.separator),
-    )
+    below = [cells for _, cells in rows[place + 1 :]]
+    # A spreadsheet pads the title above a header with empty cells.
+    if (
+        below
+        and not any(rows[place][1][1:])
+        and width > 1
+        and _is_header(below[0], below[1:], dialect.separator)
+    ):
+        return dialect, rows[place + 1], True
+    return dialect, rows[place], _is_header(rows[place][1], below, dialect.separator)
 
 
 def _is_header(cells: list[str], below: list[list[str]], separator: str) -> bool:
