@@ -18,6 +18,12 @@ from gensim_pmivec._text.formats import FORMATS, is_named_as_prose
 from gensim_pmivec._text.raw import RawText
 from gensim_pmivec._text.raw_files import find_files
 from gensim_pmivec._text.recipe import Recipe, recipe_of
+from gensim_pmivec._text.tables import Column
+
+
+def name_or_place(text: str) -> Column:
+    return int(text) if str(text).isdecimal() else text
+
 
 encoding_option = click.option("--encoding", metavar="NAME", default="utf-8", help="The text's encoding.")
 _TEXT_OPTIONS = [
@@ -28,7 +34,10 @@ _TEXT_OPTIONS = [
     ),
     click.option("--paragraphs", is_flag=True, help="Join lines up to a blank one, for hard-wrapped prose."),
     click.option(
-        "--field", metavar="NAME", help="The key or column with the text; form or lemma in CoNLL-U."
+        "--field",
+        metavar="NAME",
+        type=name_or_place,
+        help="The key or column with the text, or its place from 0; form or lemma in CoNLL-U.",
     ),
 ]
 _FILE_OPTIONS = [
@@ -58,7 +67,7 @@ class Reader:
     quiet: bool
     tokenized: bool | None = None
     paragraphs: bool = False
-    field: str | None = None
+    field: Column | None = None
 
     def open(self, paths: Sequence[FilePath]) -> RawText:
         """Check the paths and options, reading nothing."""

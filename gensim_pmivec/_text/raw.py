@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,11 +16,12 @@ from gensim_pmivec._text import _words
 from gensim_pmivec._text.batches import LARGEST_BATCH, Batch, joined, rebatched
 from gensim_pmivec._text.corpus import Corpus, Passes, Rows, in_pieces, numbered
 from gensim_pmivec._text.formats import FORMATS, RECORDS, format_by_name, read_documents
-from gensim_pmivec._text.formats.records import field_names
+from gensim_pmivec._text.formats.documents import Document, documents, text_layout
 from gensim_pmivec._text.raw_files import BLOCK_CHARACTERS, Decoding, can_be_read_again, find_files
 from gensim_pmivec._text.raw_words import TIE, lower_case, separate_words
 from gensim_pmivec._text.recipe import Recipe
-from gensim_pmivec._text.table import places_named
+from gensim_pmivec._text.tables import Column, is_frame, read_table
+from gensim_pmivec._text.tables.records import FRAME
 from gensim_pmivec._warning import in_python
 
 # A longer line is cut at white space, so that memory does not grow with it.
@@ -36,20 +38,31 @@ class Passage(NamedTuple):
     content: str | list[str]
     document: int
     path: FilePath
-    line: int
+    line: Any  # or a frame's index label
     values: Sequence[Any]
 
 
+def checked_column(argument: str, column: Any) -> Column:
+    if isinstance(column, str):
+        return column
+    if isinstance(column, bool) or not isinstance(column, Integral) or int(column) < 0:
+        raise TypeError(
+            f"{argument} must be the name of a key or column, or its place from 0, not {column!r}"
+        )
+    return int(column)
+
+
 class RawText(Corpus):
-    """The words of text files, as a list for each line or paragraph. It can be read again and again.
+    """The words of files or a data frame, as a list for each line or paragraph. It can be read again and again.
 
     Parameters
     ----------
-    paths : path or URL, or several
+    paths : path or URL, or several, or a pandas, polars or Arrow table
         Files, compressed or not, and folders. A folder stands for the files under it now, in order of
         name, without hidden ones or those that Spark leaves beside its output.
-    field : str, optional
-        The key or column that holds the text or a list of tokens. For CoNLL-U, "form" or "lemma".
+    field : str or int, optional
+        The key or column that holds the text or a list of tokens, by its name or its place from 0.
+        For CoNLL-U, "form" or "lemma".
     format : {"text", "jsonl", "csv", "tsv", "parquet", "conllu", "subtitles", "wikiextractor"}, optional
         The format of all the files. Without it, each file's suffix tells, or else its start.
     encoding, errors : str
@@ -69,27 +82,30 @@ class RawText(Corpus):
 
     def __init__(
         self,
-        paths: FilePath | Iterable[FilePath],
+        paths: FilePath | Iterable[FilePath] | Any,
         *,
-        field: str | None = None,
+        field: Column | None = None,
         format: str | None = None,
         encoding: str = "utf-8",
         errors: str = "strict",
         paragraphs: bool = False,
         tokenizer: Callable[[str], Iterable[str]] | None = None,
     ) -> None:
-        if not isinstance(field, str | None):
-            raise TypeError(f"field must be the name of a key or column, not {field!r}")
+        field = None if field is None else checked_column("field", field)
         if format is not None and format not in FORMATS:
             raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
         if tokenizer is not None and not callable(tokenizer):
             raise TypeError(f"tokenizer must be a function from a string to its words, not {tokenizer!r}")
-        self._decoding, self.paths = Decoding(encoding, errors), find_files(paths)
+        self.frame: Any = paths if is_frame(paths) else None
+        if self.frame is not None:
+            read_table(self.frame, text_layout(field))  # so that a wrong field is refused at once
+        self._decoding = Decoding(encoding, errors)
+        self.paths = find_files(paths) if self.frame is None else []
         self._field, self._format, self._paragraphs, self._tokenizer = field, format, paragraphs, tokenizer
-        self._columns: Sequence[str] | None = None
+        self._columns: Sequence[Column] | None = None
         self._is_untold = False
         self.passes = Passes.FIXED if all(map(can_be_read_again, self.paths)) else Passes.ONCE
-        if tokenizer in (None, str.split) and (field or "").lower() != "lemma":
+        if tokenizer in (None, str.split) and str(field).lower() != "lemma":
             self.recipe = Recipe(tokenizer is not None, bool(paragraphs))
 
     def following(self, recipe: Recipe | None) -> "RawText":
@@ -104,28 +120,30 @@ class RawText(Corpus):
         return self._with(_columns=names)
 
     def is_table(self, path: FilePath) -> bool:
-        return (self._format or format_by_name(path)) in RECORDS
+        return self.frame is not None or (self._format or format_by_name(path)) in RECORDS
 
-    def other_columns(self) -> list[str]:
-        """The names beside the text's that every file has just once."""
-        if not self._field or self.passes is Passes.ONCE or not all(map(self.is_table, self.paths)):
+    def other_columns(self, columns: Sequence[Column]) -> list[str]:
+        """The names beside the text's and these that every table has just once."""
+        if self._field is None or self.passes is Passes.ONCE or not all(map(self.is_table, self.paths)):
             return []
-        first, *others = (
-            field_names(path, self._format or format_by_name(path) or "", self._field, self._decoding)
-            for path in self.paths
-        )
-        own = places_named(self._field, first)
-        shared = (name for name in first if all(each.count(name) == 1 for each in (first, *others)))
-        return [name for name in shared if name and first.index(name) not in own]
+        layout, names = text_layout(self._field, columns), []
+        for source in self.paths or [self.frame]:
+            table = read_table(source, layout, self._format, self._decoding)
+            header = table.header or []
+            if table.places:
+                names.append(
+                    [n for at, n in enumerate(header) if at not in table.places and header.count(n) == 1]
+                )
+        return [name for first in names[:1] for name in first if name and all(name in each for each in names)]
 
-    def as_written(self, *columns: str) -> Iterator[Passage]:
+    def as_written(self, *columns: Column) -> Iterator[Passage]:
         """The passages with their own lines, and their values in these columns."""
         return self._with(_columns=columns, _paragraphs=False).passages()
 
     def split(self, texts: Sequence[str]) -> Iterator[list[str]]:
         """The words of each text, whatever its lines."""
         lines = "\n".join(text.replace("\n", " ") for text in texts)
-        return self.words_of([Passage(lines, 0, self.paths[0], 1, ())])
+        return self.words_of([Passage(lines, 0, self.paths[0] if self.paths else FRAME, 1, ())])
 
     def _with(self, **changes: Any) -> "RawText":
         vars(result := copy.copy(self)).update(changes)
@@ -174,7 +192,7 @@ class RawText(Corpus):
         lines = [each.content.count("\n") + 1 if isinstance(each.content, str) else 1 for each in block]
         columns = {"document": np.repeat([passage.document for passage in block], lines)}
         for place, name in enumerate(self._columns):
-            columns[name] = np.repeat(
+            columns[str(name)] = np.repeat(
                 np.fromiter((passage.values[place] for passage in block), object), lines
             )
         return columns
@@ -205,13 +223,22 @@ class RawText(Corpus):
         if block:
             yield block
 
+    def _documents(self) -> Iterator[tuple[FilePath, Iterator[Document]]]:
+        field, columns = self._field, self._columns or ()
+        if self.frame is not None:
+            yield (
+                FRAME,
+                documents(read_table(self.frame, text_layout(field, columns)), field, keeps_types=True),
+            )
+        has_records = any(map(self.is_table, self.paths))
+        for path in self.paths:
+            yield path, read_documents(path, self._format, field, columns, self._decoding, has_records)
+
     def passages(self) -> Iterator[Passage]:
         """The text as it is written, in the order of its files."""
         numbers = count()
-        has_records = any(map(self.is_table, self.paths))
-        for path in self.paths:
-            options = self._format, self._field, self._columns or (), self._decoding, has_records
-            for (content, line, values), number in zip(read_documents(path, *options), numbers, strict=False):
+        for path, found in self._documents():
+            for (content, line, values), number in zip(found, numbers, strict=False):
                 if isinstance(content, list):
                     self.recipe = None  # someone else has made these words
                     yield Passage(content, number, path, line, values)

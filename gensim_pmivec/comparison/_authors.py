@@ -11,6 +11,7 @@ from scipy import sparse, stats
 
 from gensim_pmivec._text.corpus import Passes
 from gensim_pmivec._text.raw import RawText
+from gensim_pmivec._text.tables import Column
 from gensim_pmivec.comparison._groups import LEAST_CLUSTERS, categories
 
 # In a column that could cluster the rows, the mean row shares its value with at least so many others.
@@ -29,7 +30,7 @@ _TIME_HEADER = re.compile(r"year|month|day|date|time")
 _BETWEEN_NAMES = re.compile(r"[;,|&/+]|\band\b")
 
 
-def require_visible_columns(source: Any, field: str | None) -> None:
+def require_visible_columns(source: Any, field: Column | None) -> None:
     """A pipe is read once, so only the columns that are named beforehand are seen."""
     text = RawText(source, field=field) if isinstance(source, str | os.PathLike) else source
     if isinstance(text, RawText) and text.passes is Passes.ONCE and all(map(text.is_table, text.paths)):

@@ -8,11 +8,19 @@ import numpy as np
 from gensim_pmivec import __version__
 from gensim_pmivec._adapter.state import current_state
 from gensim_pmivec._core.settings import SETTINGS
+from gensim_pmivec._text.raw import checked_column
 from gensim_pmivec._text.recipe import Recipe
+from gensim_pmivec._text.tables import Column
 from gensim_pmivec._text.unspaced import refuse_unsegmented
 from gensim_pmivec._warning import warn
 from gensim_pmivec.comparison._authors import author_column, require_visible_columns
-from gensim_pmivec.comparison._documents import Document, category_order, open_documents, shared_recipe
+from gensim_pmivec.comparison._documents import (
+    Document,
+    category_order,
+    name_of,
+    open_documents,
+    shared_recipe,
+)
 from gensim_pmivec.comparison._groups import Groups, Periods, check_periods, groups_of
 from gensim_pmivec.comparison._result import CorpusComparison
 from gensim_pmivec.comparison._study import Study, make_study
@@ -29,9 +37,9 @@ def compare(
     first: Any,
     second: Any = None,
     *,
-    by: str | None = None,
-    cluster: str | Literal[False] | None = None,
-    field: str | None = None,
+    by: Column | None = None,
+    cluster: Column | Literal[False] | None = None,
+    field: Column | None = None,
     periods: Periods = None,
     names: Sequence[str] = NAMES,
     recipe: Recipe | None = None,
@@ -42,15 +50,15 @@ def compare(
     Parameters
     ----------
     first, second
-        Each is a path, a `RawText`, a DataFrame or an iterable of lists of words. A table's rows are its
-        documents, and so are a folder's files.
-    by : str
+        Each is a path, a `RawText`, a pandas, polars or Arrow table, or an iterable of lists of words.
+        A table's rows are its documents, and so are a folder's files. Columns go by name or by place from 0.
+    by : str or int
         In place of `second`, the column of `first` that holds each row's group, number or date.
-    cluster : str or False
+    cluster : str, int or False
         The column of the author or source, whose documents count as one witness. False makes each
         document a witness. By default it is the one column whose header says so, such as `author`.
         If none does, but some column could cluster the rows, an error asks for it.
-    field : str
+    field : str or int
         The column that holds the text.
     periods : int, or list of numbers or dates
         How many periods to cut `by` into, or where each new one starts. By default each value is one.
@@ -71,6 +79,9 @@ def compare(
         raise TypeError("give either a second corpus, or by, which names the groups in one table")
     if by is None and periods is not None:
         raise TypeError("periods needs by, which names the column to cut")
+    finds_authors = cluster is None
+    by = None if by is None else checked_column("by", by)
+    cluster = None if cluster is None or cluster is False else checked_column("cluster", cluster)
     if field is not None and field in (by, cluster):
         raise ValueError(f"{field!r} holds the text, so it cannot also name the groups or the clusters")
     if by is not None and by == cluster:
@@ -78,11 +89,9 @@ def compare(
     if isinstance(names, str) or len(set(names)) != 2:
         raise ValueError(f"names must be two different strings, not {names!r:.80}")
     sources = {"the table": first} if by is not None else dict(zip(names, (first, second), strict=True))
-    recipe, columns = (
-        shared_recipe(sources, recipe),
-        [name for name in (by, cluster) if isinstance(name, str)],
-    )
-    for source in sources.values() if cluster is None else ():
+    recipe, columns = shared_recipe(sources, recipe), [each for each in (by, cluster) if each is not None]
+    by_name, authors = (None if each is None else name_of(each) for each in (by, cluster))
+    for source in sources.values() if finds_authors else ():
         require_visible_columns(source, field)
     opened = [
         open_documents(each, name, field, columns, recipe or Recipe()) for name, each in sources.items()
@@ -94,13 +103,15 @@ def compare(
         documents = parts[0] + parts[1]
         groups = Groups(list(names), np.repeat([0, 1], list(map(len, parts))), False)
     else:
-        documents = _with_values(parts[0], by)
-        groups = groups_of([each.metadata[by] for each in documents], by, periods, category_order(first, by))
-    if cluster is None:
-        cluster = author_column([each.metadata for each in documents], groups.of_document, by)
+        documents = _with_values(parts[0], key := name_of(by))
+        groups = groups_of(
+            [each.metadata[key] for each in documents], key, periods, category_order(first, by)
+        )
+    if finds_authors:
+        authors = author_column([each.metadata for each in documents], groups.of_document, by_name)
     if all(isinstance(each.content, str) for each in documents):
         recipe = recipe or Recipe()
-    study = make_study(documents, groups, cluster or None, recipe)
+    study = make_study(documents, groups, authors, recipe)
     del parts, documents
     _require_overlap(study, trainer.min_count)
 
@@ -111,8 +122,8 @@ def compare(
     arrays = ids, *state.weights.trained_coordinates(), state.words.keep_chances, state.words.token_shares
     space = Space(*(array[ids >= 0] for array in arrays))  # without gensim's null word
     used = {name: getattr(model, name) for name in SETTINGS} | {"seed": trainer.seed}
-    used |= {"by": by, "cluster": cluster or None, "field": field, "version": __version__}
-    used["named_columns"] = columns
+    used |= {"by": by_name, "cluster": authors, "field": field, "version": __version__}
+    used["named_columns"] = list(map(name_of, columns))
     return CorpusComparison(study, space, find_repeats(study.text, trainer.random), used)
 
 

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+import narwhals
+
 from gensim_pmivec._paths import shown
 from gensim_pmivec._text.corpus import Corpus
-from gensim_pmivec._text.formats.records import is_missing
-from gensim_pmivec._text.iterables import from_arrow
+from gensim_pmivec._text.formats.documents import text_layout
 from gensim_pmivec._text.line_files import LineFiles
 from gensim_pmivec._text.raw import Passage, RawText
 from gensim_pmivec._text.recipe import Recipe
 from gensim_pmivec._text.sources import as_corpus, by_recipe
-from gensim_pmivec._text.table import place_of, places_named
+from gensim_pmivec._text.tables import Column, is_frame, read_table
+from gensim_pmivec._text.tables.layout import as_id
 
 LONGEST_VALUE = 200  # in characters; a longer cell is another text, and not metadata
 
@@ -24,45 +26,55 @@ class Document:
     content: str | Iterable[list[Any]]  # raw text, or sentences
     split: Callable[[Sequence[str]], Iterable[list[str]]]
     source: str
-    row: int | None  # of a record: its line in a file, or its place in a DataFrame
+    row: Any  # None, or a record's line in a file, its index label in pandas, or its place in another frame
     metadata: dict[str, str]
 
 
-def is_frame(source: Any) -> bool:
-    return hasattr(source, "iloc") and hasattr(source, "columns")
+def name_of(column: Column) -> str:
+    """Its key in the metadata."""
+    return column if isinstance(column, str) else f"column {column}"
 
 
-def category_order(source: Any, column: str) -> list[str]:
-    """That of a DataFrame's ordered categorical column."""
-    kind = source[column].dtype if is_frame(source) and column in source.columns else None
-    return [
-        _metadata([column], [each])[column]
-        for each in getattr(kind, "categories", ())
-        if getattr(kind, "ordered", False)
-    ]
+def category_order(source: Any, column: Column) -> list[str]:
+    """That of a frame's ordered categorical column."""
+    frame = source.frame if isinstance(source, RawText) else source
+    if not is_frame(frame):
+        return []
+    place = read_table(frame, text_layout(column)).places[0]
+    if hasattr(frame, "iloc"):
+        cells = narwhals.from_native(frame.iloc[:, place], series_only=True)
+    else:
+        cells = narwhals.from_native(frame).lazy().collect()[:, place]
+    if isinstance(cells.dtype, narwhals.Enum):
+        return list(map(_spelled, cells.dtype.categories))
+    return (
+        list(map(_spelled, cells.cat.get_categories().to_list()))
+        if narwhals.is_ordered_categorical(cells)
+        else []
+    )
 
 
 def shared_recipe(sources: dict[str, Any], recipe: Recipe | None) -> Recipe | None:
     """The one that was given, or else that of a corpus. Each key names its source in errors."""
     for name, source in sources.items():
+        if is_frame(source):
+            continue
         if isinstance(source, bytes) or not isinstance(source, Iterable | os.PathLike):
             raise TypeError(f"{name} must be a path or an iterable of lists of words, not {source!r:.60}")
-        if not (recipe or isinstance(source, str | os.PathLike) or is_frame(source)):
+        if not (recipe or isinstance(source, str | os.PathLike)):
             recipe = as_corpus(source).recipe
     return recipe
 
 
 def open_documents(
-    source: Any, name: str, field: str | None, columns: Sequence[str], recipe: Recipe
+    source: Any, name: str, field: Column | None, columns: Sequence[Column], recipe: Recipe
 ) -> Iterator[Document]:
     """What can be checked without reading is checked at once. `columns` must be among the metadata."""
-    if is_frame(source):
-        return _of_frame(source, field, columns, recipe)
-    if isinstance(source, str | os.PathLike):
+    if isinstance(source, str | os.PathLike) or is_frame(source):
         source = RawText(source, field=field).following(recipe)
     if type(source) is RawText:
-        return _of_files(source, columns, recipe)
-    if columns or field:
+        return _of_raw_text(source, [*columns, *source.other_columns(columns)], recipe)
+    if columns or field is not None:
         raise TypeError(f"{name} has no column {[*columns, field][0]!r}: give a DataFrame or a table's path")
     parts: Sequence[Corpus] = [corpus := as_corpus(source, strict=True)]
     if isinstance(corpus, LineFiles):
@@ -75,61 +87,25 @@ def open_documents(
     )
 
 
-def _of_files(text: RawText, columns: Sequence[str], recipe: Recipe) -> Iterator[Document]:
-    others = text.other_columns()
-    asked = {others[place] for name in columns for place in places_named(name, others)}
-    names, split = (
-        [*columns, *(name for name in others if name not in asked)],
-        _with_phrases(text.split, recipe),
-    )
+def _of_raw_text(text: RawText, columns: Sequence[Column], recipe: Recipe) -> Iterator[Document]:
+    names = list(map(name_of, columns))
+
+    def split(texts: Sequence[str]) -> Iterable[list[str]]:
+        return map(recipe.joined, text.split(texts))
 
     def document_of(passage: Passage) -> tuple[Any, int | None]:
-        return passage.path, passage.line if columns or text.is_table(passage.path) else None
+        # Rows are told apart by number, as a frame's labels may recur.
+        return passage.path, passage.document if columns or text.is_table(passage.path) else None
 
-    for (path, row), group in groupby(text.as_written(*names), document_of):
+    for (path, number), group in groupby(text.as_written(*columns), document_of):
         passages = list(group)
         parts: list[Any] = [passage.content for passage in passages]
         content = "\n".join(parts) if isinstance(parts[0], str) else parts
-        yield Document(content, split, shown(path), row, _metadata(names, passages[0].values))
+        metadata = dict(zip(names, map(_spelled, passages[0].values), strict=True))
+        yield Document(content, split, shown(path), None if number is None else passages[0].line, metadata)
 
 
-def _of_frame(frame: Any, field: str | None, columns: Sequence[str], recipe: Recipe) -> Iterator[Document]:
-    header = [str(name) for name in frame.columns]
-    if field is None:
-        raise ValueError(f"give the field that holds the text: the DataFrame has the columns {header!r:.200}")
-    first, *asked = (place_of(name, header, "the DataFrame") for name in (field, *columns))
-    others = [place for place in range(len(header)) if place not in (first, *asked)]
-    names, split = [*columns, *(header[place] for place in others)], _with_phrases(recipe.split, recipe)
-    cells = frame.iloc[:, [first, *asked, *others]].astype(object)
-    rows = cells.where(cells.notna(), None).itertuples(index=False, name=None)
-    return (
-        Document(_content(text, field, row), split, "the DataFrame", row, _metadata(names, values))
-        for row, (text, *values) in enumerate(rows)
-        if text is not None
-    )
-
-
-def _content(cell: Any, field: str, row: int) -> str | list[list[Any]]:
-    if isinstance(cell, str):
-        return cell.replace("\r\n", "\n").replace("\r", "\n")
-    cell = cell.tolist() if hasattr(cell, "tolist") else from_arrow(cell)
-    if not isinstance(cell, list | tuple):
-        raise ValueError(
-            f"row {row}: the field {field!r} holds {cell!r:.40}, not a string or a list of words"
-        )
-    return [list(cell)]
-
-
-def _with_phrases(split: Any, recipe: Recipe) -> Callable[[Sequence[str]], Iterable[list[str]]]:
-    return lambda texts: map(recipe.joined, split(texts))
-
-
-def _metadata(names: Sequence[str], values: Sequence[Any]) -> dict[str, str]:
-    """As a file would spell them, so that a DataFrame gives the same result."""
-    spelled = (
-        ""
-        if is_missing(value)
-        else str(int(value) if isinstance(value, float) and value.is_integer() else value)
-        for value in values
-    )
-    return {name: value.strip()[:LONGEST_VALUE] for name, value in zip(names, spelled, strict=True)}
+def _spelled(cell: Any) -> str:
+    """One spelling for a file's cell and a frame's, so that both give the same result."""
+    value = cell if isinstance(cell, bytes) else as_id(cell)  # bytes may be no text at all
+    return "" if value is None else str(value).strip()[:LONGEST_VALUE]

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from gensim_pmivec._text.raw_words import lower_case
+from gensim_pmivec._text.tables.records import FRAME
 from gensim_pmivec.comparison._contexts import REACH, Contexts
 from gensim_pmivec.comparison._keyness import log_likelihood
 from gensim_pmivec.comparison._study import Study
@@ -28,13 +29,13 @@ class Collocate(NamedTuple):
 
 
 class Quote(NamedTuple):
-    """One use of a word, as it was written. `line` is the line or row of `source` that it comes from."""
+    """One use of a word, as it was written. `line` is its line or row in `source`, or its index label."""
 
     before: str
     word: str
     after: str
     source: str
-    line: int
+    line: Any
     metadata: dict[str, str]
 
     def __str__(self) -> str:
@@ -42,7 +43,7 @@ class Quote(NamedTuple):
 
     @property
     def citation(self) -> str:
-        place = f"{self.source}, {'row' if self.source == 'the DataFrame' else 'line'} {self.line}"
+        place = f"{self.source}, {'row' if self.source == FRAME else 'line'} {self.line}"
         return "; ".join([place, *(f"{name}: {value}" for name, value in self.metadata.items() if value)])
 
 

@@ -27,7 +27,7 @@ class Study:
 
     text: Text
     written: list[str | None]  # each passage's own wording, if it was raw text
-    sources: list[tuple[str, int | None, dict[str, str]]]  # each document's file, row and metadata
+    sources: list[tuple[str, Any, dict[str, str]]]  # each document's file, row and metadata
     document: np.ndarray
     group: np.ndarray  # ascending
     cluster: np.ndarray

@@ -12,9 +12,10 @@ from gensim_pmivec._cli.options import is_given, refuse_idle_options, refuse_tog
 from gensim_pmivec._cli.outputs import checked_output, force_option, write_page
 from gensim_pmivec._cli.settings import COMMAND_SETTINGS, checked_options, setting_options
 from gensim_pmivec._cli.terminal import columns, json_option, printable, show
-from gensim_pmivec._cli.text import Reader, reader_options, text_files
+from gensim_pmivec._cli.text import Reader, name_or_place, reader_options, text_files
 from gensim_pmivec._paths import shown
-from gensim_pmivec._text.table import places_named
+from gensim_pmivec._text.tables import Column
+from gensim_pmivec._text.tables.layout import places_named
 from gensim_pmivec._warning import warn
 from gensim_pmivec.callbacks import ProgressBar
 from gensim_pmivec.comparison import CorpusComparison, Trajectory
@@ -23,8 +24,12 @@ from gensim_pmivec.comparison._testing import SIGNIFICANT
 
 @click.command(short_help="Find the words that changed between texts, groups or periods.")
 @click.argument("texts", metavar="[TEXT]...", nargs=-1)
-@click.option("--by", metavar="NAME", help="The column of each row's group, number or date.")
-@click.option("--cluster", metavar="NAME", help="The column of its author or source; '' for none.")
+@click.option(
+    "--by", metavar="NAME", type=name_or_place, help="The column of each row's group, number or date."
+)
+@click.option(
+    "--cluster", metavar="NAME", type=name_or_place, help="The column of its author or source; '' for none."
+)
 @click.option(
     "--periods", metavar="N", type=int, help="Cut --by into so many periods.  [default: one a value]"
 )
@@ -48,8 +53,8 @@ from gensim_pmivec.comparison._testing import SIGNIFICANT
 @setting_options
 def compare(
     texts: tuple[str, ...],
-    by: str | None,
-    cluster: str | None,
+    by: Column | None,
+    cluster: Column | None,
     periods: int | None,
     cuts: tuple[str, ...],
     top: int,
@@ -71,7 +76,8 @@ def compare(
     A TEXT is a file, a folder or a URL. A q-value under 0.05 marks a change as beyond chance, and allows for
     the number of words.
     """
-    _check_usage(len(texts), by, load, bool(words), bool(cuts))
+    has_groups = by not in (None, "")
+    _check_usage(len(texts), has_groups, load, bool(words), bool(cuts))
     settings, files = checked_options(options), [name for name in (output, csv, save) if name]
     paths = {name: checked_output(name, force, [*texts, *([load] if load else [])]) for name in files}
     if len({path.resolve() for path in paths.values()}) < len(files):
@@ -79,8 +85,8 @@ def compare(
     if load:
         result = CorpusComparison.load(load)
     else:
-        corpora = [reader.open(text_files(each, files)) for each in ([texts] if by else zip(texts))]
-        settings |= {} if by else {"names": _names(texts)}
+        corpora = [reader.open(text_files(each, files)) for each in ([texts] if has_groups else zip(texts))]
+        settings |= {} if has_groups else {"names": _names(texts)}
         result = comparison.compare(
             *corpora,
             by=by,
@@ -108,7 +114,7 @@ def compare(
     show(facts, "\n".join(lines), as_json)
 
 
-def _check_usage(texts: int, by: str | None, load: str | None, has_words: bool, has_cuts: bool) -> None:
+def _check_usage(texts: int, by: bool, load: str | None, has_words: bool, has_cuts: bool) -> None:
     refuse_idle_options({"periods": "by", "cite": "output"})
     refuse_together("load", ["by", "cluster", "field", *COMMAND_SETTINGS])
     if has_cuts and (not by or is_given("periods")):

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from gensim_pmivec._paths import FilePath, suffixes
-from gensim_pmivec._text.formats import markup, records
-from gensim_pmivec._text.formats.records import Document
+from gensim_pmivec._text.formats import markup
+from gensim_pmivec._text.formats.documents import Document, documents, text_layout
 from gensim_pmivec._text.raw_files import BLOCK_CHARACTERS, Decoding, lines_of
+from gensim_pmivec._text.tables import Column, read_table
+from gensim_pmivec._text.tables.records import read_json_lines
 
 FORMATS = ("text", "jsonl", "csv", "tsv", "parquet", "conllu", "subtitles", "wikiextractor")
 RECORDS = ("jsonl", "csv", "tsv", "parquet")
@@ -46,26 +48,25 @@ def is_named_as_prose(path: FilePath) -> bool:
 def read_documents(
     path: FilePath,
     format: str | None,
-    field: str | None,
-    columns: Sequence[str],
+    field: Column | None,
+    columns: Sequence[Column],
     decoding: Decoding,
     beside_records: bool,
 ) -> Iterator[Document]:
     """Unless a `format` is given, the suffix tells it, or else the start of the file."""
     chosen = format or format_by_name(path)
-    if chosen == "parquet":
-        yield from records.documents(
-            records.read_parquet(path, [_needed(field, path, chosen), *columns]), path, field
-        )
+    layout = text_layout(field, columns)
+    # A file named as JSON may be WikiExtractor's, which only its start shows.
+    may_be_wiki = not format and not columns and chosen == "jsonl" and field in (None, "text")
+    if chosen in RECORDS and field is not None and not may_be_wiki:
+        yield from documents(read_table(path, layout, chosen, decoding), field)
         return
+    if chosen == "parquet":
+        raise _needs_field(path, chosen)
     pieces = decoding.read(path)
     start = next(pieces, "")
     pieces = chain([start], pieces)
-    if (
-        not format
-        and not (columns and chosen == "jsonl")
-        and (chosen not in FORMATS or (chosen == "jsonl" and field in (None, "text")))
-    ):
+    if may_be_wiki or chosen not in FORMATS:
         by_start = (name for name, mark in _BY_START.items() if re.match(mark, start.lstrip()))
         chosen = next(by_start, chosen or "text")
     if not start.strip() and len(start) < BLOCK_CHARACTERS:
@@ -73,11 +74,15 @@ def read_documents(
     if chosen not in FORMATS:
         raise ValueError(f"{path} is {chosen}, not prose: extract its text first, or give format 'text'")
     if chosen in RECORDS:
-        names = [_needed(field, path, chosen), *columns]
-        rows = records.read_text_records(lines_of(pieces), path, chosen, names, decoding.errors)
-        yield from records.documents(rows, path, field)
+        if field is None:
+            raise _needs_field(path, chosen)
+        yield from documents(read_json_lines(pieces, path, layout, decoding.errors), field)
     elif columns:
         raise ValueError(f"{path} is taken for {chosen}, which has no column {columns[0]!r}")
+    elif isinstance(field, int):
+        if chosen != "text" or not (beside_records and is_named_as_prose(path)):
+            raise ValueError(f"{path} is taken for {chosen}, which has no field {field}: give its format")
+        yield Document(pieces, 1)
     elif chosen == "wikiextractor":
         yield from markup.read_wikiextractor(lines_of(pieces), path, field, decoding.errors)
     elif chosen == "conllu":
@@ -90,9 +95,5 @@ def read_documents(
         yield Document(pieces, 1)
 
 
-def _needed(field: str | None, path: FilePath, format: str) -> str:
-    if field is None:
-        raise ValueError(
-            f"{path} is taken for {format}: give the field that holds the text, or format 'text'"
-        )
-    return field
+def _needs_field(path: FilePath, format: str) -> ValueError:
+    return ValueError(f"{path} is taken for {format}: give the field that holds the text, or format 'text'")

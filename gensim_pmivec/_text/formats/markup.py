@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 
 from gensim_pmivec._paths import FilePath
-from gensim_pmivec._text.formats.records import Document, documents, read_json_lines
+from gensim_pmivec._text.formats.documents import Document, documents, text_layout
 from gensim_pmivec._text.raw_words import TIE
+from gensim_pmivec._text.tables.records import read_json_lines
 
 # A name, with attributes or a speaker. In "a<b and c>d" there is no tag.
 _TAG = re.compile(
@@ -28,7 +29,7 @@ def read_wikiextractor(
     first = next(filter(str.strip, lines), "")
     lines = chain([first], lines)
     if first.lstrip().startswith("{"):
-        articles = documents(read_json_lines(lines, path, [field or "text"], errors), path, field)
+        articles = documents(read_json_lines(lines, path, text_layout(field or "text"), errors), field)
     else:
         articles = _tagged_articles(lines)
     for text, line, _ in articles:
