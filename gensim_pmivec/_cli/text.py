@@ -37,7 +37,7 @@ _TEXT_OPTIONS = [
         "--field",
         metavar="NAME",
         type=name_or_place,
-        help="The key or column with the text, or its place from 0; form or lemma in CoNLL-U.",
+        help="The text's key or column, or its place from 0; form or lemma in CoNLL-U.",
     ),
 ]
 _FILE_OPTIONS = [

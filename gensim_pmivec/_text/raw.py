@@ -53,7 +53,7 @@ def checked_column(argument: str, column: Any) -> Column:
 
 
 class RawText(Corpus):
-    """The words of files or a data frame, as a list for each line or paragraph. It can be read again and again.
+    """The words of files or a data frame, as a list for each line or paragraph. It can be read again.
 
     Parameters
     ----------

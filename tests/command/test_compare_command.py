@@ -161,3 +161,11 @@ def test_in_a_browser_a_trajectory_is_drawn(browser, pmivec, table):
     assert min(heights[:2]) > max(heights[2:])
     assert "<img src=" in browser.find_element("css selector", "cite").text
     assert not browser.find_elements("css selector", "img") and browser.get_log("browser") == []
+
+
+def test_columns_by_place(pmivec, topics):
+    rows = (f"{'xy'[n % 2]}\t{n % 12}\t{' '.join(words)}\n" for n, words in enumerate(topics))
+    Path("a.tsv").write_text("".join(rows))
+    found = pmivec.json(f"compare a.tsv --by 0 --cluster 1 --field 2 {OPTIONS}")
+    assert (found["settings"]["by"], found["settings"]["cluster"]) == ("column 0", "column 1")
+    assert found["compared"] == len({word for words in topics for word in words})

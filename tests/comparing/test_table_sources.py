@@ -47,7 +47,9 @@ def test_a_quotation_is_cited_by_its_index_label(frame, expected, settings, tmp_
     compare(labelled, **NAMED, **settings).save(tmp_path / "result")
     result = CorpusComparison.load(tmp_path / "result")
     assert result.table() == expected  # rows with one label stay apart
-    for quote in sum(result.quotes("a0"), []):
+    quotes = [quote for side in result.quotes("a0") for quote in side]
+    assert len(quotes) == 6
+    for quote in quotes:
         assert quote.citation.startswith(f"the DataFrame, row {quote.line};")
         assert any(str(quote).strip("…") in " ".join(text.split()) for text in labelled.text[quote.line])
 
@@ -63,3 +65,9 @@ def test_years_as_they_are_written_beside_a_gap(frame, settings, tmp_path):
     frame.assign(bloc=[None, *(2000 + frame.author[1:] % 2)]).to_csv(tmp_path / "a.csv", na_rep="NA")
     with pytest.warns(UserWarning, match="1 rows have no bloc"):
         assert list(compare(tmp_path / "a.csv", **NAMED, **settings).groups) == ["2000", "2001"]
+
+
+def test_a_row_may_lack_a_last_cell_that_is_only_metadata(frame, expected, settings, tmp_path):
+    written = frame.assign(note=["x", ""] * 30).to_csv(index=False, lineterminator="\n")
+    (tmp_path / "a.csv").write_text(written.replace(",\n", "\n"))
+    assert compare(tmp_path / "a.csv", **NAMED, **settings).table() == expected

@@ -158,7 +158,7 @@ def test_quotes_are_text_in_tsv_and_null_is_empty_in_json(read):
         ("a.csv", 'id,text\n1,"a\n2,b', "text", "line 2.*malformed"),
         ("a.csv", 'id,text\n1,"a\nb"\n2,c,d', "text", "line 4.*3 cells"),
         ("a.csv", "id,day,text\n1,2,a\nrest of it", "text", "line 3.*1 cells"),
-        ("a.csv", "Text\n\nid;text\n1;a", "text", "line 3: this may be a header"),
+        ("a.csv", "id,text\n1\n2,b", "text", "line 2.*1 cells"),
         ("a.csv", "text,text\na,b", "text", "2 columns"),
         ("a.csv", "text\na", None, "give the field"),
         ("a.txt", "a", "text", "plain text"),
@@ -199,7 +199,7 @@ def test_a_folder_may_mix_prose_with_records(tmp_path):
         ("text,label\n# 1 fan,pos", ["# 1 fan"]),
         ('text\nHallo, Welt\n"Ja, gut"\n"Nein", sagte er', ["Hallo, Welt", "Ja, gut", "Nein, sagte er"]),
         ("id,text,note\n1,a\n2,b,c\n3,d", ["a", "b", "d"]),
-        ("id,text\n1\n2,b", ["b"]),
+        ("Text\n\nid;text\n1;a", ["a"]),
         ('id,text\n1,"say \\"hi\\", C:\\\\"\n2,C:\\new', ['say "hi", C:\\', "C:\\new"]),
         ('id,text\n1,"size 5\\""\n2,"a, b"\n3,"5\\", wide"', ['size 5"', "a, b", '5", wide']),
         ('id,text\n1,"one\n\\"two\\""\n2,c', ["one", '"two"', "c"]),
@@ -216,7 +216,7 @@ def test_tables_as_programs_write_them(read, content, texts):
 
 @pytest.mark.parametrize("content", ["id,text\n1,one\ntwo\n", "id,text,note\n1,one\nand two,x\n"])
 def test_the_rest_of_an_unquoted_cell_is_not_dropped(read, content):
-    with pytest.raises(ValueError, match=r"line 3.*rest of a cell above"):
+    with pytest.raises(ValueError, match=r"line 3.*(malformed|rest of a cell above)"):
         read(content, "a.csv", field="text")
 
 

@@ -11,7 +11,14 @@ from gensim_pmivec._text.tables.records import is_frame, read_frame, read_json_l
 __all__ = ["Block", "Column", "Layout", "Table", "is_frame", "read_table"]
 
 UTF_8 = Decoding("utf-8", advice="give its encoding")
-_BY_SUFFIX = {".parquet": "parquet", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv"}
+_BY_SUFFIX = {
+    ".parquet": "parquet",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".csv": "csv",
+    ".tsv": "tsv",
+}
 
 
 def read_table(source: Any, layout: Layout, format: str | None = None, decoding: Decoding = UTF_8) -> Table:
@@ -23,4 +30,4 @@ def read_table(source: Any, layout: Layout, format: str | None = None, decoding:
         return read_parquet(source, layout)
     if format == "jsonl":
         return read_json_lines(decoding.read(source), source, layout, decoding.errors)
-    return read_delimited(decoding.read(source), source, layout, is_csv=format == "csv")
+    return read_delimited(decoding.read(source), source, layout, format == "csv", format == "tsv")

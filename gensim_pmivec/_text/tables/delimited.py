@@ -59,7 +59,9 @@ class _Dialect:
         return whole[1].replace('""', '"').strip() if whole else cell
 
 
-def read_delimited(pieces: Iterator[str], path: FilePath, layout: Layout, is_csv: bool) -> Table:
+def read_delimited(
+    pieces: Iterator[str], path: FilePath, layout: Layout, is_csv: bool, is_tsv: bool = False
+) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), 1 << 27))
     texts, lines = whole_lines(pieces), list[str]()
     for text in texts:
@@ -67,6 +69,8 @@ def read_delimited(pieces: Iterator[str], path: FilePath, layout: Layout, is_csv
         if sum(bool(line.strip()) and not _COMMENT.match(line) for line in lines) > SAMPLE_ROWS:
             break
     separators = ["\t", ";", ",", "|"] if layout.has_prose else ["\t", "::", ";", ",", "|", " "]
+    if is_tsv and layout.has_prose and not layout.names:  # no header can prove that a comma is a separator
+        separators = ["\t"]
     dialects = [_Dialect(each, each != "\t" or is_csv, layout.has_comments) for each in separators]
     samples = {
         each: list(islice((row for row in each.rows(lines, path, 1, False) if row[1]), SAMPLE_ROWS))
@@ -82,7 +86,9 @@ def read_delimited(pieces: Iterator[str], path: FilePath, layout: Layout, is_csv
     places = layout.places(path, header if is_header else None, first, above)
     start = number + is_header * (1 + "".join(first).count("\n"))
     body = chain(["".join(f"{line}\n" for line in lines[start - 1 :])], texts)
-    blocks = _blocks(body, path, dialect, start, first if is_header else None, len(first), places)
+    blocks = _blocks(
+        body, path, dialect, start, first if is_header else None, len(first), places, layout.has_prose
+    )
     return Table(header if is_header else None, places, blocks, above, dialect.separator)
 
 
@@ -182,6 +188,7 @@ def _blocks(
     header: list[str] | None,
     width: int,
     places: list[int],
+    has_prose: bool,
 ) -> Iterator[Block]:
     waiting: deque[str] = deque()
 
@@ -193,19 +200,26 @@ def _blocks(
             line += 1
             yield waiting.popleft()
 
+    # A row may lack its last cell, unless that is needed. Beside prose, only the text is.
+    least, last_width = max(places[0] + 1 if has_prose else max(places) + 1, width - 1), width + 1
     for text in filter(None, texts):
         columns = _plain_columns(text, dialect, width, places)
         if columns and not (header and header[places[0]] in columns[0]):
             yield Block(str(path), range(line, line := line + len(columns[0])), columns)
+            last_width = width
             continue
         waiting.extend(text[:-1].split("\n"))
         rows = []
         for number, cells in dialect.rows(feed(), path, line, strict=width > 1):
             if cells and cells != header:  # files that were joined end to end repeat the header
-                if any(cells[width:]) or len(cells) < min(max(places) + 1, width) or len(cells) < width - 1:
+                if any(cells[width:]) or len(cells) < least:
                     problem = f"the row is malformed ({len(cells)} cells, where the others have {width})"
                     raise ValueError(f"{path}, line {number}: {problem}; quote cells that hold separators")
-                rows.append((number, cells))
+                if has_prose and any(places) and last_width + len(cells) - 1 <= width:
+                    problem = "this short row may be the rest of a cell above: quote a cell of several lines"
+                    raise ValueError(f"{path}, line {number}: {problem}")
+                last_width = len(cells)
+                rows.append((number, [*cells, ""]))
             if not waiting:
                 break
         if rows:
