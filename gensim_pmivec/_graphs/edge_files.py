@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.io import mmread
 
 from gensim_pmivec._graphs.edge_tables import EdgeColumns
 from gensim_pmivec._graphs.graph import Edges, as_weights, first_bad_weight, weight_problem
@@ -67,7 +66,7 @@ class EdgeFiles:
             ends = np.array([numbers.setdefault(as_id(node), len(numbers)) for node in nodes], np.int32)[ends]
             if None in (nodes := list(numbers)):
                 raise ValueError(f"a node's name is missing in {', '.join(map(str, paths)):.200}")
-        return Edges(nodes, ends[::2], ends[1::2], weights)
+        return Edges(nodes, ends[::2].copy(), ends[1::2].copy(), weights)
 
     def _add_text(self, texts: Iterator[str], path: FilePath) -> None:
         start = next(texts, "")
@@ -163,6 +162,8 @@ class EdgeFiles:
 
     def _add_matrix(self, texts: Iterator[str], path: FilePath) -> None:
         """Nodes are named as the file numbers them, from 1."""
+        from scipy.io import mmread
+
         try:
             matrix = sparse.csr_array(mmread(io.BytesIO(b"".join(map(str.encode, texts)).lstrip())))
         except (ValueError, OverflowError) as error:

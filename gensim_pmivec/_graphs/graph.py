@@ -38,7 +38,9 @@ class Graph:
         matrix = sparse.csr_array((weights, (sources, targets)), shape=(len(nodes), len(nodes)))
         if not directed:
             mirrored = np.where(sources == targets, weights.dtype.type(0), weights)  # a self-loop has one way
-            matrix = matrix + sparse.csr_array((mirrored, (targets, sources)), shape=matrix.shape)
+            reverse = sparse.csr_array((mirrored, (targets, sources)), shape=matrix.shape)
+            del mirrored  # the sum is the peak of memory
+            matrix = matrix + reverse
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
         return cls(nodes, matrix, directed)
