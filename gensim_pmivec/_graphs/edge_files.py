@@ -47,7 +47,8 @@ class EdgeFiles:
     def __init__(self, decoding: Decoding, wanted: EdgeColumns, directed: bool | None) -> None:
         self._decoding, self._wanted, self.directed = decoding, wanted, directed
         self._numbers: dict[Any, int] = {}
-        self._ends, self._weights = [np.zeros(0, np.int32)], [np.zeros(0)]
+        # Buffers grow in place, whereas joining blocks would hold everything twice.
+        self._sources, self._targets, self._weights = bytearray(), bytearray(), bytearray()
         self._have_weights: dict[bool, FilePath] = {}
 
     def read(self, paths: Sequence[FilePath]) -> Edges:
@@ -58,15 +59,23 @@ class EdgeFiles:
                 self._add_text(whole_lines(self._decoding.read(path)), path)
         if len(found := self._have_weights) > 1:
             raise ValueError(f"{found[True]} has weights, and {found[False]} has none")
-        nodes, ends = list(self._numbers), np.concatenate(self._ends)
-        weights = np.concatenate(self._weights) if True in found else None
-        self._numbers, self._ends, self._weights = {}, [], []
+        nodes, (sources, targets) = list(self._numbers), self._ends()
+        weights = np.frombuffer(self._weights) if True in found else None
+        self._numbers.clear()
         if any(not isinstance(node, str) or node.endswith(".0") for node in nodes):
             numbers: dict[Any, int] = {}
-            ends = np.array([numbers.setdefault(as_id(node), len(numbers)) for node in nodes], np.int32)[ends]
+            merged = np.array([numbers.setdefault(as_id(node), len(numbers)) for node in nodes], np.int32)
+            sources, targets = merged[sources], merged[targets]
             if None in (nodes := list(numbers)):
                 raise ValueError(f"a node's name is missing in {', '.join(map(str, paths)):.200}")
-        return Edges(nodes, ends[::2].copy(), ends[1::2].copy(), weights)
+        return Edges(nodes, sources, targets, weights)
+
+    def _ends(self) -> list[np.ndarray]:
+        return [np.frombuffer(buffer, np.int32) for buffer in (self._sources, self._targets)]
+
+    def _add_ends(self, sources: np.ndarray, targets: np.ndarray) -> None:
+        self._sources += sources.tobytes()
+        self._targets += targets.tobytes()
 
     def _add_text(self, texts: Iterator[str], path: FilePath) -> None:
         start = next(texts, "")
@@ -92,11 +101,11 @@ class EdgeFiles:
         texts = (_LAST_COMMENT.sub(r"\1", text) if "#" in text else text for text in texts)
         table, first = (
             read_delimited(texts, path, self._wanted.layout(has_weights), format == ".csv"),
-            len(self._ends),
+            len(self._ends()[0]),
         )
         self._add_table(table, path, kind == "bip")
-        if not self._wanted.columns and not konect and self._ends[first:]:
-            self._check_first_row(table, self._ends[first:], path)
+        if not self._wanted.columns and not konect and len(self._ends()[0]) > first:
+            self._check_first_row(table, [column[first:] for column in self._ends()], path)
 
     def _add_table(self, table: Table, path: FilePath, is_bipartite: bool = False) -> None:
         if not table.places:
@@ -110,14 +119,15 @@ class EdgeFiles:
                     [_SIDES[place > 0] + name for name in names]
                     for place, names in zip(table.places, (sources, targets), strict=False)
                 )
-            self._ends.append(ends := numbered_ends(sources, targets, self._numbers))
+            ends = numbered_ends(sources, targets, self._numbers)
+            self._add_ends(ends[::2], ends[1::2])
             for name in filter(self._numbers.__contains__, (None, *MISSING)):
                 at = int((ends == self._numbers[name]).argmax()) // 2
                 raise block.error(
                     at, f"a node's name is missing ({name!r}): delete the row, or rename the node"
                 )
             for cells in written:
-                self._weights.append(weights := as_weights(cells))
+                self._weights += (weights := as_weights(cells)).tobytes()
                 if (bad := first_bad_weight(weights)) is not None:
                     raise block.error(bad, weight_problem(sources[bad], targets[bad], cells[bad]))
 
@@ -134,15 +144,15 @@ class EdgeFiles:
         marked = [
             at for at, node in enumerate(nodes) if node[0] in "#%" and not re.match("%[0-9A-F]{2}", node)
         ]
-        if marked and not any(np.isin(block[1::2], marked).any() for block in ends):
+        if marked and not np.isin(ends[1], marked).any():
             raise ValueError(
                 f"{path}: {nodes[marked[0]]!r:.60} may start a comment or be a node. Put a space after a "
                 "comment's mark, or give the columns as 0 and 1"
             )
-        first = [nodes[at] for at in ends[0][:2]]
-        if sum(map(len, ends)) <= 2 * _FEW_EDGES or first[0][0].isdigit():
+        first = [nodes[column[0]] for column in ends]
+        if len(ends[0]) <= _FEW_EDGES or first[0][0].isdigit():
             return
-        if sum(int(np.isin(block, ends[0][:2]).sum()) for block in ends) == 2:
+        if sum(np.count_nonzero(column == other[0]) for column in ends for other in ends) == 2:
             warn(
                 f"{path}: {first!r:.80} was read as an edge, but its nodes have no other. If it is a header, "
                 "give the columns by name; if not, give them as 0 and 1"
@@ -156,9 +166,8 @@ class EdgeFiles:
             for row in rows:
                 self._numbers.setdefault(row[0], len(self._numbers))
             sources = [row[0] for row in rows for _ in row[1:]]
-            self._ends.append(
-                numbered_ends(sources, [node for row in rows for node in row[1:]], self._numbers)
-            )
+            ends = numbered_ends(sources, [node for row in rows for node in row[1:]], self._numbers)
+            self._add_ends(ends[::2], ends[1::2])
 
     def _add_matrix(self, texts: Iterator[str], path: FilePath) -> None:
         """Nodes are named as the file numbers them, from 1."""
@@ -182,8 +191,8 @@ class EdgeFiles:
             )
             for side, size in zip(("", "") if is_square else _SIDES, matrix.shape, strict=True)
         )
-        self._ends.append(np.stack([rows[listed.row], columns[listed.col]], axis=1).ravel())
-        self._weights.append(listed.data.astype(np.float64))
+        self._add_ends(rows[listed.row], columns[listed.col])
+        self._weights += listed.data.astype(np.float64).tobytes()
         self._have_weights[self._wanted.weighted is not False] = path
 
     def _assume_directed(self, directed: bool) -> None:

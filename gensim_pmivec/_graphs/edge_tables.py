@@ -49,6 +49,8 @@ class EdgeColumns:
     def check(self, table: Table, name: object) -> None:
         """A column that may hold weights is neither used nor left out without the user's word."""
         header, has_weights = table.header or [], len(table.places) == 3
+        if not self.columns and set(table.places[:2]) & set(places_matching(_WEIGHT, header)):
+            raise ValueError(f"{name} has the columns {header!r:.200}, and weights are no nodes: {_ADVICE}")
         unknown = [header[place] for place in _others(header, table.places)]
         if unknown and not has_weights and not self.columns and self.weighted is not False:
             raise ValueError(f"{name} has the columns {unknown!r:.200}, which may be weights: {_ADVICE}")

@@ -129,6 +129,7 @@ def test_edge_lists_as_people_save_them(text, tmp_path):
         ("from,to,rating\na,b,1\n", "'rating'.*weighted=True"),
         ("a,b\nb,NA\n", "line 2.*missing"),
         ("node1,node2\nnode2,node3\n", "a header or an edge"),
+        ("source,weight\na,1\nb,2\n", "weights are no nodes"),
         ("#my graph\na b\n", "comment"),
     ],
 )

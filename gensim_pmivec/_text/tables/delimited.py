@@ -236,7 +236,9 @@ def _plain_columns(text: str, dialect: _Dialect, width: int, places: list[int]) 
     if len(cells) != rows * (width + 1) or cells[width :: width + 1].count("\0") != rows:
         return None
     columns = [cells[place :: width + 1] for place in places]
-    columns = columns if separator == " " else [list(map(str.strip, column)) for column in columns]
+    may_be_padded = not text.isascii() or any(space in text for space in set(" \t\v\f") - {separator})
+    if separator != " " and may_be_padded:
+        columns = [list(map(str.strip, column)) for column in columns]
     return columns if any(map(all, columns)) else None  # or else a row may be empty
 
 
