@@ -164,7 +164,7 @@ def test_in_a_browser_a_trajectory_is_drawn(browser, pmivec, table):
 
 
 def test_columns_by_place(pmivec, topics):
-    rows = (f"{'xy'[n % 2]}\t{n % 12}\t{' '.join(words)}\n" for n, words in enumerate(topics))
+    rows = (f"{'xy'[n // 4 % 2]}\t{n // 4 % 12}\t{' '.join(words)}\n" for n, words in enumerate(topics))
     Path("a.tsv").write_text("".join(rows))
     found = pmivec.json(f"compare a.tsv --by 0 --cluster 1 --field 2 {OPTIONS}")
     assert (found["settings"]["by"], found["settings"]["cluster"]) == ("column 0", "column 1")
