@@ -204,6 +204,12 @@ def test_too_little_shared_vocabulary_is_refused(text, settings):
         compare(text(0, 200), text(1, 200), min_count=999)
 
 
+def test_strings_are_split_as_raw_text(text, settings):
+    first, second = text(0, 200), text(1, 200)
+    written = [" ".join(words).upper() + "." for words in first]
+    assert compare(written, second, **settings).table() == compare(first, second, **settings).table()
+
+
 def test_mistakes_are_named_before_the_corpus_is_read(text, result, tmp_path):
     corpus = iter(text(0, 10))
     for error, message, second, settings in [
@@ -220,8 +226,6 @@ def test_mistakes_are_named_before_the_corpus_is_read(text, result, tmp_path):
     assert len(list(corpus)) == 10
     with pytest.raises(ValueError, match="the second corpus has no words"):
         compare(text(0, 10), [[]])
-    with pytest.raises(TypeError, match="split it"):
-        compare(["some text"], text(0, 10))
     with pytest.raises(ValueError, match="topn"):
         result.most_changed(-1)
 
