@@ -12,7 +12,7 @@ from gensim_pmivec._cli.options import grouped, refuse_idle_options, refuse_toge
 from gensim_pmivec._cli.queries import top_option
 from gensim_pmivec._cli.settings import checked_options, setting_options
 from gensim_pmivec._cli.terminal import columns, json_option, printable, show, spelled
-from gensim_pmivec._cli.text import Reader, table_options, text_files
+from gensim_pmivec._cli.text import Reader, name_or_place, table_options, text_files
 from gensim_pmivec._paths import FilePath, located
 from gensim_pmivec._text.events import Events
 from gensim_pmivec._text.raw_files import Decoding, lines_of
@@ -36,12 +36,9 @@ class EventColumns:
         if self.item is None or self.session is None:
             raise click.UsageError("name the table's columns with --item and --session")
         decoding: dict[str, Any] = {name: getattr(reader, name) for name in ("format", "encoding", "errors")}
-        item, session, time = map(_column, (self.item, self.session, self.time))
+        item, session = name_or_place(self.item), name_or_place(self.session)
+        time = None if self.time is None else name_or_place(self.time)
         return Events(files, item=item, session=session, time=time, since=self.since, **decoding)
-
-
-def _column(text: str | None) -> Any:
-    return int(text) if text and text.isdecimal() else text
 
 
 event_options = grouped(
