@@ -82,3 +82,10 @@ def test_every_spelling_gives_every_caller_the_same(caller, spelling, tmp_path):
     else:
         (table := tmp_path / spelling).write_bytes(FILES[spelling](header.split()))
     assert read(table) == expected
+
+
+@pytest.mark.parametrize("share", [2, 1])
+def test_a_quoted_semicolon_is_no_separator_in_a_table_without_a_header(share, tmp_path):
+    items = ["a;b" if n % share == 0 else "c" for n in range(6)]
+    (path := tmp_path / "events.csv").write_text("".join(f'u{n},"{item}"\n' for n, item in enumerate(items)))
+    assert [*Events(path, item=1, session=0)] == [[item] for item in items]

@@ -128,22 +128,28 @@ def _named_header(
 def _by_shape(
     samples: dict[_Dialect, list[Row]], layout: Layout, path: FilePath
 ) -> tuple[_Dialect, Row, bool]:
-    """The first separator that gives most rows one width, and the first such row."""
+    """The separator that gives the most rows one width, and the first such row."""
 
-    def is_specified(dialect: _Dialect) -> bool:
+    def usual_width(dialect: _Dialect) -> tuple[int, int]:
+        return Counter(len(cells) for _, cells in reversed(samples[dialect])).most_common(1)[0]
+
+    def fit(dialect: _Dialect) -> tuple[int, ...]:
         """Prose holds other separators too, so one that gives every row a known layout goes first."""
-        widths = {len(cells) for _, cells in samples[dialect]}
-        return layout.has_prose and all(each > 1 and layout.by_specification(each, []) for each in widths)
+        rows = [cells for _, cells in samples[dialect]]
+        is_specified = layout.has_prose and all(
+            len(row) > 1 and layout.by_specification(len(row), []) for row in rows
+        )
+        cut_cells = sum(cell.count('"') % 2 for row in rows for cell in row)
+        is_tab, is_space = dialect.separator == "\t", dialect.separator == " "
+        return is_specified, is_tab, not is_space, usual_width(dialect)[1], -cut_cells
 
-    for dialect in sorted(samples, key=is_specified, reverse=True):
-        rows = samples[dialect]
-        widths = Counter(len(cells) for _, cells in reversed(rows))
-        width, count = widths.most_common(1)[0] if rows else (0, 0)
-        if width > 1 and 2 * count >= len(rows):
-            break
-    else:
-        dialect, rows = next(iter(samples.items()))
-        width = len(rows[0][1])
+    widths = {each: usual_width(each) for each, rows in samples.items() if rows}
+    fitting = [
+        each for each, (width, count) in widths.items() if width > 1 and 2 * count >= len(samples[each])
+    ]
+    dialect = max(fitting, key=fit, default=next(iter(samples)))
+    rows = samples[dialect]
+    width = widths[dialect][0] if fitting else len(rows[0][1])
     place = next(place for place, (_, cells) in enumerate(rows) if len(cells) == width)
     for number, cells in rows[:place]:
         is_cut = cells[0].startswith('"') and cells[0].count('"') % 2
