@@ -15,7 +15,7 @@ class Document(NamedTuple):
 
 def text_layout(field: Column | None, columns: Sequence[Column] = ()) -> Layout:
     advice = "give the field that holds the text, by its name or its place from 0"
-    return Layout(advice, None if field is None else [field, *columns], has_prose=True)
+    return Layout(advice, None if field is None else [field, *columns], has_prose=True, has_metadata=True)
 
 
 def documents(table: Table, field: Column | None, keeps_types: bool = False) -> Iterator[Document]:

@@ -86,9 +86,7 @@ def read_delimited(
     places = layout.places(path, header if is_header else None, first, above)
     start = number + is_header * (1 + "".join(first).count("\n"))
     body = chain(["".join(f"{line}\n" for line in lines[start - 1 :])], texts)
-    blocks = _blocks(
-        body, path, dialect, start, first if is_header else None, len(first), places, layout.has_prose
-    )
+    blocks = _blocks(body, path, dialect, start, first if is_header else None, len(first), places, layout)
     return Table(header if is_header else None, places, blocks, above, dialect.separator)
 
 
@@ -194,7 +192,7 @@ def _blocks(
     header: list[str] | None,
     width: int,
     places: list[int],
-    has_prose: bool,
+    layout: Layout,
 ) -> Iterator[Block]:
     waiting: deque[str] = deque()
 
@@ -206,8 +204,9 @@ def _blocks(
             line += 1
             yield waiting.popleft()
 
-    # A row may lack its last cell, unless that is needed. Beside prose, only the text is.
-    least, last_width = max(places[0] + 1 if has_prose else max(places) + 1, width - 1), width + 1
+    # A row may lack its last cell, unless that is needed.
+    least = max(places[0] + 1 if layout.has_metadata else max(places) + 1, width - 1)
+    last_width = width + 1
     for text in filter(None, texts):
         columns = _plain_columns(text, dialect, width, places)
         if columns and not (header and header[places[0]] in columns[0]):
@@ -221,7 +220,7 @@ def _blocks(
                 if any(cells[width:]) or len(cells) < least:
                     problem = f"the row is malformed ({len(cells)} cells, where the others have {width})"
                     raise ValueError(f"{path}, line {number}: {problem}; quote cells that hold separators")
-                if has_prose and any(places) and last_width + len(cells) - 1 <= width:
+                if layout.has_prose and any(places) and last_width + len(cells) - 1 <= width:
                     problem = "this short row may be the rest of a cell above: quote a cell of several lines"
                     raise ValueError(f"{path}, line {number}: {problem}")
                 last_width = len(cells)

@@ -24,6 +24,7 @@ class Layout:
     # Their places in any other table of this width, given the lines above its rows; None if nothing says.
     by_specification: Callable[[int, list[str]], Sequence[int] | None] = lambda width, above: None
     has_prose: bool = False  # so spaces and "::" never separate cells
+    has_metadata: bool = False  # in the columns after the first, so a row may lack it
     has_comments: bool = False  # lines that start with "# " or "% "
 
     def __post_init__(self) -> None:
