@@ -98,7 +98,8 @@ class EdgeFiles:
             texts, has_weights = (_ATTRIBUTES.sub(_weight_among, text) for text in texts), True
         if konect or ("\t" in start and " " in start and _SPACED_NUMBERS.search(start)):
             texts = (text.replace("\t", " ") for text in texts)
-        texts = (_LAST_COMMENT.sub(r"\1", text) if "#" in text else text for text in texts)
+        if format not in (".csv", ".tsv"):
+            texts = (_LAST_COMMENT.sub(r"\1", text) if "#" in text else text for text in texts)
         table, first = (
             read_delimited(texts, path, self._wanted.layout(has_weights), format == ".csv"),
             len(self._ends()[0]),

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from gensim_pmivec._graphs.graph import Edges, Graph, as_weights, first_bad_weig
 from gensim_pmivec._paths import FilePath, shown
 from gensim_pmivec._text.raw_files import Decoding, find_files
 from gensim_pmivec._text.tables import is_frame, read_table
+from gensim_pmivec._text.tables.layout import MISSING
 
 _AN_EDGE = "(source, target) or (source, target, weight)"
 
@@ -114,7 +115,10 @@ def _of_frame(frame: Any, wanted: EdgeColumns) -> Edges:
     table = read_table(frame, wanted.layout())
     wanted.check(table, "the DataFrame")
     columns = [_joined(parts) for parts in zip(*(block.columns for block in table), strict=True)]
-    return _of_columns(*columns or ([], []))
+    edges = _of_columns(*columns or ([], []))
+    if missing := MISSING.intersection(edges.nodes):
+        raise ValueError(f"a node's name is missing ({missing.pop()!r}): delete the row, or rename the node")
+    return edges
 
 
 def _joined(parts: Sequence[Any]) -> Any:
@@ -158,7 +162,16 @@ def _of_rows(rows: Any, weighted: bool | None, nodes: Iterable[Any] = ()) -> Edg
             has_attributes = isinstance(more[0], Mapping)
             has_weights = has_weights or not has_attributes or "weight" in more[0]
             weights.append(more[0].get("weight", 1) if has_attributes else more[0])
+    if has_weights and weighted is None and _may_be_keys(sources, targets, weights):
+        raise ValueError("the edges' third items may be a multigraph's keys: give weighted=False or True")
     return _of_columns(sources, targets, weights if has_weights else None, nodes)
+
+
+def _may_be_keys(sources: list[Any], targets: list[Any], values: list[Any]) -> bool:
+    """NetworkX lists parallel edges together, and numbers them from 0."""
+    runs = groupby(zip(sources, targets, strict=True))
+    keys = (key for _, parallel in runs for key, _ in enumerate(parallel))
+    return all(type(value) is int and value == key for value, key in zip(values, keys, strict=True))
 
 
 def _of_columns(sources: Any, targets: Any, written: Any = None, nodes: Iterable[Any] = ()) -> Edges:

@@ -25,6 +25,7 @@ _NOT_TEXT = [
     (rb"\x04\x22\x4d\x18", "compressed with lz4", _RENAME.format(".lz4")),
     (rb"\x1f\x9d|\]\0\0.\0|LZIP\x01|\x89LZO|\xff\x06\0\0sNaPpY", "compressed", _UNPACK),
     (rb"PAR1\x15", "a Parquet table", "RawText and the command read one whose name ends in .parquet"),
+    (rb"ARROW1\0", "a Feather table", "read it with pandas or polars, and give the frame"),
     (rb"\xd0\xcf\x11\xe0\xa1\xb1", "an office document", _EXPORT),
     (rb"%PDF-\d", "a PDF document", _EXPORT),
 ]

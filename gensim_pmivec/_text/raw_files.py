@@ -35,7 +35,9 @@ def find_files(paths: FilePath | Iterable[FilePath]) -> list[FilePath]:
             files.append(Url(os.fspath(path)))
             continue
         name = local_path(path)
-        if not name or not Path(name).exists():
+        if not name or not os.path.exists(name):  # noqa: PTH110 (Path raises on overlong names)
+            if hasattr(paths, "to_frame"):
+                raise ValueError(f"there is no file {name!r:.60}. For a column of text, give its frame")
             raise FileNotFoundError(errno.ENOENT, "No such file or folder", name)
         found = list(_under(Path(name), set())) if Path(name).is_dir() else [name]
         if not found:

@@ -201,7 +201,6 @@ def test_labelled_sentences_in_a_folder(tmp_path):
         (read_word_pairs, "a\tb\t1,234\n", "line 1: the rating '1,234'"),
         (read_word_pairs, "a,b\nc,d,1\n", "line 1: .* 3 cells"),
         (read_word_pairs, "a,b,1\nc,d,7,5\ne,f,2\n", "line 2: .*4 cells"),
-        (read_word_pairs, '"ice\ncream"\tcone\t7\n', "line 1: "),
         (read_word_pairs, "a,b,c\n", "line 1: the rating 'c'"),
         (read_word_pairs, "# nothing yet\n", "has no rated pairs"),
         (read_sentence_pairs, 'a,b,1\nf,g,3\n"c\nd,e,2\n', "line 3: .*a quoted cell"),

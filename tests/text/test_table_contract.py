@@ -48,7 +48,13 @@ FILES = {
     "records.jsonl": lambda h: text(json.dumps(dict(zip(h, row, strict=True))) for row in ROWS),
     "table.parquet": lambda h: pandas.DataFrame(columns(h)).to_parquet(),
 }
-FRAMES = {"pandas": pandas.DataFrame, "polars": polars.DataFrame, "arrow": pyarrow.table}
+FRAMES = {
+    "pandas": pandas.DataFrame,
+    "polars": polars.DataFrame,
+    "arrow": pyarrow.table,
+    "batch": pyarrow.record_batch,
+    "lazy": polars.LazyFrame,
+}
 # Each caller's header, what it reads, and the right result.
 CALLERS = {
     "text": ("text a b c", lambda table: [*RawText(table, field="text")], [row[:1] for row in ROWS]),
@@ -89,3 +95,39 @@ def test_a_quoted_semicolon_is_no_separator_in_a_table_without_a_header(share, t
     items = ["a;b" if n % share == 0 else "c" for n in range(6)]
     (path := tmp_path / "events.csv").write_text("".join(f'u{n},"{item}"\n' for n, item in enumerate(items)))
     assert [*Events(path, item=1, session=0)] == [[item] for item in items]
+
+
+def edges_of(table, **options):
+    return sorted(RandomWalks(table, directed=True, **options)._graph)
+
+
+@pytest.mark.parametrize(
+    "name, content, options, expected",
+    [
+        ("e.txt", "0\t1\n2\t3\n", {"columns": [0, 1]}, [("0", "1"), ("2", "3")]),
+        ("e.csv", "a,b,NA\nc,d,1\n", {"weighted": False}, [("a", "b"), ("c", "d")]),
+        ("e.csv", "who,whom,at\na,b,2024-01-31\n", {"columns": [0, 1]}, [("a", "b")]),
+        ("e.tsv", "source\ttarget\n#\tb\nb\tc\n", {}, [("#", "b"), ("b", "c")]),
+        ("e.csv", "source,target\nMambo No # 5,c\n", {}, [("Mambo No # 5", "c")]),
+    ],
+)
+def test_no_row_is_lost_to_a_header_or_a_comment(name, content, options, expected, tmp_path):
+    (tmp_path / name).write_text(content)
+    assert edges_of(tmp_path / name, **options) == expected
+
+
+def test_edges_that_could_be_read_in_two_ways_are_refused(tmp_path):
+    (path := tmp_path / "edges.txt").write_text("sp|P1 sp|P2 0.5\nsp|P2 sp|P3 0.7\n")
+    with pytest.raises(ValueError, match="or by spaces"):
+        edges_of(path, columns=[0, 1])
+    with pytest.raises(ValueError, match="multigraph's keys"):
+        edges_of([(1, 2, 0), (1, 2, 1), (2, 3, 0)])
+    with pytest.raises(ValueError, match="missing"):
+        edges_of(polars.DataFrame({"source": ["a"], "target": ["NA"]}))
+
+
+def test_a_tsv_from_pandas_may_have_cells_of_several_lines(tmp_path):
+    pandas.DataFrame({"text": ["one\ntwo", "z"], "a": [1, 2]}).to_csv(
+        tmp_path / "t.tsv", sep="\t", index=False
+    )
+    assert [*RawText(tmp_path / "t.tsv", field="text", tokenizer=str.split)] == [["one"], ["two"], ["z"]]

@@ -4,16 +4,16 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from gensim_pmivec._paths import FilePath
-from gensim_pmivec._text.tables.layout import Block, Layout, Table, places_named
+from gensim_pmivec._text.tables.layout import MISSING, Block, Layout, Table, places_named
 
 ROWS_ABOVE_HEADER, SAMPLE_ROWS = 20, 200
 _UNIT = "\x1f"  # stands for a separator that the csv module cannot take, or for none
-_COMMENT = re.compile(r"\s*([#%])(\s|\1|$)")
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*([#%])( |\1|$)")
+_NUMBER_OR_DATE = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?|(\d+[-/.]){2}\d+([ T].*)?", re.IGNORECASE)
 _SPARKS_QUOTE = re.compile(r'\\"[^",;\t|\n]')  # which a standard quoted cell cannot hold
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 
@@ -45,6 +45,9 @@ class _Dialect:
             problem = f"the row is malformed: a quoted cell must end at a separator or a line's end ({error})"
             raise ValueError(f"{path}, line {number}: {problem}") from None
 
+    def sample(self, lines: list[str], path: FilePath) -> list[Row]:
+        return list(islice((row for row in self.rows(lines, path, 1, False) if row[1]), SAMPLE_ROWS))
+
     def _standard(self, line: str) -> str:
         if self.has_comments and _COMMENT.match(line):
             return "\n"
@@ -72,15 +75,19 @@ def read_delimited(
     if is_tsv and layout.has_prose and not layout.names:  # no header can prove that a comma is a separator
         separators = ["\t"]
     dialects = [_Dialect(each, each != "\t" or is_csv, layout.has_comments) for each in separators]
-    samples = {
-        each: list(islice((row for row in each.rows(lines, path, 1, False) if row[1]), SAMPLE_ROWS))
-        for each in dialects
-    }
+    samples = {each: each.sample(lines, path) for each in dialects}
+    # pandas quotes a TSV's cell of several lines, whereas other programs leave quotation marks as text.
+    quoted = replace(dialects[0], is_quoted=True)
+    if len(_widths(rows := quoted.sample(lines, path))) == 1 < len(_widths(samples[dialects[0]])):
+        del samples[dialects[0]]
+        dialects[0], samples = quoted, {quoted: rows, **samples}
     if not samples[dialects[0]]:
         return Table()
     dialect, (number, first), is_header = _named_header(lines, samples, layout, path) or _by_shape(
         samples, layout, path
     )
+    if not is_header and not is_csv:
+        _refuse_two_separators(dialect, samples, path)
     header = [first[0].lstrip("#% "), *first[1:]] if is_header and layout.has_comments else first
     above = [line.strip() for line in lines[: number - 1] if line.strip()]
     places = layout.places(path, header if is_header else None, first, above)
@@ -88,6 +95,10 @@ def read_delimited(
     body = chain(["".join(f"{line}\n" for line in lines[start - 1 :])], texts)
     blocks = _blocks(body, path, dialect, start, first if is_header else None, len(first), places, layout)
     return Table(header if is_header else None, places, blocks, above, dialect.separator)
+
+
+def _widths(rows: list[Row]) -> Counter[int]:
+    return Counter(len(cells) for _, cells in reversed(rows))
 
 
 def _named_header(
@@ -128,9 +139,6 @@ def _by_shape(
 ) -> tuple[_Dialect, Row, bool]:
     """The separator that gives the most rows one width, and the first such row."""
 
-    def usual_width(dialect: _Dialect) -> tuple[int, int]:
-        return Counter(len(cells) for _, cells in reversed(samples[dialect])).most_common(1)[0]
-
     def fit(dialect: _Dialect) -> tuple[int, ...]:
         """Prose holds other separators too, so one that gives every row a known layout goes first."""
         rows = [cells for _, cells in samples[dialect]]
@@ -139,9 +147,9 @@ def _by_shape(
         )
         cut_cells = sum(cell.count('"') % 2 for row in rows for cell in row)
         is_tab, is_space = dialect.separator == "\t", dialect.separator == " "
-        return is_specified, is_tab, not is_space, usual_width(dialect)[1], -cut_cells
+        return is_specified, is_tab, not is_space, widths[dialect][1], -cut_cells
 
-    widths = {each: usual_width(each) for each, rows in samples.items() if rows}
+    widths = {each: _widths(rows).most_common(1)[0] for each, rows in samples.items() if rows}
     fitting = [
         each for each, (width, count) in widths.items() if width > 1 and 2 * count >= len(samples[each])
     ]
@@ -163,11 +171,23 @@ def _by_shape(
         and _is_header(below[0], below[1:], dialect.separator)
     ):
         return dialect, rows[place + 1], True
+    if layout.columns and rows[place][1] == ["0", "1"]:  # whoever meant a header would give its names
+        return dialect, rows[place], False
     return dialect, rows[place], _is_header(rows[place][1], below, dialect.separator)
 
 
+def _refuse_two_separators(chosen: _Dialect, samples: dict[_Dialect, list[Row]], path: FilePath) -> None:
+    """Between spaces, a name may hold a bar or a comma, as `sp|P69905` does."""
+    rows, spaced = samples[chosen], samples.get(replace(chosen, separator=" "))
+    if chosen.separator in (",", "|", ";") and spaced and all(" " in "".join(cells) for _, cells in rows):
+        widths = _widths(spaced)
+        if len(widths) == 1 and min(widths) >= min(_widths(rows)):
+            problem = f"its cells may be separated by {chosen.separator!r} or by spaces"
+            raise ValueError(f"{path}: {problem}. Put a header above them, with the same separator")
+
+
 def _is_header(cells: list[str], below: list[list[str]], separator: str) -> bool:
-    """Whether a row has words above numbers, or the names that pandas gives to columns that have none."""
+    """Whether a row has words above numbers or dates, or pandas' names for unnamed columns."""
     columns = list(zip(*(each for each in below if each != cells), strict=False))
     unnamed = [str(place) for place in range(len(cells))]
     if cells == ["", *unnamed[:-1]] or (cells == unnamed and below):
@@ -176,10 +196,13 @@ def _is_header(cells: list[str], below: list[list[str]], separator: str) -> bool
             separator == " " and all(map(str.isdigit, values))
         )
         return not cells[0] or not is_row
-    has_numbers = any(all(map(_NUMBER.fullmatch, column)) for column in columns)
+    has_numbers = any(
+        all(map(_NUMBER_OR_DATE.fullmatch, column)) and (not name or name not in MISSING)
+        for name, column in zip(cells, columns, strict=False)
+    )
     return (
         has_numbers
-        and not any(map(_NUMBER.fullmatch, cells))
+        and not any(map(_NUMBER_OR_DATE.fullmatch, cells))
         and not set(cells) & set(chain(*columns)) - {""}
     )
 
@@ -216,7 +239,10 @@ def _blocks(
         waiting.extend(text[:-1].split("\n"))
         rows = []
         for number, cells in dialect.rows(feed(), path, line, strict=width > 1):
-            if cells and cells != header:  # files that were joined end to end repeat the header
+            if cells and (cells != header or width == 1):  # files that were joined repeat the header
+                if len(cells) < width and cells[-1].startswith('"') and cells[-1].count('"') % 2:
+                    problem = "a quoted cell may go on in the next line: give format 'csv' if it does"
+                    raise ValueError(f"{path}, line {number}: {problem}")
                 if any(cells[width:]) or len(cells) < least:
                     problem = f"the row is malformed ({len(cells)} cells, where the others have {width})"
                     raise ValueError(f"{path}, line {number}: {problem}; quote cells that hold separators")

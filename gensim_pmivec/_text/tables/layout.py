@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 Column = str | int
 
-MISSING = {"", "NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "NaT", "<NA>", "\\N"}
+MISSING = {"", "NA", "N/A", "#N/A", "NULL", "null", "None", "NaN", "nan", "NaT", "<NA>", "\\N"}
 _WHOLE_FLOAT = re.compile(r"(-?[1-9]\d*|0)\.0")
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from importlib import import_module
 from itertools import chain, islice
 from typing import Any
 from urllib.parse import unquote
@@ -19,10 +20,13 @@ FRAME = "the DataFrame"
 
 def is_frame(source: Any) -> bool:
     """Whether it is a table of pandas, polars or Arrow. None of those is imported to find out."""
-    return hasattr(source, "columns") and (hasattr(source, "iloc") or hasattr(source, "schema"))
+    kind = type(source)
+    return hasattr(kind, "columns") and (hasattr(kind, "iloc") or hasattr(kind, "schema"))
 
 
 def read_frame(source: Any, layout: Layout) -> Table:
+    if type(source).__name__ == "RecordBatch":
+        source = import_module("pyarrow").table(source)
     labels = getattr(source, "index", None) if hasattr(source, "iloc") else None
     if labels is None:
         frame = narwhals.from_native(source).lazy().collect()
@@ -82,24 +86,25 @@ def read_parquet(path: FilePath, layout: Layout) -> Table:
 
 
 def read_json_lines(pieces: Iterator[str], path: FilePath, layout: Layout, errors: str) -> Table:
-    """Its columns are the first record's keys, and any named ones that later records have."""
+    """Its columns are the first records' keys, and any named ones that later records have."""
     records = (
         _record(line, path, number, errors) for number, line in enumerate(lines_of(pieces), 1) if line.strip()
     )
-    if not (first := next(records, None)):
+    if not (first := list(islice(records, RECORDS_AT_A_TIME // 16))):
         return Table()
-    header = [*first[1], *(name for name in layout.names if name not in first[1])]
+    keys = list(dict.fromkeys(key for _, record in first for key in record))
+    header = [*keys, *(name for name in layout.names if name not in keys)]
     places = layout.places(path, header, header, [])
     names = [header[place] for place in places]
 
     def blocks() -> Iterator[Block]:
-        rest, unseen = chain([first], records), set(names)
+        rest, unseen = chain(first, records), set(names)
         while part := list(islice(rest, RECORDS_AT_A_TIME // 16)):
             unseen = {name for name in unseen if not any(name in record for _, record in part)}
             columns = [[record.get(name) for _, record in part] for name in names]
             yield Block(str(path), [number for number, _ in part], columns)
         if unseen:
-            raise ValueError(f"{path}: there is no field {unseen.pop()!r}, only {list(first[1])!r:.200}")
+            raise ValueError(f"{path}: there is no field {unseen.pop()!r}, only {keys!r:.200}")
 
     return Table(header, places, blocks())
 
