@@ -49,7 +49,7 @@ setup(
     ext_modules=cythonize(
         [
             extension("gensim_pmivec._native._kernel", "gensim_pmivec/_native/kernel"),
-            extension("gensim_pmivec._text._words", "gensim_pmivec/_text/native"),
+            extension("gensim_pmivec._corpus._words", "gensim_pmivec/_corpus/native"),
             extension("gensim_pmivec._graphs._walker", "gensim_pmivec/_graphs/native"),
         ],
         build_dir="build/sanitize" if SANITIZE else "build/cython",

@@ -8,8 +8,8 @@ from gensim.models import Word2Vec
 from gensim.models.word2vec import LineSentence
 
 from gensim_pmivec import PMIVec
-from gensim_pmivec._text.iterables import IterableCorpus
-from gensim_pmivec._text.line_files import LineFiles
+from gensim_pmivec._corpus.iterables import IterableCorpus
+from gensim_pmivec._corpus.line_files import LineFiles
 
 from .measure import machine, print_header, print_row, timed
 

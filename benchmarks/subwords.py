@@ -14,7 +14,7 @@ from gensim.models.word2vec import LineSentence
 from gensim.test.utils import datapath
 
 from gensim_pmivec import PMIVec, evaluation
-from gensim_pmivec._vectors.keyed import with_vectors
+from gensim_pmivec._keyed_vectors import with_vectors
 
 from .measure import in_new_process, machine, peak_megabytes, print_header, print_row
 from .reproduction.suite import SPEARMAN_SETS

@@ -8,28 +8,29 @@ import numpy as np
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
-from gensim_pmivec._adapter.runs import (
+from gensim_pmivec._core.run import UNCHECKED, Fingerprint, Run
+from gensim_pmivec._core.settings import SETTINGS, usable_cores
+from gensim_pmivec._corpus.corpus import Corpus, DrawnCorpus, Passes
+from gensim_pmivec._gensim.state import Model, checked_settings, has_automatic_sample
+from gensim_pmivec._gensim.training import (
     RunCallback,
     checked_callbacks,
     for_many_passes,
     latest_run,
-    train_here,
+    train_on_threads,
 )
-from gensim_pmivec._adapter.settings import checked_settings, has_automatic_sample
-from gensim_pmivec._core.run import UNCHECKED, Fingerprint, Run
-from gensim_pmivec._core.settings import SETTINGS, usable_cores
-from gensim_pmivec._paths import FilePath, located
-from gensim_pmivec._text.corpus import Corpus, DrawnCorpus, Passes
-from gensim_pmivec._training.run import checksum
-from gensim_pmivec._vectors.keyed import counts
+from gensim_pmivec._io.paths import FilePath, normalize_path
+from gensim_pmivec._keyed_vectors import counts
+from gensim_pmivec._training.progress import checksum
 from gensim_pmivec.callbacks import Checkpoint, EarlyStopping
+from gensim_pmivec.errors import InputError, InputTypeError
 
 
 def resume(
-    model: Word2Vec, path: FilePath, corpus: Corpus, callbacks: Iterable[Any], settings: dict[str, Any]
+    model: Model, path: FilePath, corpus: Corpus, callbacks: Iterable[Any], settings: dict[str, Any]
 ) -> None:
     """Finish the run of `model`, which was loaded from `path`."""
-    path = located(path)
+    path = normalize_path(path)
     callbacks, run, rows = checked_callbacks(callbacks), latest_run(model), model.wv.key_to_index
     for name in settings.keys() & SETTINGS.keys():
         if SETTINGS[name].may_change_on_resume:
@@ -40,14 +41,14 @@ def resume(
     callbacks_of_user = [each for each in callbacks if not isinstance(each, RunCallback)]
     checked = checked_settings(vars(model))
     if not run.corpus:
-        raise ValueError(f"cannot resume from {path}: it is a saved model, but not a checkpoint")
+        raise InputError(f"cannot resume from {path}: it is a saved model, but not a checkpoint")
     rules = {
         callback._rule(rows, run.early_stopping)
         for callback in callbacks
         if isinstance(callback, EarlyStopping)
     }
     if reason := _changed_settings(model, settings) or _changed_stopping(run, rules):
-        raise ValueError(f"cannot resume from {path}: {reason}")
+        raise InputError(f"cannot resume from {path}: {reason}")
     if not any(isinstance(callback, Checkpoint) for callback in callbacks):
         callbacks.append(Checkpoint(path))
     with for_many_passes(corpus, checked) as corpus:
@@ -63,12 +64,12 @@ def resume(
             and may_be_shuffled
             and (len(word_sums) > 1 or now["size"] == run.corpus["size"])
         ):
-            raise ValueError(f"{changed}: {reason}")
+            raise InputError(f"{changed}: {reason}")
         # If every pass so far, and the count of the vocabulary, had the same words, the next pass must too.
         is_steady = len(word_sums) == 1 and (run.checksums[1:] or _counted_checksum(model) in word_sums)
         callbacks.insert(0, _FirstPassCheck(word_sums.pop() if is_steady and not is_drawn else None, changed))
         model.add_lifecycle_event("resume", msg=f"after {run.epochs_done} of {model.epochs} epochs")
-        train_here(model, corpus, callbacks)
+        train_on_threads(model, corpus, callbacks)
 
 
 def _difference(then: Fingerprint, now: Fingerprint) -> str | None:
@@ -87,7 +88,7 @@ def _difference(then: Fingerprint, now: Fingerprint) -> str | None:
     return "its size is the same, but its words or their order are not"
 
 
-def _counted_checksum(model: Word2Vec) -> int:
+def _counted_checksum(model: Model) -> int:
     known = counts(model.wv)
     return checksum(
         np.arange(-1, len(known)), np.append(max(model.corpus_total_words - known.sum(), 0), known)
@@ -100,25 +101,25 @@ class _FirstPassCheck(CallbackAny2Vec):
     def __init__(self, checksum: int | None, complaint: str) -> None:
         self._checksum, self._complaint, self._is_first = checksum, complaint, True
 
-    def on_epoch_end(self, model: Word2Vec) -> None:
+    def on_epoch_end(self, model: Model) -> None:
         if self._is_first and self._checksum not in (None, latest_run(model).checksums[-1][0]):
-            raise ValueError(
+            raise InputError(
                 f"{self._complaint}: the run's passes all had the same words, and this had others"
             )
         if self._is_first and np.isnan(model.loss_history[-1]):
-            raise ValueError(f"{self._complaint}: no sentence of it has two words of the vocabulary")
+            raise InputError(f"{self._complaint}: no sentence of it has two words of the vocabulary")
         self._is_first = False
 
 
-def _changed_settings(model: Word2Vec, settings: dict[str, Any]) -> str | None:
+def _changed_settings(model: Model, settings: dict[str, Any]) -> str | None:
     kinds = (kind for kind in type(model).__mro__ if issubclass(kind, Word2Vec))
     names = {name for kind in kinds for name in inspect.signature(kind).parameters}
     changes = []
     for name, given in settings.items():
         if name not in names:
-            raise TypeError(f"{name} is not a setting of {type(model).__name__}")
+            raise InputTypeError(f"{name} is not a setting of {type(model).__name__}")
         if name == "trim_rule" and given is not None:
-            raise TypeError("leave out trim_rule: the checkpoint has its vocabulary, and not the rule")
+            raise InputTypeError("leave out trim_rule: the checkpoint has its vocabulary, and not the rule")
         saved = getattr(model, name, None)
         if name == "sample":
             saved, given = (

@@ -8,15 +8,16 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-from gensim.models import Word2Vec
 
-from gensim_pmivec._adapter.runs import RunCallback, latest_run
-from gensim_pmivec._analysis.recommending import discounted_gains, ranks_of
 from gensim_pmivec._core.settings import check_number
-from gensim_pmivec._paths import FilePath, is_remote, local_path, located, opened
-from gensim_pmivec._text.corpus import Corpus, Sentences
-from gensim_pmivec._text.sources import as_corpus, require_rereading
-from gensim_pmivec._training.run import Tally
+from gensim_pmivec._corpus.corpus import Corpus, Sentences
+from gensim_pmivec._corpus.sources import as_corpus, require_rereading
+from gensim_pmivec._gensim.state import Model
+from gensim_pmivec._gensim.training import RunCallback, latest_run
+from gensim_pmivec._io.paths import FilePath, is_remote, local_path, normalize_path, opened
+from gensim_pmivec._queries.ranking import discounted_gains, ranks_of
+from gensim_pmivec._training.progress import Totals
+from gensim_pmivec.errors import InputError
 
 __all__ = ["Checkpoint", "EarlyStopping", "ProgressBar"]
 
@@ -31,7 +32,7 @@ class ProgressBar(RunCallback):
     _STEPS = 10_000  # in an epoch
     _bar: Any = None
 
-    def on_epoch_begin(self, model: Word2Vec) -> None:
+    def on_epoch_begin(self, model: Model) -> None:
         # In a notebook without widgets this import warns, so only those who want a bar make it.
         from tqdm.auto import tqdm
 
@@ -49,10 +50,10 @@ class ProgressBar(RunCallback):
             )
         self._bar.set_description_str(title, refresh=False)
 
-    def on_epoch_end(self, model: Word2Vec) -> None:
+    def on_epoch_end(self, model: Model) -> None:
         self._move_to(1)
 
-    def _on_progress(self, share: float, so_far: Tally) -> None:
+    def _on_progress(self, share: float, so_far: Totals) -> None:
         speed = self._bar.format_sizeof(so_far.words / (perf_counter() - self._started + 1e-9))
         loss = f", loss {so_far.mean_loss:.4f}" if so_far.contexts else ""
         self._bar.set_postfix_str(f"{speed} words/s{loss}", refresh=False)
@@ -105,7 +106,7 @@ class EarlyStopping(RunCallback):
         exclude_seen: bool = True,
     ) -> None:
         if measure not in MEASURES:
-            raise ValueError(f"measure must be {' or '.join(map(repr, MEASURES))}, not {measure!r}")
+            raise InputError(f"measure must be {' or '.join(map(repr, MEASURES))}, not {measure!r}")
         check_number("topn", topn, 1, whole=True)
         self._measure, self._topn, self._exclude_seen = measure, int(topn), bool(exclude_seen)
         check_number("patience", patience, 1, 10**9, whole=True)
@@ -116,20 +117,20 @@ class EarlyStopping(RunCallback):
         self.losses: list[float] = []
         self.stopped = False
 
-    def on_train_begin(self, model: Word2Vec) -> None:
+    def on_train_begin(self, model: Model) -> None:
         super().on_train_begin(model)
         try:
             self._loss(model)
         except UnicodeError:
             raise
         except ValueError as error:
-            raise ValueError(f"cannot stop early on this held-out text: {error}") from error
+            raise InputError(f"cannot stop early on this held-out text: {error}") from error
         # The losses live in the run, so that a checkpoint has them.
         self._key = self._rule(model.wv.key_to_index, latest_run(model).early_stopping)
         self.losses = list(latest_run(model).early_stopping.setdefault(self._key, []))
         self.stopped = self._should_stop(model.epochs)
 
-    def on_epoch_end(self, model: Word2Vec) -> None:
+    def on_epoch_end(self, model: Model) -> None:
         run = latest_run(model)
         self.losses.append(self._loss(model))
         run.early_stopping[self._key] = list(self.losses)
@@ -138,12 +139,12 @@ class EarlyStopping(RunCallback):
         if self.stopped:
             run.epochs = run.epochs_done
 
-    def _loss(self, model: Word2Vec) -> float:
+    def _loss(self, model: Model) -> float:
         if self._measure == "loss":
             return model.held_out_loss(self._corpus)
         sessions = [list(session) for session in self._corpus if len(session) > 1]
         if not any(session[-1] in model.wv.key_to_index for session in sessions):
-            raise ValueError("no session has two items or more, and ends in one that the model knows")
+            raise InputError("no session has two items or more, and ends in one that the model knows")
         lists = model.recommend([each[:-1] for each in sessions], self._topn, exclude_seen=self._exclude_seen)
         ranks = ranks_of([each[-1] for each in sessions], ([item for item, _ in each] for each in lists))
         return float(1 - np.mean(discounted_gains(ranks) if self._measure == "ndcg" else ranks <= self._topn))
@@ -171,13 +172,13 @@ class Checkpoint(RunCallback):
     """
 
     def __init__(self, path: FilePath, *, overwrite: bool = False) -> None:
-        self._path, self._overwrite = located(path), overwrite
+        self._path, self._overwrite = normalize_path(path), overwrite
         self._file = None if is_remote(path) else Path(local_path(path))
         if self._file and not self._file.parent.is_dir():
             raise FileNotFoundError(f"cannot save {path}: there is no folder {self._file.parent}")
         self._holds_finished_run = False
 
-    def on_train_begin(self, model: Word2Vec) -> None:
+    def on_train_begin(self, model: Model) -> None:
         super().on_train_begin(model)
         may_replace = self._overwrite or self._holds_finished_run or latest_run(model).corpus
         if not may_replace and self._exists():
@@ -197,7 +198,7 @@ class Checkpoint(RunCallback):
     def _on_exit(self, finished: bool) -> None:
         self._holds_finished_run = finished
 
-    def _on_resumable(self, model: Word2Vec, corpus: Corpus) -> None:
+    def _on_resumable(self, model: Model, corpus: Corpus) -> None:
         if not (run := latest_run(model)).corpus:
             self._refuse_own_corpus(corpus)
             run.corpus = corpus.fingerprint(model.wv.key_to_index)
@@ -206,4 +207,4 @@ class Checkpoint(RunCallback):
     def _refuse_own_corpus(self, corpus: Corpus) -> None:
         paths = [path for path in corpus.paths if isinstance(path, str | Path)]
         if self._file and self._file.resolve() in (Path(local_path(path)).resolve() for path in paths):
-            raise ValueError(f"the checkpoint {self._path} would overwrite the corpus")
+            raise InputError(f"the checkpoint {self._path} would overwrite the corpus")

@@ -3,12 +3,12 @@
 Every saved model names this module, so the class must stay importable from it.
 """
 
+import inspect
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import replace
-from threading import RLock
 from typing import IO, Any, Literal
 
 import numpy as np
@@ -19,38 +19,38 @@ from gensim.models.phrases import FrozenPhrases
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_pmivec import _resuming, _storage
-from gensim_pmivec._adapter import growing, runs, vocabulary
-from gensim_pmivec._adapter import state as states
-from gensim_pmivec._adapter.settings import GENSIMS_ARGUMENTS, as_skip_gram, checked_settings, taken_over
-from gensim_pmivec._adapter.starting import started_model
-from gensim_pmivec._analysis import pmi as probabilities
-from gensim_pmivec._analysis.recommending import Recommender
-from gensim_pmivec._analysis.sentences import check_weighting
-from gensim_pmivec._core.from_skip_gram import skip_gram_weights
-from gensim_pmivec._core.from_vectors import ASSUMED_USES
-from gensim_pmivec._core.postprocessing import Transform
-from gensim_pmivec._core.rare_counts import RareCounts
-from gensim_pmivec._core.run import Run
+from gensim_pmivec._core import hyperparameters as hp
 from gensim_pmivec._core.settings import check_number, check_seed, usable_cores
-from gensim_pmivec._core.start import Start
-from gensim_pmivec._core.trimming import TrimRule
-from gensim_pmivec._core.weights import Reflection
-from gensim_pmivec._core.words import GENSIMS_SAMPLE, noise_shares
-from gensim_pmivec._paths import FilePath, redacted_event, shown
+from gensim_pmivec._core.state import State
+from gensim_pmivec._core.vocabulary import TrimRule, noise_shares
+from gensim_pmivec._corpus.corpus import Passes, Sentences
+from gensim_pmivec._corpus.recipe import Recipe, recipe_of, set_recipe
+from gensim_pmivec._corpus.sources import as_corpus, by_recipe, require_rereading, with_phrases
+from gensim_pmivec._gensim import training, updating, vocabulary
+from gensim_pmivec._gensim.starting import started_model
+from gensim_pmivec._gensim.state import (
+    Model,
+    as_skip_gram,
+    checked_settings,
+    follow_vocabulary,
+    initialize,
+    note_settings,
+    set_subsampling,
+    sync,
+    text_size,
+)
+from gensim_pmivec._io.paths import FilePath, redact_url, redacted_event
+from gensim_pmivec._keyed_vectors import adapt_to_keys, counts, with_vectors
+from gensim_pmivec._queries import pmi as probabilities
+from gensim_pmivec._queries.inference import inferred_vectors
+from gensim_pmivec._queries.recommending import Recommender
+from gensim_pmivec._queries.sentences import check_weighting, mean_vectors
+from gensim_pmivec._queries.subwords import check_subword_settings, subword_vectors
 from gensim_pmivec._storage import migrations, model_file
-from gensim_pmivec._text.corpus import Passes, Sentences
-from gensim_pmivec._text.recipe import Recipe, recipe_of, set_recipe
-from gensim_pmivec._text.recording import Recording
-from gensim_pmivec._text.sources import as_corpus, by_recipe, with_phrases
-from gensim_pmivec._text.unspaced import warn_if_unsegmented
 from gensim_pmivec._training.local import measure_loss
-from gensim_pmivec._vectors import keyed
-from gensim_pmivec._vectors.inferred import inferred_vectors
-from gensim_pmivec._vectors.int_keys import fitted_to_keys
-from gensim_pmivec._vectors.sentences import mean_vectors
-from gensim_pmivec._vectors.subwords import check_subword_settings, with_subwords
 from gensim_pmivec._warning import warn
 from gensim_pmivec.callbacks import Checkpoint
+from gensim_pmivec.errors import InputError, InputTypeError, ModelError
 
 __all__ = ["PMIVec"]
 
@@ -59,7 +59,7 @@ logger = logging.getLogger(__name__)
 WORDS_IN_A_SENTENCE = 20  # where only sentences were counted
 
 
-class PMIVec(Word2Vec):
+class PMIVec(Model):
     """Word vectors by PMIVec (Yao, Zhuang, Wang and Li, 2022), trained and used as `Word2Vec`'s are.
 
     It takes the arguments of :class:`gensim.models.Word2Vec`, in the same positions, and seven more.
@@ -141,47 +141,29 @@ class PMIVec(Word2Vec):
         cache_corpus: bool = True,
     ) -> None:
         arguments = as_skip_gram(dict(locals()))
-        self._chosen_workers = usable_cores() if workers is None else None
-        arguments["workers"] = self._chosen_workers or workers
-        arguments |= vars(settings := checked_settings(arguments))
+        chosen_workers = usable_cores() if workers is None else None
+        settings = checked_settings(arguments | {"workers": chosen_workers or workers})
         check_seed("seed", seed)
-        arguments["callbacks"] = runs.checked_callbacks(callbacks)
-        self._chosen_sample: float | None = None
-        if sample == "auto":
-            arguments["sample"] = self._chosen_sample = GENSIMS_SAMPLE
+        chosen_sample = hp.GENSIMS_SAMPLE if sample == "auto" else None
+        self._state = State(chosen_workers=chosen_workers, chosen_sample=chosen_sample)
         self.__dict__.update(vars(settings))
         self.loss_history: list[float] = []
-        self._lock = RLock()  # held while the vectors and their transform change together
-        self._start = Start(0)
-        self._transform = Transform()
-        self._reflection: Reflection | None = None
-        self._scalars: np.ndarray | None = None
-        self._has_rarity = self._lengths_lost = False
-        self._rare_counts = RareCounts()
-        self._assumed_words = 0.0  # the text that given vectors stand for
-        self._source_worth = 0.0  # as it was measured
-        self._is_started = self._is_updated = False
-        self._built_with: dict[str, Any] = {}  # the settings that the weights and the thinning were made for
-        self._row_keys: list[Any] = []
-        self._run: Run | None = None
-        has_corpus = sentences is not None or corpus_file is not None
-        with runs.reading_once(self, sentences, corpus_file, settings) if has_corpus else nullcontext():
-            super().__init__(**{name: arguments[name] for name in GENSIMS_ARGUMENTS})
-
-    @classmethod
-    def from_word2vec(cls, model: Word2Vec, **settings: Any) -> "PMIVec":
-        """A model with the vocabulary and settings of a trained skip-gram model, starting from its weights.
-
-        `settings` are constructor arguments that replace the ones taken over. `alpha` is 0.005, so that
-        training keeps what the model knows. `model` is not changed.
-        """
-        result = cls(**taken_over(model, settings))
-        result.reset_from(model)
-        states.initialise(result, given=np.array(model.wv.vectors, np.float32))
-        state = states.current_state(result)
-        states.store(result, skip_gram_weights(state, model.wv.vectors, model.syn1neg, result.random))
-        result._is_started = True
-        return result
+        arguments |= vars(settings) | {"callbacks": training.checked_callbacks(callbacks)}
+        arguments["sample"] = chosen_sample or settings.sample
+        with ExitStack() as stack:
+            if sentences is not None or corpus_file is not None:
+                corpus = as_corpus(sentences, corpus_file)
+                if settings.max_vocab_size:
+                    require_rereading(corpus, "with max_vocab_size")
+                # build_vocab and train share one reading, unless a subclass's own expect the arguments.
+                is_overridden = (type(self).build_vocab, type(self).train) != (
+                    PMIVec.build_vocab,
+                    PMIVec.train,
+                )
+                if corpus.passes is Passes.ONCE or not is_overridden:
+                    arguments["sentences"] = stack.enter_context(training.for_many_passes(corpus, settings))
+                    arguments["corpus_file"] = None
+            super().__init__(**{name: arguments[name] for name in inspect.signature(Word2Vec).parameters})
 
     @classmethod
     def start_from(
@@ -199,15 +181,13 @@ class PMIVec(Word2Vec):
         `source` is `KeyedVectors` or a model, which is not changed, or a file: word2vec's text or binary,
         GloVe's text, Facebook's .bin, or one that gensim saved. That last kind is unpickled, so use only
         files that you trust. `limit` keeps so many of its commonest words. `settings` are the constructor's.
+        Of a skip-gram model, both matrices, the counts, `window` and `min_count` are taken over.
         """
-        has_corpus, trim_rule = (
-            sentences is not None or corpus_file is not None,
-            settings.pop("trim_rule", None),
-        )
+        has_corpus = sentences is not None or corpus_file is not None
         corpus = as_corpus(sentences, corpus_file, strict=True) if has_corpus else None
-        callbacks = runs.checked_callbacks(callbacks)
+        callbacks = training.checked_callbacks(callbacks)
+        trim_rule = settings.pop("trim_rule", None)
         model = started_model(cls, source, limit, settings)
-        model._is_started = True
         if corpus is not None:
             model.update(corpus, trim_rule=trim_rule, callbacks=callbacks)
         return model
@@ -249,35 +229,22 @@ class PMIVec(Word2Vec):
 
         A model that started from given vectors always adds to its vocabulary.
         """
-        with runs.Rollback(self):
+        corpus = as_corpus(corpus_iterable, corpus_file)
+        options = {"keep_raw_vocab": keep_raw_vocab, "trim_rule": trim_rule, **kwargs}
+        with training.Rollback(self):
             self._follow_settings()
-            update = update or self._is_started
-            earlier, was_built = vocabulary.text_size(self) if update else (0, 0), bool(self._row_keys)
-            corpus, old_words = runs.corpus_of(self, corpus_iterable, corpus_file), len(self.wv)
-            if update and was_built:
-                states.current_state(self)  # so that a refusal comes before the long reading
-                corpus = Recording(with_phrases(corpus, self.recipe))
-            with runs.sharing(self, corpus_iterable, corpus_file, corpus):
-                super().build_vocab(
-                    corpus_iterable, corpus_file, update, progress_per, keep_raw_vocab, trim_rule, **kwargs
-                )
-            if not update and (corpus.recipe or was_built):  # or else the user may have set one beforehand
+            was_built = bool(self._state.weights.keys)
+            if was_built and (update or self._state.source):
+                return updating.add_text(self, corpus, progress_per, options)
+            vocabulary.count_text(self, corpus, progress_per, trim_rule)
+            vocabulary.admit_counted_words(self, corpus, update, options)
+            self._state = replace(self._state, earlier_text=(0, 0))
+            if corpus.recipe or was_built:  # or else the user may have set one beforehand
                 self.recipe = corpus.recipe
-            elif self._assumed_words and not self.train_count:
-                self.recipe = self.recipe or corpus.recipe
-            self._earlier_text = earlier
-            self._is_updated = update and bool(self.train_count or self._assumed_words)
-            if isinstance(corpus, Recording):
-                growing.start_new_words(self, old_words, corpus.recorded(self.wv.key_to_index))
-                if self._assumed_words:
-                    batches = corpus.recorded(self.wv.key_to_index)
-                    ids = np.concatenate([np.zeros(0, np.int32), *(batch.ids for batch in batches)])
-                    given = ids[(ids >= 0) & (ids < old_words)]
-                    growing.weigh_given_vectors(self, given, vocabulary.text_size(self)[0])
 
     def build_vocab_from_freq(self, *args: Any, **kwargs: Any) -> None:
         """Make the vocabulary of given counts, or add to it, as `Word2Vec` does."""
-        with runs.Rollback(self):
+        with training.Rollback(self):
             super().build_vocab_from_freq(*args, **kwargs)
 
     def scan_vocab(
@@ -289,7 +256,7 @@ class PMIVec(Word2Vec):
         trim_rule: TrimRule = None,
     ) -> tuple[int, int]:
         """Count the corpus's words into `raw_vocab`. Returns the numbers of words and of sentences."""
-        corpus = runs.corpus_of(self, corpus_iterable, corpus_file)
+        corpus = as_corpus(corpus_iterable, corpus_file)
         if self.max_vocab_size and not corpus.keeps_rare_words:
             return super().scan_vocab(corpus, progress_per=progress_per, trim_rule=trim_rule)
         by_word, words, sentences = corpus.count(int(self.batch_words), workers=int(workers or self.workers))
@@ -312,26 +279,21 @@ class PMIVec(Word2Vec):
         """Turn `raw_vocab` into the vocabulary, as `Word2Vec` does. One with no words is an error."""
         check_number("sample", sample or 0, 0)
         self._follow_settings()
-        update = update or self._is_started
-        if update and not self._row_keys:
-            raise RuntimeError("update=True needs a vocabulary to update: call build_vocab without it first")
-        if not update and not self.raw_vocab:
-            raise RuntimeError("cannot build a vocabulary: the corpus is empty")
-        warn_if_unsegmented(self.raw_vocab or {})
-        if update:
-            states.follow_vocabulary(self)
-            growing.check_new_text(self, self.raw_vocab or {})
+        update = update or bool(self._state.source)
+        min_count = min_count or self.min_count
         return vocabulary.prepare(self, update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
 
     def _follow_settings(self) -> None:
         """Treat settings that were assigned as attributes as the constructor treats its arguments."""
         self.__dict__.update(as_skip_gram(self.__dict__))
         if self.workers is None:
-            self.workers = self._chosen_workers = usable_cores()
+            self.workers = usable_cores()
+            self._state = replace(self._state, chosen_workers=self.workers)
         checked_settings(vars(self))
         if self.sample == "auto":
-            self.sample = self._chosen_sample = GENSIMS_SAMPLE
-            self._built_with = self._built_with | {"sample": "auto"}
+            note_settings(self, "sample")  # so that the next epoch sees a change, and chooses
+            self.sample = hp.GENSIMS_SAMPLE
+            self._state = replace(self._state, chosen_sample=hp.GENSIMS_SAMPLE)
 
     def add_null_word(self) -> None:
         """Add the word "\\0", unless it is there already."""
@@ -340,13 +302,13 @@ class PMIVec(Word2Vec):
 
     def make_cum_table(self, domain: int = 2**31 - 1) -> None:
         """Fill in gensim's `cum_table`. Training draws the same distribution from an alias table."""
-        counts = keyed.counts(self.wv) if "count" in self.wv.expandos else np.zeros(0)
-        shares = noise_shares(counts, self.ns_exponent)
+        count = counts(self.wv) if "count" in self.wv.expandos else np.zeros(0)
+        shares = noise_shares(count, self.ns_exponent)
         self.cum_table = np.round(np.minimum(shares.cumsum(), 1) * domain).astype(np.uint32)
 
     def create_binary_tree(self) -> None:
         """Not available: the tree is for hierarchical softmax."""
-        raise RuntimeError("create_binary_tree is for hierarchical softmax, which PMIVec does not have")
+        raise ModelError("create_binary_tree is for hierarchical softmax, which PMIVec does not have")
 
     def estimate_memory(
         self, vocab_size: int | None = None, report: dict[str, int] | None = None
@@ -363,27 +325,29 @@ class PMIVec(Word2Vec):
 
     def prepare_weights(self, update: bool = False) -> None:
         """Give start values to all weights, or with `update` to those of new words."""
-        super().prepare_weights(update or self._is_started)
+        super().prepare_weights(update or bool(self._state.source))
 
     def init_weights(self) -> None:
         """Set every weight to its start value."""
         if len(self.wv):
-            states.initialise(self)
-        self.loss_history, self._run = [], None
+            initialize(self)
+        self.loss_history = []
+        self._state = replace(self._state, run=None)
 
     def update_weights(self) -> None:
         """Bring the weights into step with `wv`: old words keep theirs, and new words get start values."""
-        states.follow_vocabulary(self, move_locks=True)
+        follow_vocabulary(self, move_locks=True)
 
     def reset_from(self, other_model: Word2Vec) -> None:
         """Take a copy of another model's vocabulary, with fresh weights."""
         if not len(other_model.wv):
-            raise RuntimeError("the other model has no vocabulary")
-        self.wv = keyed.with_vectors(other_model.wv, np.zeros((0, self.vector_size), np.float32))
+            raise ModelError("the other model has no vocabulary")
+        self.wv = with_vectors(other_model.wv, np.zeros((0, self.vector_size), np.float32))
         self.corpus_count = other_model.corpus_count
         self.corpus_total_words = other_model.corpus_total_words
-        self._earlier_text = getattr(other_model, "_earlier_text", (0, 0))
-        vocabulary.set_subsampling(self)
+        earlier_text = other_model._state.earlier_text if isinstance(other_model, Model) else (0, 0)
+        self._state = replace(self._state, earlier_text=earlier_text)
+        set_subsampling(self)
         self.make_cum_table()
         self.init_weights()
 
@@ -412,21 +376,21 @@ class PMIVec(Word2Vec):
             "compute_loss": bool(compute_loss),
         }
         if total_examples is None and total_words is None:
-            raise ValueError("train needs total_examples, usually model.corpus_count, or else total_words")
+            raise InputError("train needs total_examples, usually model.corpus_count, or else total_words")
         if epochs is None:
-            raise ValueError("train needs a number of epochs: usually epochs=model.epochs")
+            raise InputError("train needs a number of epochs: usually epochs=model.epochs")
         self._follow_settings()
-        states.current_state(self)
+        follow_vocabulary(self)
         settings = checked_settings(vars(self) | changes)
         check_number("total_examples", total_examples or 0, 0)
         check_number("total_words", total_words or 0, 0)
         check_number("queue_factor", queue_factor, 0, 10_000)
-        callbacks = runs.checked_callbacks(callbacks)
-        corpus = with_phrases(runs.corpus_of(self, corpus_iterable, corpus_file), self.recipe)
+        callbacks = training.checked_callbacks(callbacks)
+        corpus = with_phrases(as_corpus(corpus_iterable, corpus_file), self.recipe)
         is_streamed = not settings.shuffle or (settings.shuffle == "auto" and corpus.passes is Passes.ONCE)
         once = epochs == 1 and is_streamed and not any(isinstance(each, Checkpoint) for each in callbacks)
-        reading = nullcontext(corpus) if once else runs.for_many_passes(corpus, settings)
-        with runs.Rollback(self) as rollback:
+        reading = nullcontext(corpus) if once else training.for_many_passes(corpus, settings)
+        with training.Rollback(self) as rollback:
             self.__dict__.update(changes)
             self._check_training_sanity(epochs, total_examples, total_words)
             self.add_lifecycle_event(
@@ -435,12 +399,17 @@ class PMIVec(Word2Vec):
                 f"{self.vector_size} features, using objective={self.objective} sample={self.sample} "
                 f"negative={self.negative} window={self.window} shrink_windows={self.shrink_windows}",
             )
-            if self._assumed_words and not self.corpus_total_words:  # no text was counted
-                size = total_words or WORDS_IN_A_SENTENCE * (total_examples or 0)
-                growing.weigh_given_vectors(self, np.zeros(0, np.int32), size)
-            runs.start_run(self, total_examples, total_words)
+            source = self._state.source
+            if source and source.assumed_words and text_size(self)[0] == source.counted_words:
+                # No text of its own was counted, so only the totals tell its size.
+                sentence_words = source.counted_words / max(self.corpus_count, 1) or WORDS_IN_A_SENTENCE
+                own_words = total_words or sentence_words * (total_examples or 0)
+                updating.weigh_source(self, np.zeros(0, np.int32), own_words)
+            training.start_run(self, total_examples, total_words)
             with reading as corpus:
-                total = runs.train_here(self, corpus, [*callbacks, rollback], int(queue_factor), report_delay)
+                total = training.train_on_threads(
+                    self, corpus, [*callbacks, rollback], int(queue_factor), report_delay
+                )
         return total.kept_words, total.words
 
     def update(
@@ -456,11 +425,11 @@ class PMIVec(Word2Vec):
         A word joins once it has `min_count` uses in all the text so far, and starts from its contexts.
         """
         self._follow_settings()
-        callbacks, old_words = runs.checked_callbacks(callbacks), len(self.wv)
+        callbacks, old_words = training.checked_callbacks(callbacks), len(self.wv)
         corpus = by_recipe(as_corpus(sentences, corpus_file, strict=True), self.recipe)
         settings = checked_settings(vars(self))
-        with runs.Rollback(self) as rollback, runs.for_many_passes(corpus, settings) as corpus:
-            self.build_vocab(corpus, update=bool(self._row_keys), trim_rule=trim_rule)
+        with training.Rollback(self) as rollback, training.for_many_passes(corpus, settings) as corpus:
+            self.build_vocab(corpus, update=bool(self._state.weights.keys), trim_rule=trim_rule)
             if self.corpus_total_words:
                 totals = self.corpus_count, self.corpus_total_words
                 self.train(corpus, None, *totals, epochs=self.epochs, callbacks=[*callbacks, rollback])
@@ -470,7 +439,7 @@ class PMIVec(Word2Vec):
 
     def drop(self, words: Iterable[Any]) -> list[Any]:
         """Take these words out of the model, and return those that it had. The others keep their vectors."""
-        return growing.drop_words(self, _listed(words, "drop"))
+        return updating.drop_words(self, _listed(words, "drop"))
 
     @classmethod
     def resume(
@@ -496,9 +465,9 @@ class PMIVec(Word2Vec):
         """The mean loss per context word on some text, as in `loss_history`. Nothing is learned."""
         corpus = by_recipe(as_corpus(sentences, corpus_file, strict=True), self.recipe)
         with closing(corpus.batches(self.wv.key_to_index, MAX_WORDS_IN_BATCH)) as batches:
-            loss = measure_loss(states.checked_state(self), batches)
+            loss = measure_loss(sync(self).validated(), batches)
         if np.isnan(loss):
-            raise ValueError("no sentence of this text has two known words left after subsampling")
+            raise InputError("no sentence of this text has two known words left after subsampling")
         return loss
 
     def _check_corpus_sanity(
@@ -510,7 +479,7 @@ class PMIVec(Word2Vec):
 
     def score(self, sentences: Sentences, *args: Any, **kwargs: Any) -> np.ndarray:
         """Not available: gensim scores sentences only by hierarchical softmax."""
-        raise RuntimeError(
+        raise ModelError(
             "score needs hierarchical softmax, which PMIVec does not have; held_out_loss measures fit to text"
         )
 
@@ -519,7 +488,7 @@ class PMIVec(Word2Vec):
     ) -> list[tuple[Any, float]] | None:
         """The likeliest centre words for these context words, with their probabilities."""
         words, known = _listed(context_words_list, "predict_output_word"), self.wv.key_to_index
-        state, rows = states.state_with_lengths(self), [known[word] for word in words if word in known]
+        state, rows = self._state_with_lengths(), [known[word] for word in words if word in known]
         if not rows:
             logger.warning("All the input context words are out-of-vocabulary for the current model.")
             return None
@@ -545,39 +514,37 @@ class PMIVec(Word2Vec):
 
     def recommender(self) -> Recommender:
         """The model as it is now, ready for `recommend`, and with the vectors for an inner-product index."""
-        state = states.current_state(self)
-        arrays = *state.weights.trained_coordinates(), state.words.counts
-        return Recommender(state.weights.keys, *arrays, states.known_rows(self))
+        state = sync(self)
+        vectors = state.weights.trained_coordinates()
+        return Recommender(state.weights.keys, *vectors, state.words.counts, state.is_known())
 
     def pmi(self, a: Any, b: Any) -> Any:
         """The model's estimate of pointwise mutual information, in nats.
 
         Two words give a float. Two sequences of words, of equal length, give an array.
         """
-        state, single = states.state_with_lengths(self), _is_word(a, self.wv)
+        state, rows_of = self._state_with_lengths(), self.wv.key_to_index
+        single = _is_word(a, self.wv)
         if single != _is_word(b, self.wv):
-            raise TypeError("pmi takes two words, or two sequences of words")
-        left, right = (self._rows_with_pmi([words] if single else words) for words in (a, b))
+            raise InputTypeError("pmi takes two words, or two sequences of words")
+        left = probabilities.rows_with_pmi(state, rows_of, [a] if single else a)
+        right = probabilities.rows_with_pmi(state, rows_of, [b] if single else b)
         if len(left) != len(right):
-            raise ValueError(f"pmi takes sequences of equal length, not {len(left)} and {len(right)} words")
+            raise InputError(f"pmi takes sequences of equal length, not {len(left)} and {len(right)} words")
         values = probabilities.pmi(state, left, right)
         return float(values[0]) if single else values
 
     def most_associated(self, word: Any, topn: int = 10) -> list[tuple[Any, float]]:
         """The words of highest PMI with `word`, its collocates, each with that PMI. There may be fewer."""
         check_number("topn", topn, 0, whole=True)
-        state = states.state_with_lengths(self)
-        rows, values = probabilities.collocates(state, self._rows_with_pmi([word])[0])
-        best = zip(rows[: int(topn)], values, strict=False)
-        return [(self.wv.index_to_key[row], float(value)) for row, value in best]
+        state = self._state_with_lengths()
+        [row] = probabilities.rows_with_pmi(state, self.wv.key_to_index, [word])
+        return probabilities.collocates(state, row, int(topn))
 
-    def _rows_with_pmi(self, words: Iterable[Any]) -> np.ndarray:
-        rows = keyed.rows_of(self.wv, words)
-        for row in rows[states.given_rows(self, rows)]:
-            raise KeyError(
-                f"{self.wv.index_to_key[row]!r} has a vector but no PMI, since no text has trained it"
-            )
-        return rows
+    def _state_with_lengths(self) -> State:
+        state = sync(self)
+        state.require_lengths()
+        return state
 
     def infer_vectors(self, sentences: Iterable[str | Sequence[Any]], words: Iterable[Any]) -> KeyedVectors:
         """Vectors in the space of `wv` for these words, known or not, from their contexts in `sentences`.
@@ -585,22 +552,20 @@ class PMIVec(Word2Vec):
         A sentence is a list of words, or raw text if the model has a `recipe`. A phrase is a string with
         spaces, or a tuple. A word with no usable context is left out, and a warning names it.
         """
-        words, state = _listed(words, "infer_vectors"), states.current_state(self)
-        if not (is_known := states.known_rows(self)).any():
-            raise RuntimeError("infer_vectors needs a trained model: call train")
-        return inferred_vectors(state, self.wv, is_known, sentences, words, self.recipe)
+        words = _listed(words, "infer_vectors")
+        return inferred_vectors(sync(self), self.wv, sentences, words)
 
     @property
     def word_vectors(self) -> KeyedVectors:
         """The unit word vectors I as they are now, read-only."""
-        view = states.current_state(self).weights.word_vectors().view()
+        view = sync(self).weights.word_vectors().view()
         view.flags.writeable = False
-        return keyed.with_vectors(self.wv, view)
+        return with_vectors(self.wv, view)
 
     @property
     def syn1neg(self) -> np.ndarray | None:
         """The unit word vectors I. Under the default objective they are made from `wv` on demand."""
-        if vars(self).get("_reflection"):
+        if self._is_tied():
             return self.word_vectors.vectors
         if "syn1neg" not in vars(self):
             raise AttributeError("this model has no syn1neg")
@@ -608,7 +573,7 @@ class PMIVec(Word2Vec):
 
     @syn1neg.setter
     def syn1neg(self, vectors: np.ndarray | None) -> None:
-        if vectors is not None and vars(self).get("_reflection"):
+        if vectors is not None and self._is_tied():
             raise AttributeError(
                 "syn1neg follows from wv.vectors, and cannot be set unless objective='paper'"
             )
@@ -617,6 +582,10 @@ class PMIVec(Word2Vec):
     @syn1neg.deleter
     def syn1neg(self) -> None:
         self.__dict__.pop("syn1neg", None)
+
+    def _is_tied(self) -> bool:
+        """False while the model is being loaded or saved, when it has no state."""
+        return "_state" in vars(self) and self._state.weights.is_tied
 
     def subword_vectors(
         self,
@@ -637,16 +606,7 @@ class PMIVec(Word2Vec):
             grammar and costs meaning. "auto" follows how well spelling predicts this model's vectors.
         """
         check_subword_settings(min_n, max_n, bucket, spelling_weight)
-        state = states.trained_state(self)
-        weight = None if spelling_weight == "auto" else float(spelling_weight)
-        lengths, workers = (int(min_n), int(max_n)), min(state.settings.workers, usable_cores())
-        rows, is_given = keyed.commonest_first(self.wv), states.given_rows(self)
-        known = keyed.with_rows(self.wv, rows)
-        if state.weights.transform.power < 1:  # lengths of |O|^2 make better means than those of O
-            known.vectors = state.weights.context_vectors(rows)
-        known.vectors = np.asarray(known.vectors, np.float32)
-        uses = state.words.kept_counts + ASSUMED_USES * (is_given | bool(self._assumed_words))
-        return with_subwords(known, uses[rows], is_given[rows], lengths, bucket, weight, workers)
+        return subword_vectors(sync(self), self.wv, min_n, max_n, bucket, spelling_weight)
 
     def sentence_vectors(
         self,
@@ -662,15 +622,11 @@ class PMIVec(Word2Vec):
         `subwords`: the result of `subword_vectors`, or True to make that for this one call.
         """
         check_weighting(weighting)
-        if isinstance(subwords, FastTextKeyedVectors):
-            return mean_vectors(subwords, sentences, weighting, self.recipe)
-        if not isinstance(subwords, bool | np.bool_):
-            raise TypeError(f"subwords must be a bool or what subword_vectors returns, not {subwords!r:.60}")
-        if weighting == "sif":
-            states.follow_vocabulary(self)  # which gives a count to each word that was added
-        return mean_vectors(
-            self.subword_vectors() if subwords else self.wv, sentences, weighting, self.recipe
-        )
+        if isinstance(subwords, bool | np.bool_):
+            vectors = self.subword_vectors() if subwords else self.wv
+        elif not isinstance(vectors := subwords, FastTextKeyedVectors):
+            raise InputTypeError(f"subwords must be a bool or subword_vectors' result, not {subwords!r:.60}")
+        return mean_vectors(vectors, sentences, weighting, self.recipe)
 
     # Storage
 
@@ -696,8 +652,8 @@ class PMIVec(Word2Vec):
         if not isinstance(model, PMIVec):
             # An AttributeError is what gensim raises.
             raise AttributeError(
-                f"{shown(name)} holds a {type(model).__name__}, not a PMIVec: open it with that class's load"
-                + (", and then see PMIVec.from_word2vec" if type(model) is Word2Vec else "")
+                f"{redact_url(name)} holds a {type(model).__name__}, not a PMIVec: open it with its own load"
+                + (", and then see PMIVec.start_from" if type(model) is Word2Vec else "")
             )
         model._load_specials(name, mmap, *cls._adapt_by_suffix(name))
         model.add_lifecycle_event("loaded", fname=name)
@@ -717,20 +673,17 @@ class PMIVec(Word2Vec):
         super()._load_specials(fname, mmap, compress, subname)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return (
-            _storage.blank_model,
-            (type(self), _storage.FORMAT_VERSION),
-            migrations.pickled_state(runs.attributes_now(self)),
-        )
+        arguments = type(self), _storage.FORMAT_VERSION
+        return _storage.blank_model, arguments, migrations.pickled_attributes(self.__dict__)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         migrations.restore(self.__dict__, state)
-        fitted_to_keys(self.wv)
+        adapt_to_keys(self.wv)
 
 
 def _listed(words: Iterable[Any], method: str) -> list[Any]:
     if isinstance(words, str | bytes) or not isinstance(words, Iterable):
-        raise TypeError(f"{method} takes a list of words, such as [{words!r:.60}]")
+        raise InputTypeError(f"{method} takes a list of words, such as [{words!r:.60}]")
     return list(words)
 
 

@@ -7,10 +7,11 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from gensim_pmivec._analysis.sentences import check_weighting
 from gensim_pmivec._core.settings import check_seed
-from gensim_pmivec._text.iterables import from_arrow
-from gensim_pmivec._text.raw_words import built_in_words
+from gensim_pmivec._corpus.iterables import from_arrow
+from gensim_pmivec._corpus.tokenizer import built_in_words
+from gensim_pmivec._queries.sentences import check_weighting
+from gensim_pmivec.errors import InputError
 from gensim_pmivec.model import PMIVec
 
 __all__ = ["PMIVecTransformer"]
@@ -110,7 +111,7 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         settings = self.get_params(deep=False)
         check_weighting(settings.pop("weighting"))
         if not isinstance(subwords := settings.pop("subwords"), bool | np.bool_):
-            raise ValueError(f"subwords must be True or False, not {subwords!r:.60}")
+            raise InputError(f"subwords must be True or False, not {subwords!r:.60}")
         if (random_state := settings.pop("random_state")) is not None:
             settings["seed"] = _seed_from(random_state)
         sentences = list(_token_lists(documents, settings.pop("tokenizer")))
@@ -118,7 +119,7 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
             model = PMIVec(sentences, **settings)
             self.model_, self.subword_vectors_ = model, model.subword_vectors() if subwords else None
         except RuntimeError as error:  # scikit-learn expects a ValueError for an empty vocabulary
-            raise ValueError(str(error)) from error
+            raise InputError(str(error)) from error
         return sentences
 
     @property
@@ -145,19 +146,19 @@ def _token_lists(
 ) -> Iterator[list[Any]]:
     """`known` is the vocabulary, once there is one."""
     if isinstance(documents, str | bytes | Mapping):
-        raise ValueError(f"X must be a sequence of documents, not one {type(documents).__name__}")
+        raise InputError(f"X must be a sequence of documents, not one {type(documents).__name__}")
     # A DataFrame would give its column names, and a column of an array one-token documents.
     shape: tuple[int, ...] = getattr(documents, "shape", ())
     if len(shape) > 1 and (shape[1] == 1 or hasattr(documents, "columns")):
-        raise ValueError(f"X must be one column, such as frame['text'], not a table of shape {shape}")
+        raise InputError(f"X must be one column, such as frame['text'], not a table of shape {shape}")
     table = _TableOfTexts(tokenizer, known)
     for place, document in enumerate(map(from_arrow, documents)):
         tokens = _split(document, tokenizer) if isinstance(document, str) else document
         if isinstance(tokens, str | bytes | Mapping) or not isinstance(tokens, Iterable):
-            raise ValueError(f"document {place} gives {tokens!r:.60}, not a list of tokens or text to split")
+            raise InputError(f"document {place} gives {tokens!r:.60}, not a list of tokens or text to split")
         tokens = list(tokens)
         if tokens and not isinstance(tokens[0], Hashable):
-            raise ValueError(f"document {place} holds {tokens[0]!r:.60}, where a token was expected")
+            raise InputError(f"document {place} holds {tokens[0]!r:.60}, where a token was expected")
         table.add([] if isinstance(document, str) else tokens)
         yield tokens
     table.refuse()
@@ -193,7 +194,7 @@ class _TableOfTexts:
     def refuse(self) -> None:
         is_table = self._longest and len(self._lengths) == 1
         if is_table and _word_count(self._longest) > max(map(_word_count, self._known or ()), default=0):
-            raise ValueError(
+            raise InputError(
                 f"X must be one column, [text, text], not rows of texts, [[text], [text]]: a list is taken "
                 f"for a document's tokens, and {self._longest!r:.60} is not one"
             )

@@ -27,7 +27,7 @@ def train(model, sentences, **changes):
 
 
 def arrays(model):
-    return model.wv.vectors, model.syn1neg, model._scalars
+    return model.wv.vectors, model.syn1neg, model._state.weights.scalars
 
 
 def assert_sound(model):

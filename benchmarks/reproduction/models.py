@@ -9,7 +9,7 @@ from gensim.models import FastText, KeyedVectors, Word2Vec
 from gensim.models.word2vec import LineSentence
 
 from gensim_pmivec import PMIVec
-from gensim_pmivec._analysis.sentences import sif_weights
+from gensim_pmivec._queries.sentences import sif_weights
 
 from . import bert
 from .experiment import PMI_WORDS, SETTINGS, Experiment

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import click
 from gensim.models import KeyedVectors
 
-from gensim_pmivec import _paths, evaluation
+from gensim_pmivec import evaluation
 from gensim_pmivec._cli.models import load_model, model_argument
 from gensim_pmivec._cli.terminal import json_option, show
 from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
 from gensim_pmivec._cli.views import View, view_options
-from gensim_pmivec._text.tables import Column
-from gensim_pmivec.evaluation._report import shown
+from gensim_pmivec._io.paths import redact_url
+from gensim_pmivec._io.tables import Column
+from gensim_pmivec.evaluation._report import reportable_scores
 
 word_pairs_option = click.option(
     "--word-pairs", metavar="FILE", multiple=True, help="Also score these rated pairs of words."
@@ -72,12 +73,12 @@ def evaluate(
     standard = evaluation.evaluate(vectors, corpus=words, window=int(model.window))
     report = evaluation.Report(standard.scores | own, standard.left_out)
     data = {
-        "model": _paths.shown(model_path),
+        "model": redact_url(model_path),
         "vectors": view.kind,
         "scores": report.to_dict(),
         "left_out": report.left_out,
     }
-    show(data, str(report) if shown(report) else f"{report}\n{NO_SCORES}", as_json)
+    show(data, str(report) if reportable_scores(report) else f"{report}\n{NO_SCORES}", as_json)
 
 
 def own_scores(
@@ -88,13 +89,13 @@ def own_scores(
     analogy_columns: list[Column] | None,
 ) -> dict[str, evaluation.Score]:
     scores = {
-        f"{_paths.shown(path)}, Spearman": evaluation.word_similarity(
+        f"{redact_url(path)}, Spearman": evaluation.word_similarity(
             vectors, evaluation.read_word_pairs(path, columns=pair_columns)
         )
         for path in word_pairs
     }
     return scores | {
-        f"{_paths.shown(path)}, accuracy": evaluation.analogy_accuracy(
+        f"{redact_url(path)}, accuracy": evaluation.analogy_accuracy(
             vectors, evaluation.read_analogies(path, columns=analogy_columns)
         )
         for path in analogies

@@ -15,11 +15,12 @@ from gensim_pmivec._cli.models import load_model, model_argument
 from gensim_pmivec._cli.outputs import checked_output, force_option
 from gensim_pmivec._cli.terminal import json_option, printable, quiet_option, show, spelled
 from gensim_pmivec._cli.views import View, view_options
-from gensim_pmivec._paths import is_remote, local_path
-from gensim_pmivec._storage.writing import remove, write_file
-from gensim_pmivec._vectors.facebook import refuse_compression, save_facebook_vectors
-from gensim_pmivec._vectors.keyed import commonest_first, with_rows
-from gensim_pmivec._vectors.subwords import keeping_words
+from gensim_pmivec._io.paths import is_remote, local_path
+from gensim_pmivec._io.writing import remove, write_file
+from gensim_pmivec._keyed_vectors import commonest_first, with_rows
+from gensim_pmivec._queries.facebook_format import refuse_compression, save_facebook_vectors
+from gensim_pmivec._queries.subwords import keeping_words
+from gensim_pmivec.errors import InputError
 
 # The characters at which each format's readers would end a word.
 _SEPARATORS = {
@@ -87,7 +88,7 @@ def _commonest(vectors: KeyedVectors, top: int | None, format: str) -> KeyedVect
         result.index_to_key = list(map(spelled, result.index_to_key))
         for word, times in Counter(result.index_to_key).items():
             if not word or times > 1 or re.search(separators, word):
-                raise ValueError(f"the {format} format cannot hold the word {word!r}; keyedvectors can")
+                raise InputError(f"the {format} format cannot hold the word {word!r}; keyedvectors can")
     return result
 
 
@@ -102,9 +103,9 @@ def _write_word2vec(vectors: KeyedVectors, file: IO[bytes], *, binary: bool) -> 
 
 def _projector_files(name: str) -> list[str]:
     if is_remote(name):
-        raise ValueError(f"cannot write {name}: the output must be a local path")
+        raise InputError(f"cannot write {name}: the output must be a local path")
     folder = Path(local_path(name))
     if folder.is_file():
-        raise ValueError(f"{name} is a file, but the projector's two files need a folder")
+        raise InputError(f"{name} is a file, but the projector's two files need a folder")
     folder.mkdir(exist_ok=True)
     return [str(folder / "vectors.tsv"), str(folder / "metadata.tsv")]

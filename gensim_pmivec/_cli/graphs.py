@@ -14,7 +14,7 @@ from gensim_pmivec._cli.text import encoding_option, text_files
 from gensim_pmivec._graphs.graph import Graph
 from gensim_pmivec._graphs.sources import graph_of_files
 from gensim_pmivec._graphs.walks import RandomWalks
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._io.paths import FilePath
 from gensim_pmivec.callbacks import ProgressBar
 from gensim_pmivec.model import PMIVec
 

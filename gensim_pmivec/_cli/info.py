@@ -5,12 +5,12 @@ from typing import Any
 import click
 import numpy as np
 
-from gensim_pmivec._adapter.runs import latest_run
-from gensim_pmivec._adapter.vocabulary import text_size
 from gensim_pmivec._cli.models import load_model, model_argument
 from gensim_pmivec._cli.settings import COMMAND_SETTINGS
 from gensim_pmivec._cli.terminal import columns, json_option, show
-from gensim_pmivec._paths import shown
+from gensim_pmivec._gensim.state import text_size
+from gensim_pmivec._gensim.training import latest_run
+from gensim_pmivec._io.paths import redact_url
 from gensim_pmivec.model import PMIVec
 
 
@@ -21,7 +21,7 @@ def info(model_path: str, as_json: bool) -> None:
     """Show a model's size, settings and loss. MODEL may be a checkpoint."""
     facts = describe(load_model(model_path))
     text = f"{columns(overview(facts))}\n\n{columns(setting_rows(facts))}"
-    show({"model": shown(model_path), **facts}, text, as_json)
+    show({"model": redact_url(model_path), **facts}, text, as_json)
 
 
 def describe(model: PMIVec) -> dict[str, Any]:

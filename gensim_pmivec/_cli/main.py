@@ -25,7 +25,7 @@ from gensim_pmivec._cli.report import report
 from gensim_pmivec._cli.sessions import evaluate_sessions, recommend
 from gensim_pmivec._cli.terminal import printable
 from gensim_pmivec._cli.train import train
-from gensim_pmivec._paths import shown
+from gensim_pmivec._io.paths import redact_url
 from gensim_pmivec._warning import for_the_shell
 
 # What bad input raises in this package, gensim and smart_open. Any other error is a bug, and shows as one.
@@ -142,7 +142,7 @@ def _say(message: str) -> None:
 
 def _without_secrets(message: str) -> str:
     """click, for one, quotes arguments as they were typed."""
-    return re.sub(r"\S+://\S+", lambda url: shown(url[0]), message)
+    return re.sub(r"\S+://\S+", lambda url: redact_url(url[0]), message)
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -8,10 +8,11 @@ from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
 from gensim_pmivec._cli.terminal import printable, spelled
-from gensim_pmivec._paths import shown
-from gensim_pmivec._text.raw_words import lower_case
-from gensim_pmivec._vectors.keyed import commonest_words
-from gensim_pmivec._vectors.published import check_pickle_name
+from gensim_pmivec._corpus.tokenizer import lower_case
+from gensim_pmivec._io.paths import redact_url
+from gensim_pmivec._io.vector_files import check_pickle_name
+from gensim_pmivec._keyed_vectors import commonest_words
+from gensim_pmivec.errors import InputError
 from gensim_pmivec.model import PMIVec
 
 _WORDS_TO_SUGGEST_FROM = 200_000
@@ -26,9 +27,11 @@ def load_model(path: str) -> PMIVec:
     except (FileNotFoundError, PermissionError, IsADirectoryError, MemoryError):
         raise
     except Exception as error:  # unpickling some other kind of file can raise anything
-        raise ValueError(f"cannot open {shown(path)} as a PMIVec model: {error}") from error
+        raise InputError(f"cannot open {redact_url(path)} as a PMIVec model: {error}") from error
     if not len(model.wv.vectors):
-        raise ValueError(f"the model {shown(path)} has no vectors: it was saved before it had a vocabulary")
+        raise InputError(
+            f"the model {redact_url(path)} has no vectors: it was saved before it had a vocabulary"
+        )
     return model
 
 
@@ -51,10 +54,10 @@ def find_word(vectors: KeyedVectors, typed: str, remedy: str = "") -> Any:
         word = wanted if keys.keys() == vectors.key_to_index.keys() else typed
         if printable(word) == word and vectors[word].any():
             return word
-        raise ValueError(f"{typed!r} is not in the vocabulary, and has no n-grams")
+        raise InputError(f"{typed!r} is not in the vocabulary, and has no n-grams")
     near = difflib.get_close_matches(wanted, list(keys)[:_WORDS_TO_SUGGEST_FROM], n=5, cutoff=0.7)
     advice = f"; near spellings: {', '.join(spelled(keys[spelling]) for spelling in near)}" if near else ""
-    raise ValueError(f"{typed!r} is not in the vocabulary{advice}{remedy}")
+    raise InputError(f"{typed!r} is not in the vocabulary{advice}{remedy}")
 
 
 def _folded(word: str) -> str:

@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 from smart_open.compression import compression_wrapper
 
-from gensim_pmivec._paths import is_remote, local_path
-from gensim_pmivec._storage.writing import REFUSALS, check_writable, draft_beside, remove, write_file
+from gensim_pmivec._io.paths import is_remote, local_path
+from gensim_pmivec._io.writing import REFUSALS, check_writable, draft_beside, remove, write_file
+from gensim_pmivec.errors import InputError
 
 force_option = click.option("--force", is_flag=True, help="Replace the output if it exists.")
 
@@ -17,16 +18,16 @@ def checked_output(
     name: str, force: bool, inputs: Iterable[str], hint: str = "--force to replace it"
 ) -> Path:
     if is_remote(name):
-        raise ValueError(f"cannot write {name}: the output must be a local path")
+        raise InputError(f"cannot write {name}: the output must be a local path")
     path = Path(local_path(name))
     if name.endswith("/") or (path.exists() and not path.is_file()):
-        raise ValueError(f"cannot write {name}: it is a folder or a device, not a file")
+        raise InputError(f"cannot write {name}: it is a folder or a device, not a file")
     if path.exists():
         sources = (Path(local_path(source)) for source in inputs if not is_remote(source))
         if any(source.exists() and source.samefile(path) for source in sources):
-            raise ValueError(f"cannot write {name}: it is also an input")
+            raise InputError(f"cannot write {name}: it is also an input")
         if not force:
-            raise ValueError(f"{name} exists: add {hint}")
+            raise InputError(f"{name} exists: add {hint}")
     _try_writing(name, path)
     return path
 
@@ -40,10 +41,10 @@ def _try_writing(name: str, path: Path) -> None:
     try:
         trial.touch()
     except FileNotFoundError:
-        raise ValueError(f"cannot write {name}: there is no folder {trial.parent}") from None
+        raise InputError(f"cannot write {name}: there is no folder {trial.parent}") from None
     except OSError as error:
         if error.errno not in REFUSALS or not path.exists():  # a file can be written where it is
-            raise ValueError(f"cannot write {name}: {error.strerror}") from error
+            raise InputError(f"cannot write {name}: {error.strerror}") from error
     remove([trial])
     check_writable(path)
     compression_wrapper(io.BytesIO(), "wb", filename=path.name).close()  # its library may be missing

@@ -10,8 +10,9 @@ from gensim_pmivec._cli.options import refuse_idle_options
 from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec._cli.text import Reader, reader_options
 from gensim_pmivec._cli.views import View, view_options
-from gensim_pmivec._text.raw import RawText
-from gensim_pmivec._vectors.keyed import nearest
+from gensim_pmivec._corpus.raw import RawText
+from gensim_pmivec._keyed_vectors import nearest
+from gensim_pmivec.errors import InputError
 from gensim_pmivec.model import PMIVec
 
 top_option = click.option(
@@ -54,7 +55,7 @@ def similar(
     added = list(words) if context else [find_word(vectors, word, remedy) for word in words]
     subtracted = [find_word(vectors, word, remedy) for word in minus]
     if sorted(map(str, added)) == sorted(map(str, subtracted)):
-        raise ValueError("the words cancel out")
+        raise InputError("the words cancel out")
     found = nearest(vectors, added, subtracted, top, None if text is None else _inferred(model, text, words))
     results = [{"word": word, "cosine": cosine} for word, cosine in found]
     lines = columns((word, f"{cosine: .3f}") for word, cosine in found)
@@ -67,7 +68,7 @@ def _inferred(model: PMIVec, text: RawText, words: tuple[str, ...]) -> KeyedVect
         warnings.filterwarnings("ignore", "left out, since")
         found = model.infer_vectors(text, words)
     for word in (word for word in words if word not in found):
-        raise ValueError(f"the text never has {word!r} near a word that the model knows")
+        raise InputError(f"the text never has {word!r} near a word that the model knows")
     return found
 
 
@@ -87,7 +88,7 @@ def pmi(model_path: str, word: str, other: str | None, top: int, as_json: bool) 
     try:
         model.pmi([key, *others], [key, *others])
     except KeyError as error:  # a word that was only given
-        raise ValueError(error.args[0]) from error
+        raise InputError(error.args[0]) from error
     if other is None:
         best = model.most_associated(key, topn=top)
         results = [{"word": collocate, "pmi": value} for collocate, value in best]

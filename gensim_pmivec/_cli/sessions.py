@@ -13,11 +13,12 @@ from gensim_pmivec._cli.queries import top_option
 from gensim_pmivec._cli.settings import checked_options, setting_options
 from gensim_pmivec._cli.terminal import columns, json_option, printable, show, spelled
 from gensim_pmivec._cli.text import Reader, name_or_place, table_options, text_files
-from gensim_pmivec._paths import FilePath, located
-from gensim_pmivec._text.events import Events
-from gensim_pmivec._text.raw_files import Decoding, lines_of
+from gensim_pmivec._corpus.events import Events
+from gensim_pmivec._io.paths import FilePath, normalize_path
+from gensim_pmivec._io.text_files import Decoding, lines_of
 from gensim_pmivec._warning import warn
 from gensim_pmivec.callbacks import ProgressBar
+from gensim_pmivec.errors import InputError
 from gensim_pmivec.model import PMIVec
 
 
@@ -109,10 +110,10 @@ def recommend(
 
 
 def _read_candidates(path: str, keys: dict[str, Any], reader: Reader) -> list[Any]:
-    lines = lines_of(Decoding(reader.encoding, reader.errors).read(located(path)))
+    lines = lines_of(Decoding(reader.encoding, reader.errors).read(normalize_path(path)))
     found = [keys[name] for name in (line.strip().strip('"') for line in lines) if name in keys]
     if not found:
-        raise ValueError(f"no line of {located(path)} is an item that the model knows")
+        raise InputError(f"no line of {normalize_path(path)} is an item that the model knows")
     return found
 
 

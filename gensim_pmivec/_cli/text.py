@@ -11,14 +11,15 @@ from tqdm import tqdm
 
 from gensim_pmivec._cli.options import grouped
 from gensim_pmivec._cli.terminal import quiet_option
-from gensim_pmivec._paths import FilePath, is_remote, local_path
+from gensim_pmivec._corpus.corpus import Corpus
+from gensim_pmivec._corpus.formats import FORMATS, is_named_as_prose
+from gensim_pmivec._corpus.raw import RawText
+from gensim_pmivec._corpus.recipe import Recipe, recipe_of
+from gensim_pmivec._io.paths import FilePath, is_remote, local_path
+from gensim_pmivec._io.tables import Column
+from gensim_pmivec._io.text_files import find_files
 from gensim_pmivec._storage.side_files import side_files_of
-from gensim_pmivec._text.corpus import Corpus
-from gensim_pmivec._text.formats import FORMATS, is_named_as_prose
-from gensim_pmivec._text.raw import RawText
-from gensim_pmivec._text.raw_files import find_files
-from gensim_pmivec._text.recipe import Recipe, recipe_of
-from gensim_pmivec._text.tables import Column
+from gensim_pmivec.errors import InputError
 
 
 def name_or_place(text: str) -> Column:
@@ -97,7 +98,7 @@ def text_files(paths: Sequence[str], others: Sequence[FilePath]) -> list[FilePat
     left_out = {file for path in local for file in (path, *side_files_of(path))}
     files = [file for file in find_files(paths) if is_remote(file) or Path(file).resolve() not in left_out]
     if not files:
-        raise ValueError(f"{', '.join(paths)} has nothing but held-out text and this run's own files")
+        raise InputError(f"{', '.join(paths)} has nothing but held-out text and this run's own files")
     return files
 
 

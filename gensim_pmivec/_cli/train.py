@@ -22,14 +22,15 @@ from gensim_pmivec._cli.settings import checked_options, setting_options
 from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec._cli.text import Reader, reader_options, text_files
 from gensim_pmivec._core.settings import DEFAULTS
-from gensim_pmivec._paths import FilePath, shown
-from gensim_pmivec._text.cache import Cache
-from gensim_pmivec._text.corpus import Corpus
-from gensim_pmivec._text.iterables import Phrased
-from gensim_pmivec._text.sources import by_recipe
-from gensim_pmivec._text.unspaced import refuse_unsegmented
-from gensim_pmivec._vectors.published import check_pickle_name
+from gensim_pmivec._corpus.cache import Cache
+from gensim_pmivec._corpus.checks import refuse_unsegmented
+from gensim_pmivec._corpus.corpus import Corpus
+from gensim_pmivec._corpus.iterables import Phrased
+from gensim_pmivec._corpus.sources import by_recipe
+from gensim_pmivec._io.paths import FilePath, redact_url
+from gensim_pmivec._io.vector_files import check_pickle_name
 from gensim_pmivec.callbacks import MEASURES, Checkpoint, EarlyStopping, ProgressBar
+from gensim_pmivec.errors import InputError
 from gensim_pmivec.model import PMIVec
 
 _NEEDS = {
@@ -151,7 +152,7 @@ def train(
         words = walking.on(walking.read(files, reader.encoding)) if graph else read(reader, files)
         by_word = {} if graph else reader.count(words, batch_words)
         if words.recipe and not words.recipe.tokenized:
-            refuse_unsegmented(by_word, ", ".join(map(shown, texts)))
+            refuse_unsegmented(by_word, ", ".join(map(redact_url, texts)))
         if phrases:
             joiner = _learn_phrases(words, (DEFAULTS | settings)["min_count"], phrase_threshold, reader.quiet)
             reader.count(words := cached(Phrased(words, joiner)), batch_words)
@@ -167,7 +168,7 @@ def train(
         callbacks = [each for each in (None if reader.quiet else ProgressBar(), stopper) if each]
         model = _run(words, settings, callbacks, checkpoint_path, begun, earlier or None)
     if np.isnan(model.loss_history).all():
-        raise ValueError("nothing was learned: the text needs lines of several words, or --paragraphs")
+        raise InputError("nothing was learned: the text needs lines of several words, or --paragraphs")
     model.save(model_path)
     _summarise(model, output, stopper, perf_counter() - started, as_json)
 
@@ -181,7 +182,7 @@ def _checked_outputs(
     hint = "--resume to go on from it, or --force to start again"
     checkpoint_path = checked_output(checkpoint, force or resume, inputs, hint)
     if checkpoint_path.resolve() == model_path.resolve():
-        raise ValueError("the checkpoint and the model need different names")
+        raise InputError("the checkpoint and the model need different names")
     return model_path, checkpoint_path
 
 
@@ -196,7 +197,7 @@ def _started(path: str, limit: int | None, settings: dict[str, Any]) -> PMIVec:
     try:
         model = PMIVec.start_from(path, limit=limit, **settings)
     except TypeError as error:  # the file holds something else
-        raise ValueError(f"cannot start from {shown(path)}: {error}") from error
+        raise InputError(f"cannot start from {redact_url(path)}: {error}") from error
     return model
 
 
@@ -204,7 +205,7 @@ def _open_checkpoint(path: Path) -> PMIVec | None:
     try:
         return load_model(str(path)) if path.exists() else None
     except (ValueError, FileNotFoundError) as error:
-        raise ValueError(f"{error}; to start again, give --force in place of --resume") from error
+        raise InputError(f"{error}; to start again, give --force in place of --resume") from error
 
 
 def _run(

@@ -11,6 +11,7 @@ from typing import Any
 import click
 from gensim.models import KeyedVectors
 
+from gensim_pmivec.errors import InputError
 from gensim_pmivec.model import PMIVec
 
 
@@ -44,7 +45,7 @@ class View:
                 with redirect_stderr(io.StringIO() if self.quiet else sys.stderr):  # for its progress bars
                     return model.subword_vectors(**self.subword_settings)
             except TypeError as error:  # the model's keys are not text
-                raise ValueError(str(error)) from error
+                raise InputError(str(error)) from error
         return model.word_vectors if self.kind == "word" else model.wv
 
 

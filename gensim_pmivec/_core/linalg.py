@@ -1,6 +1,11 @@
-"""Small operations on rows of vectors."""
+"""Operations on the rows of matrices."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+
+NUMBERS_AT_A_TIME = 1 << 17
 
 
 def row_lengths(vectors: np.ndarray) -> np.ndarray:
@@ -16,3 +21,20 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 def with_lengths(vectors: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Scale each row to the given length. Zeros stay so."""
     return vectors * (lengths / np.maximum(row_lengths(vectors), np.float32(1e-20)))[:, None]
+
+
+def for_row_blocks(work: Callable[[slice], object], rows: int, columns: int, workers: int) -> None:
+    """Do `work` on blocks of rows, on threads. The blocks, and so the result, do not depend on `workers`."""
+    step = max(NUMBERS_AT_A_TIME // columns, 1)
+    blocks = [slice(start, start + step) for start in range(0, rows, step)]
+    if len(blocks) < 2:
+        list(map(work, blocks))
+        return
+    with ThreadPoolExecutor(workers) as pool:
+        list(pool.map(work, blocks))
+
+
+def whitening_matrix(covariance: np.ndarray, deviations: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """The symmetric matrix that divides each principal axis by `deviations` of the axes' variances."""
+    variances, axes = np.linalg.eigh(covariance.astype(np.float64))
+    return ((axes / deviations(variances)) @ axes.T).astype(np.float32)

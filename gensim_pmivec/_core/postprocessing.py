@@ -5,21 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from gensim_pmivec._core.linalg import row_lengths, unit, with_lengths
-from gensim_pmivec._core.parallel import NUMBERS_AT_A_TIME
+from gensim_pmivec._core import hyperparameters as hp
+from gensim_pmivec._core.linalg import NUMBERS_AT_A_TIME, row_lengths, unit, whitening_matrix, with_lengths
 
-# About the median length of skip-gram's vectors, which users' classifiers are tuned for.
-MEDIAN_LENGTH = 2.6
-# Until they are post-processed, the vectors are X over this, which is about as long.
-SCALE = 2.0
-# Long vectors are made longer still, so that they outweigh function words in a mean.
-LENGTH_POWER = 1.5
-# A principal axis with the share s of the variance is scaled by s / (s + NOISE) / sqrt(1 + s / STRONG).
-# That damps the strongest axes, and those that are mostly noise. The bounds keep the map well conditioned.
-STRONG_SHARE, NOISE_SHARE = 0.024, 0.0005
-LEAST_SHARE, MOST_SHARE = 0.000125, 0.06
-# The rarest word's last coordinate, as a share of its length.
-RARITY_LENGTH = 0.35
 SAMPLED_WORDS = 8192
 
 
@@ -43,7 +31,7 @@ class Transform:
         return self.mean is None
 
     def forward(self, rows: np.ndarray, rarity: np.ndarray) -> np.ndarray:
-        """`rarity` is from 0 for the commonest word to 1 for the rarest."""
+        """Map rows X to vectors. `rarity` is from 0 for the commonest word to 1 for the rarest."""
         size = rows.shape[1] if self.mean is None else len(self.mean)
         centred = rows if self.mean is None else rows[:, :size] - self.mean
         lengths = self._forward_lengths(row_lengths(centred))
@@ -53,7 +41,7 @@ class Transform:
         )
         if size < rows.shape[1]:
             # A short vector gets less, so that rarity never chooses its neighbours.
-            result[:, -1] = RARITY_LENGTH * rarity * np.minimum(lengths, self.median_length)
+            result[:, -1] = hp.RARITY_LENGTH * rarity * np.minimum(lengths, self.median_length)
         return result
 
     def inverse(self, vectors: np.ndarray) -> np.ndarray:
@@ -82,12 +70,12 @@ class Transform:
                 probe,
                 *np.hstack([self._factors_of(block, size) for block in blocks]),
             )
-        turned = np.zeros_like(queries)
-        turned[:, :size] = (
+        projected = np.zeros_like(queries)
+        projected[:, :size] = (
             queries[:, :size] if self.whitening is None else queries[:, :size] @ self._colouring.T
         )
         shifts = 0 if self.mean is None else (queries[:, :size] @ self.mean)[:, None]
-        return turned @ vectors.T * kept[1] + shifts, kept[2]
+        return projected @ vectors.T * kept[1] + shifts, kept[2]
 
     def _factors_of(self, vectors: np.ndarray, size: int) -> np.ndarray:
         """For each vector, what scales it to X - mean once it is unwhitened, and |X|."""
@@ -120,7 +108,7 @@ def fit_transform(
     shares = (shares / shares.sum()).astype(np.float32)
     centred = commonest - mean
     usual_length = float(np.exp(shares @ np.log(row_lengths(centred).clip(1e-6))))
-    unscaled = Transform(1, LENGTH_POWER, usual_length, mean, _whitening(unit(centred), shares))
+    unscaled = Transform(1, hp.LENGTH_POWER, usual_length, mean, _whitening(unit(centred), shares))
     scale = max(float(np.median(row_lengths(unscaled.forward(typical, shares[:0])))), 1e-6) / median_length
     return replace(unscaled, scale=scale, median_length=median_length)
 
@@ -128,8 +116,11 @@ def fit_transform(
 def _whitening(directions: np.ndarray, shares: np.ndarray) -> np.ndarray | None:
     if len(directions) <= 2 * directions.shape[1]:  # so few words say little of a covariance
         return None
-    variances, axes = np.linalg.eigh(((directions * shares[:, None]).T @ directions).astype(np.float64))
-    # In few dimensions even weak axes have large shares, so they count as if there were 100.
-    share = (variances / max(variances.sum(), 1e-20) * min(len(axes) / 100, 1)).clip(LEAST_SHARE, MOST_SHARE)
-    scales = share / (share + NOISE_SHARE) / np.sqrt(1 + share / STRONG_SHARE)
-    return ((axes * scales) @ axes.T).astype(np.float32)
+
+    def deviations(variances: np.ndarray) -> np.ndarray:
+        # In few dimensions even weak axes have large shares, so they count as if there were 100.
+        share = variances / max(variances.sum(), 1e-20) * min(len(variances) / 100, 1)
+        share = share.clip(hp.LEAST_AXIS_SHARE, hp.MOST_AXIS_SHARE)
+        return (share + hp.NOISE_SHARE) / share * np.sqrt(1 + share / hp.STRONG_SHARE)
+
+    return whitening_matrix((directions * shares[:, None]).T @ directions, deviations)

@@ -9,6 +9,7 @@ import joblib
 import numpy as np
 
 from gensim_pmivec._core.objective import MOST_NEGATIVES, OBJECTIVES
+from gensim_pmivec.errors import InputError, InputTypeError
 
 HUGE = 10**18
 
@@ -20,10 +21,10 @@ def usable_cores() -> int:
 
 def check_number(name: str, value: Any, least: float, most: float = HUGE, *, whole: bool = False) -> None:
     if not isinstance(value, Real):
-        raise TypeError(f"{name} must be a number, not {value!r}")
+        raise InputTypeError(f"{name} must be a number, not {value!r}")
     if not least <= float(value) <= most or (whole and float(value) % 1):
         kind = "a whole number" if whole else "a number"
-        raise ValueError(f"{name} must be {kind} from {least:,} to {most:,.0f}, not {value!r}")
+        raise InputError(f"{name} must be {kind} from {least:,} to {most:,.0f}, not {value!r}")
 
 
 def check_seed(name: str, value: Any) -> None:
@@ -60,7 +61,7 @@ class Setting:
             return bool(value)
         if self.choices:
             allowed = (True, False, *self.choices) if self.kind is bool else self.choices
-            raise ValueError(f"{name} must be {' or '.join(map(repr, allowed))}, not {value!r}")
+            raise InputError(f"{name} must be {' or '.join(map(repr, allowed))}, not {value!r}")
         return bool(value) if self.kind is bool else value
 
 

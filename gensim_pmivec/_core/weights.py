@@ -1,7 +1,7 @@
 """The arrays that training changes, and the words that their rows belong to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,10 +9,12 @@ import numpy as np
 
 from gensim_pmivec._core.linalg import row_lengths, unit
 from gensim_pmivec._core.postprocessing import Transform
+from gensim_pmivec.errors import InputError
 
 # The columns of `Weights.scalars`. The first two are AdaGrad's sums. A tied model has no use for the second,
 # and sums the weights of a word's contexts there. So in any model it is 0 until text has trained the word.
 CONTEXT_SQUARES, WORD_SQUARES, LOG_Z, PAIR_LOG_Z = range(4)
+NO_ROWS = np.zeros((0, 4), np.float32)
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,12 @@ class Reflection:
 
 @dataclass(frozen=True)
 class Weights:
-    keys: list[Any]
-    vectors: np.ndarray  # those of `wv`
-    transform: Transform  # from X = |O| O to `vectors`
-    word: np.ndarray | Reflection  # I, of length 1, or how it follows from X
-    scalars: np.ndarray
-    has_rarity: bool  # the last coordinate is not trained, but says how rare the word is
+    keys: list[Any] = field(default_factory=list)
+    vectors: np.ndarray = field(default_factory=lambda: NO_ROWS)  # those of `wv`
+    transform: Transform = field(default_factory=Transform)  # from X = |O| O to `vectors`
+    word: np.ndarray | Reflection = field(default_factory=lambda: NO_ROWS)  # I, or how it follows from X
+    scalars: np.ndarray = field(default_factory=lambda: NO_ROWS)
+    has_rarity: bool = False  # the last coordinate is not trained, but says how rare the word is
 
     @property
     def is_tied(self) -> bool:
@@ -61,7 +63,7 @@ class Weights:
         return self.word[rows]
 
     def both_vectors(self, rows: Any = slice(None)) -> tuple[np.ndarray, np.ndarray]:
-        """X and I, for the price of one."""
+        """X and I, with the transform undone only once."""
         context = self.context_vectors(rows)
         return context, self.word(unit(context)) if isinstance(self.word, Reflection) else self.word[rows]
 
@@ -94,15 +96,15 @@ class Weights:
         """Each key's row, or -1."""
         return np.array([self.rows.get(key, -1) for key in keys])
 
-    def trainable(self, vector_size: int) -> "Weights":
+    def validated(self, vector_size: int) -> "Weights":
         """Arrays that native code may write, copied if need be. Errors give them their names in gensim."""
 
         def checked(array: np.ndarray, name: str, columns: int) -> np.ndarray:
             array = np.require(array, np.float32, ["C", "ALIGNED", "WRITEABLE"])
             if array.shape != (shape := (len(self.keys), columns)):
-                raise ValueError(f"{name} must have the shape {shape}, not {array.shape}")
+                raise InputError(f"{name} must have the shape {shape}, not {array.shape}")
             if not np.isfinite(row_lengths(array) if columns == vector_size else array).all():
-                raise ValueError(f"{name} holds values that are NaN, infinite or far too large")
+                raise InputError(f"{name} holds values that are NaN, infinite or far too large")
             return array
 
         vectors, word = checked(self.vectors, "wv.vectors", vector_size), self.word
@@ -112,8 +114,8 @@ class Weights:
         return replace(self, vectors=vectors, word=word, scalars=checked(self.scalars, "the normalisers", 4))
 
 
-def return_to_sphere(vectors: np.ndarray) -> None:
-    """Two threads that write one word vector at once can leave it a little off length 1."""
+def renormalise(vectors: np.ndarray) -> None:
+    """Scale rows back to length 1, from which two threads that write at once can move them a little."""
     lengths = row_lengths(vectors)
     off = np.flatnonzero((abs(lengths - 1) > 1e-5) & (lengths > 0))
     vectors[off] /= lengths[off, None]

@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from gensim_pmivec._corpus import _words
 from gensim_pmivec._graphs.edge_tables import EdgeColumns
 from gensim_pmivec._graphs.graph import Edges, as_weights, first_bad_weight, weight_problem
-from gensim_pmivec._paths import FilePath, suffixes
-from gensim_pmivec._text import _words
-from gensim_pmivec._text.raw_files import Decoding, lines_of
-from gensim_pmivec._text.tables import Table, read_table
-from gensim_pmivec._text.tables.delimited import read_delimited, whole_lines
-from gensim_pmivec._text.tables.layout import MISSING, as_id
+from gensim_pmivec._io.paths import FilePath, suffixes
+from gensim_pmivec._io.tables import Table, read_table
+from gensim_pmivec._io.tables.delimited import read_delimited, whole_lines
+from gensim_pmivec._io.tables.layout import MISSING, as_id
+from gensim_pmivec._io.text_files import Decoding, lines_of
 from gensim_pmivec._warning import warn
+from gensim_pmivec.errors import InputError
 
 _OTHER_FORMATS = {
     r"<\?xml|<graphml|<gexf|\*[Vv]ertices|\*[Nn]etwork": "is XML or Pajek's format: read it with NetworkX",
@@ -58,7 +59,7 @@ class EdgeFiles:
             else:
                 self._add_text(whole_lines(self._decoding.read(path)), path)
         if len(found := self._have_weights) > 1:
-            raise ValueError(f"{found[True]} has weights, and {found[False]} has none")
+            raise InputError(f"{found[True]} has weights, and {found[False]} has none")
         nodes, (sources, targets) = list(self._numbers), self._ends()
         weights = np.frombuffer(self._weights) if True in found else None
         self._numbers.clear()
@@ -67,7 +68,7 @@ class EdgeFiles:
             merged = np.array([numbers.setdefault(as_id(node), len(numbers)) for node in nodes], np.int32)
             sources, targets = merged[sources], merged[targets]
             if None in (nodes := list(numbers)):
-                raise ValueError(f"a node's name is missing in {', '.join(map(str, paths)):.200}")
+                raise InputError(f"a node's name is missing in {', '.join(map(str, paths)):.200}")
         return Edges(nodes, sources, targets, weights)
 
     def _ends(self) -> list[np.ndarray]:
@@ -82,10 +83,10 @@ class EdgeFiles:
         texts, format = chain([start] if start else [], texts), suffixes(path)[0]
         for mark, problem in _OTHER_FORMATS.items():
             if re.match(mark, start.lstrip()):
-                raise ValueError(f"{path} {problem}")
+                raise InputError(f"{path} {problem}")
         is_matrix = re.match(r"\s*%+MatrixMarket", start, re.IGNORECASE) or format == ".mtx"
         if (is_matrix or format == ".adjlist") and self._wanted.columns:
-            raise ValueError(f"{path} is an adjacency list or matrix, so it has no columns to give")
+            raise InputError(f"{path} is an adjacency list or matrix, so it has no columns to give")
         if is_matrix:
             return self._add_matrix(texts, path)
         if format == ".adjlist":
@@ -136,7 +137,7 @@ class EdgeFiles:
         """Neither a header nor a comment may pass for an edge, nor an edge for a header."""
         if table.header:
             if any(table.header[place] in self._numbers for place in table.places[:2]):
-                raise ValueError(
+                raise InputError(
                     f"{path}: {table.header!r:.80} may be a header or an edge. If it is a header, give the "
                     "columns by name; if not, put the header source, target above it"
                 )
@@ -146,7 +147,7 @@ class EdgeFiles:
             at for at, node in enumerate(nodes) if node[0] in "#%" and not re.match("%[0-9A-F]{2}", node)
         ]
         if marked and not np.isin(ends[1], marked).any():
-            raise ValueError(
+            raise InputError(
                 f"{path}: {nodes[marked[0]]!r:.60} may start a comment or be a node. Put a space after a "
                 "comment's mark, or give the columns as 0 and 1"
             )
@@ -177,9 +178,9 @@ class EdgeFiles:
         try:
             matrix = sparse.csr_array(mmread(io.BytesIO(b"".join(map(str.encode, texts)).lstrip())))
         except (ValueError, OverflowError) as error:
-            raise ValueError(f"{path} is not in Matrix Market's format: {error}") from None
+            raise InputError(f"{path} is not in Matrix Market's format: {error}") from None
         if matrix.dtype.kind == "c":
-            raise ValueError(f"{path} holds complex numbers, which are no weights")
+            raise InputError(f"{path} holds complex numbers, which are no weights")
         matrix.eliminate_zeros()
         is_square = matrix.shape[0] == matrix.shape[1]
         is_symmetric = is_square and not (matrix != matrix.T).nnz

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gensim_pmivec._text.tables import Column, Layout, Table
-from gensim_pmivec._text.tables.layout import places_matching
+from gensim_pmivec._io.tables import Column, Layout, Table
+from gensim_pmivec._io.tables.layout import places_matching
+from gensim_pmivec.errors import InputError
 
 Columns = Sequence[Column]
 
@@ -32,7 +33,7 @@ class EdgeColumns:
 
     def __post_init__(self) -> None:
         if (columns := Layout(_ADVICE, self.columns).columns) is not None and len(columns) not in (2, 3):
-            raise ValueError(f"columns must be the source, the target and perhaps the weight, not {columns}")
+            raise InputError(f"columns must be the source, the target and perhaps the weight, not {columns}")
 
     def layout(self, has_weights: bool | None = None) -> Layout:
         """`has_weights` is what the file's format says of a third column."""
@@ -50,12 +51,12 @@ class EdgeColumns:
         """A column that may hold weights is neither used nor left out without the user's word."""
         header, has_weights = table.header or [], len(table.places) == 3
         if not self.columns and set(table.places[:2]) & set(places_matching(_WEIGHT, header)):
-            raise ValueError(f"{name} has the columns {header!r:.200}, and weights are no nodes: {_ADVICE}")
+            raise InputError(f"{name} has the columns {header!r:.200}, and weights are no nodes: {_ADVICE}")
         unknown = [header[place] for place in _others(header, table.places)]
         if unknown and not has_weights and not self.columns and self.weighted is not False:
-            raise ValueError(f"{name} has the columns {unknown!r:.200}, which may be weights: {_ADVICE}")
+            raise InputError(f"{name} has the columns {unknown!r:.200}, which may be weights: {_ADVICE}")
         if self.weighted and not has_weights:
-            raise ValueError(f"weighted=True, but {name} has no column of weights")
+            raise InputError(f"weighted=True, but {name} has no column of weights")
 
     def _by_header(self, header: list[str]) -> list[int] | None:
         if not (ends := _ends(header)) or self.weighted is False:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from gensim_pmivec.errors import InputError
+
 LARGEST_WEIGHT = 1e200  # so that no sum of weights overflows
 
 
@@ -34,7 +36,7 @@ class Graph:
         if weights is None:
             weights = np.ones(len(sources), bool)
         elif (bad := first_bad_weight(weights)) is not None:
-            raise ValueError(weight_problem(nodes[sources[bad]], nodes[targets[bad]], weights[bad].item()))
+            raise InputError(weight_problem(nodes[sources[bad]], nodes[targets[bad]], weights[bad].item()))
         matrix = sparse.csr_array((weights, (sources, targets)), shape=(len(nodes), len(nodes)))
         if not directed:
             mirrored = np.where(sources == targets, weights.dtype.type(0), weights)  # a self-loop has one way

@@ -11,10 +11,11 @@ from scipy import sparse
 from gensim_pmivec._graphs.edge_files import EdgeFiles, numbered_ends
 from gensim_pmivec._graphs.edge_tables import Columns, EdgeColumns
 from gensim_pmivec._graphs.graph import Edges, Graph, as_weights, first_bad_weight, weight_problem
-from gensim_pmivec._paths import FilePath, shown
-from gensim_pmivec._text.raw_files import Decoding, find_files
-from gensim_pmivec._text.tables import is_frame, read_table
-from gensim_pmivec._text.tables.layout import MISSING
+from gensim_pmivec._io.paths import FilePath, redact_url
+from gensim_pmivec._io.tables import is_frame, read_table
+from gensim_pmivec._io.tables.layout import MISSING
+from gensim_pmivec._io.text_files import Decoding, find_files
+from gensim_pmivec.errors import InputError, InputTypeError
 
 _AN_EDGE = "(source, target) or (source, target, weight)"
 
@@ -35,7 +36,7 @@ def as_graph(
     """The arguments are those of `RandomWalks`."""
     for name, value in ("directed", directed), ("weighted", weighted):
         if not isinstance(value, bool | np.bool_ | None):
-            raise TypeError(f"{name} must be True, False or None, not {value!r:.60}")
+            raise InputTypeError(f"{name} must be True, False or None, not {value!r:.60}")
     weighted = None if weighted is None else bool(weighted)
     wanted, is_directed = EdgeColumns(columns, weighted), False
     if files := files_of(given):
@@ -43,7 +44,7 @@ def as_graph(
     if is_frame(given):
         edges = _of_frame(given, wanted)
     elif columns:
-        raise TypeError(f"columns is for files and DataFrames, not for a {type(given).__name__}")
+        raise InputTypeError(f"columns is for files and DataFrames, not for a {type(given).__name__}")
     elif isinstance(given, Graph):
         if directed in (None, given.directed) and weighted is None:
             return given
@@ -71,18 +72,18 @@ def graph_of_files(
         Decoding(encoding, advice="give its encoding"), EdgeColumns(columns, weighted), directed
     )
     edges = reader.read(files)
-    return _checked(edges, bool(reader.directed), weighted, ", ".join(map(shown, files)))
+    return _checked(edges, bool(reader.directed), weighted, ", ".join(map(redact_url, files)))
 
 
 def _checked(edges: Edges, directed: bool, weighted: bool | None, name: str) -> Graph:
     if not len(edges.sources):
-        raise ValueError(f"{name:.200} has no edges")
+        raise InputError(f"{name:.200} has no edges")
     if weighted and edges.weights is None:
-        raise ValueError("weighted=True, but the edges have no weights")
+        raise InputError("weighted=True, but the edges have no weights")
     edges = edges._replace(weights=None) if weighted is False else edges
     graph = Graph.of(edges, directed)
     if not graph.matrix.nnz:
-        raise ValueError("the graph has no edges to walk on: every weight is 0")
+        raise InputError("the graph has no edges to walk on: every weight is 0")
     return graph
 
 
@@ -93,7 +94,7 @@ def _both_ways(edges: Edges, is_wanted: bool | None) -> Edges:
 def _of_matrix(matrix: Any, directed: bool | None, weighted: bool | None) -> tuple[Edges, bool]:
     """The edges, and whether they are directed. A symmetric matrix lists each undirected edge twice."""
     if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind == "c":
-        raise ValueError(
+        raise InputError(
             f"an adjacency matrix must be square and real, not {matrix.dtype} of shape {matrix.shape}; "
             "for two kinds of node, give scipy.sparse.block_array([[None, matrix], [matrix.T, None]])"
         )
@@ -117,7 +118,7 @@ def _of_frame(frame: Any, wanted: EdgeColumns) -> Edges:
     columns = [_joined(parts) for parts in zip(*(block.columns for block in table), strict=True)]
     edges = _of_columns(*columns or ([], []))
     if missing := MISSING.intersection(edges.nodes):
-        raise ValueError(f"a node's name is missing ({missing.pop()!r}): delete the row, or rename the node")
+        raise InputError(f"a node's name is missing ({missing.pop()!r}): delete the row, or rename the node")
     return edges
 
 
@@ -131,7 +132,7 @@ def _of_array(array: np.ndarray, weighted: bool | None) -> Edges:
     if array.ndim == 1 or not array.size:
         return _of_rows(array.tolist(), weighted)
     if array.ndim != 2 or array.shape[1] not in (2, 3):
-        raise ValueError(
+        raise InputError(
             f"an array of edges needs a row of {_AN_EDGE} for each, not the shape {array.shape}: transpose "
             "one that has a column for each, and give an adjacency matrix as scipy.sparse.csr_array(matrix)"
         )
@@ -142,9 +143,9 @@ def _of_rows(rows: Any, weighted: bool | None, nodes: Iterable[Any] = ()) -> Edg
     """A third item may be a dict of attributes, as NetworkX gives. An edge without a weight then has 1."""
     # NetworkX's view of its edges is both a set and a mapping.
     if (isinstance(rows, Mapping | bytes) and not isinstance(rows, Set)) or not isinstance(rows, Iterable):
-        raise TypeError(
+        raise InputTypeError(
             "the graph must be a list or an array of edges, a SciPy sparse matrix, a NetworkX graph or the "
-            f"path of an edge list, not {shown(repr(rows)):.60}"
+            f"path of an edge list, not {redact_url(repr(rows)):.60}"
         )
     if "MultiEdge" in type(rows).__name__ and getattr(rows, "keys", False):
         rows = (row[:2] + row[3:] for row in rows)  # a multigraph's third item is a key, and no weight
@@ -152,9 +153,9 @@ def _of_rows(rows: Any, weighted: bool | None, nodes: Iterable[Any] = ()) -> Edg
     for row in rows:
         if isinstance(row, str | bytes | Mapping) or not hasattr(row, "__len__") or len(row) not in (2, 3):
             cure = "; several files are given as a list of pathlib.Path" if isinstance(row, str) else ""
-            raise TypeError(f"each edge must be {_AN_EDGE}, not {shown(repr(row)):.60}{cure}")
+            raise InputTypeError(f"each edge must be {_AN_EDGE}, not {redact_url(repr(row)):.60}{cure}")
         if len(row) != (size := size or len(row)) and weighted is not False:
-            raise ValueError(f"some edges have weights and some have none, from {row!r:.60} on")
+            raise InputError(f"some edges have weights and some have none, from {row!r:.60} on")
         source, target, *more = row
         sources.append(source)
         targets.append(target)
@@ -163,7 +164,7 @@ def _of_rows(rows: Any, weighted: bool | None, nodes: Iterable[Any] = ()) -> Edg
             has_weights = has_weights or not has_attributes or "weight" in more[0]
             weights.append(more[0].get("weight", 1) if has_attributes else more[0])
     if has_weights and weighted is None and _may_be_keys(sources, targets, weights):
-        raise ValueError("the edges' third items may be a multigraph's keys: give weighted=False or True")
+        raise InputError("the edges' third items may be a multigraph's keys: give weighted=False or True")
     return _of_columns(sources, targets, weights if has_weights else None, nodes)
 
 
@@ -182,7 +183,7 @@ def _of_columns(sources: Any, targets: Any, written: Any = None, nodes: Iterable
         names, ends = _numbered_names(whole[0], whole[1], nodes)
     edges = Edges(names, ends[::2], ends[1::2], None if written is None else as_weights(written))
     if edges.weights is not None and (bad := first_bad_weight(edges.weights)) is not None:
-        raise ValueError(weight_problem(names[ends[2 * bad]], names[ends[2 * bad + 1]], _plain(written[bad])))
+        raise InputError(weight_problem(names[ends[2 * bad]], names[ends[2 * bad + 1]], _plain(written[bad])))
     return edges
 
 
@@ -194,7 +195,7 @@ def _as_whole(column: Any) -> Any:
         if not (np.isfinite(column) & (np.trunc(column) == column)).all():
             return column
         if np.abs(column).max() >= 2.0 ** (np.finfo(column.dtype).nmant + 1):
-            raise ValueError(
+            raise InputError(
                 f"the node {np.abs(column).max():.0f} is too large for {column.dtype} to tell from its "
                 "neighbours: give the edges as a list of tuples, or as a DataFrame with columns of integers"
             )
@@ -219,11 +220,13 @@ def _numbered_names(sources: Any, targets: Any, nodes: Iterable[Any]) -> tuple[l
     try:
         ends = numbered_ends(sources, targets, numbers)
     except TypeError as error:
-        raise TypeError(f"a node must be hashable, as a string, a number or a tuple is ({error})") from None
+        raise InputTypeError(
+            f"a node must be hashable, as a string, a number or a tuple is ({error})"
+        ) from None
     names = [_plain(name) for name in numbers]
     for number, name in enumerate(names):
         if name is None or (name == name) is not True:  # NaN and pandas' NA do not equal themselves
-            raise ValueError(
+            raise InputError(
                 f"a node has no name: edge {(ends == number).argmax() // 2}, from 0, has {name!r}"
             )
     return names, ends

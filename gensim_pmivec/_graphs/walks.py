@@ -12,12 +12,12 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_pmivec._core.run import Fingerprint
 from gensim_pmivec._core.settings import check_number, check_seed
+from gensim_pmivec._corpus import _words
+from gensim_pmivec._corpus.batches import LARGEST_BATCH, Batch, Batches
+from gensim_pmivec._corpus.corpus import Counts, DrawnCorpus, OnBatch, Rows
 from gensim_pmivec._graphs import _walker
 from gensim_pmivec._graphs.edge_tables import Columns
 from gensim_pmivec._graphs.sources import as_graph, files_of
-from gensim_pmivec._text import _words
-from gensim_pmivec._text.batches import LARGEST_BATCH, Batch, Batches
-from gensim_pmivec._text.corpus import Counts, DrawnCorpus, OnBatch, Rows
 
 # A small graph's start nodes are shuffled for several rounds at once, so that its batches can be full.
 STARTS_AT_A_TIME = 1 << 16

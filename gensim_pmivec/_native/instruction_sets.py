@@ -1,6 +1,7 @@
 """Which build of the training routine runs."""
 
 from gensim_pmivec._native import _kernel
+from gensim_pmivec.errors import InputError
 
 _chosen = _kernel.runnable_builds()[0]
 
@@ -19,5 +20,5 @@ def set_instruction_set(name: str) -> None:
     """Train with another of `available_instruction_sets()`, in this process, from the next epoch on."""
     global _chosen
     if name not in _kernel.runnable_builds():
-        raise ValueError(f"this processor can run {', '.join(_kernel.runnable_builds())}, but not {name!r}")
+        raise InputError(f"this processor can run {', '.join(_kernel.runnable_builds())}, but not {name!r}")
     _chosen = name

@@ -1,44 +1,96 @@
 """A model's attributes as a pickle holds them, and one migration from each released format to the next."""
 
+from copy import copy, deepcopy
 from dataclasses import fields
-from threading import RLock
+from threading import get_ident
 from typing import Any
 
 import numpy as np
 
+from gensim_pmivec._core import hyperparameters as hp
+from gensim_pmivec._core.initialization import Initializer
 from gensim_pmivec._core.postprocessing import Transform
 from gensim_pmivec._core.rare_counts import RareCounts
 from gensim_pmivec._core.run import UNCHECKED, Run
 from gensim_pmivec._core.settings import DEFAULTS, STRUCTURAL, usable_cores
-from gensim_pmivec._core.start import Start
-from gensim_pmivec._core.step_rule import GUESSED_SQUARES, PRETRAINED_SQUARES
-from gensim_pmivec._core.weights import Reflection
-from gensim_pmivec._paths import redacted_event
+from gensim_pmivec._core.state import Source, State
+from gensim_pmivec._core.weights import NO_ROWS, Reflection, Weights
+from gensim_pmivec._io.paths import redacted_event
 from gensim_pmivec._storage import TRAILING
 
 Attributes = dict[str, Any]
 
-_NOT_SAVED = "_reading", "_lock", "_training_thread"
-# These are saved as dicts of their fields.
+# A pickle holds each of these fields of `State` as an attribute, with an underscore before its name.
+_FIELDS = (
+    "initializer", "built_with", "run", "source", "rare_counts", "earlier_text", "is_updated", "lengths_lost",
+    "chosen_sample", "chosen_workers",
+)  # fmt: skip
+# These are saved as dicts of their fields, since a pickle must name no private class, ours or NumPy's.
 _RECORDS: dict[str, Any] = {
     "_run": Run,
+    "_source": Source,
     "_rare_counts": RareCounts,
-    "_start": Start,
+    "_initializer": Initializer,
     "_transform": Transform,
     "_reflection": Reflection,
 }
 
 
-def pickled_state(attributes: Attributes) -> Attributes:
-    """A pickle must name no private class, of ours or of NumPy's, since those change."""
-    state = {name: value for name, value in attributes.items() if name not in _NOT_SAVED}
-    if state.get("workers") == state.get("_chosen_workers"):  # another machine has cores of its own
-        state["workers"] = state["_chosen_workers"] = None
-    state["_rare_counts"] = state["_rare_counts"].sketched()
-    for name in _RECORDS:  # `save` may have been told to ignore one
-        record = state.get(name)
-        state[name] = record and {each.name: getattr(record, each.name) for each in fields(record)}
-    return state | {"random": state.get("random") and state["random"].get_state()}
+def pickled_attributes(attributes: Attributes) -> Attributes:
+    """A model's attributes as a pickle holds them."""
+    state: State | None = attributes.get("_state")
+    if state is None:  # it is in this form already
+        return {name: value for name, value in attributes.items() if name != "_format_version"}
+    if state.training_thread in (None, get_ident()):
+        return _flattened(attributes)
+    with state.lock:  # another thread is training, and would change the weights under the pickler
+        flat = _flattened(attributes)
+        flat |= {name: deepcopy(flat[name]) for name in ("syn1neg", "_scalars", "_run", "loss_history")}
+        flat["wv"] = wv = copy(flat["wv"])
+        wv.vectors, wv.norms = np.array(wv.vectors), None
+    return flat
+
+
+def _flattened(attributes: Attributes) -> Attributes:
+    flat = dict(attributes)
+    state: State = flat.pop("_state")
+    weights = state.weights
+    flat |= {f"_{name}": getattr(state, name) for name in _FIELDS}
+    flat |= {
+        "_row_keys": weights.keys,
+        "_transform": weights.transform,
+        "_reflection": weights.word if weights.is_tied else None,
+        "_scalars": weights.scalars,
+        "_has_rarity": weights.has_rarity,
+        "_rare_counts": state.rare_counts.sketched(),
+        "random": flat.get("random") and flat["random"].get_state(),
+    }
+    if flat.get("workers") == state.chosen_workers:  # another machine has cores of its own
+        flat["workers"] = flat["_chosen_workers"] = None
+    for name in _RECORDS:
+        if record := flat[name]:
+            flat[name] = {each.name: getattr(record, each.name) for each in fields(record)}
+    return flat
+
+
+def _unflattened(flat: Attributes) -> Attributes:
+    flat = flat | {name: flat[name] and kind(**flat[name]) for name, kind in _RECORDS.items()}
+    if flat["workers"] is None:
+        flat["workers"] = flat["_chosen_workers"] = usable_cores()
+    random = np.random.RandomState(0)
+    if flat["random"]:
+        random.set_state(flat["random"])
+    scalars = flat.pop("_scalars")
+    weights = Weights(
+        keys=flat.pop("_row_keys"),
+        transform=flat.pop("_transform"),
+        word=flat.pop("_reflection") or NO_ROWS,
+        scalars=NO_ROWS if scalars is None else scalars,
+        has_rarity=flat.pop("_has_rarity"),
+    )
+    saved = {name: flat.pop(f"_{name}") for name in _FIELDS}
+    state = State(weights=weights, **{name: value for name, value in saved.items() if value is not None})
+    return flat | {"_state": state, "random": random}
 
 
 def restore(attributes: Attributes, state: Attributes) -> None:
@@ -69,12 +121,7 @@ def migrate(attributes: Attributes) -> None:
     for migration in _MIGRATIONS[version - 1 :]:
         state = migration(state)
     attributes.clear()
-    attributes.update(state, random=np.random.RandomState(0), _lock=RLock())
-    attributes.update({name: state[name] and kind(**state[name]) for name, kind in _RECORDS.items()})
-    if state["workers"] is None:
-        attributes["workers"] = attributes["_chosen_workers"] = usable_cores()
-    if state["random"]:
-        attributes["random"].set_state(state["random"])
+    attributes.update(_unflattened(state))
 
 
 def _from_format_1(state: Attributes) -> Attributes:
@@ -89,11 +136,8 @@ def _from_format_1(state: Attributes) -> Attributes:
 
 def _from_format_2(state: Attributes) -> Attributes:
     """Its log of events may hold whole URLs, which must not be saved again."""
-    events, tokenized, phrases = (
-        state.get("lifecycle_events", []),
-        state.pop("_tokenized", None),
-        state.pop("phrases", None),
-    )
+    events = state.get("lifecycle_events", [])
+    tokenized, phrases = state.pop("_tokenized", None), state.pop("phrases", None)
     if state["wv"] is not None and (tokenized is not None or phrases):
         state["wv"].pmivec_recipe = {"tokenized": bool(tokenized), "phrases": (phrases,) if phrases else ()}
         if run := state["_run"]:  # the command took fingerprints of a form of the text that is no longer made
@@ -115,20 +159,21 @@ def _from_format_2(state: Attributes) -> Attributes:
 
 def _from_format_3(state: Attributes) -> Attributes:
     """It has two matrices, which stay until it trains on, and the whole hash of each rare word."""
-    is_scaled, axis, assumed = state.pop("_scaled"), state.pop("_start_axis"), state["_assumed_words"]
+    is_scaled, axis, assumed = state.pop("_scaled"), state.pop("_start_axis"), state.pop("_assumed_words")
     scalars = _scalars_of_format_3(state, state.pop("_history"), state.pop("_normalisers"), axis)
+    source = {"assumed_words": assumed, "trusted_words": assumed / hp.LEAST_LEAD}
     for name in "_before_run", "_noise_factor":
         state.pop(name, None)
     if state["_run"]:
         state["_run"].pop("centre", None)
     return state | {
         "_scalars": scalars,
-        "_start": {"length": 0.25 if is_scaled else 0.5, "axis": axis},
+        "_initializer": {"length": 0.25 if is_scaled else 0.5, "axis": axis},
         "_transform": {"power": 1 if is_scaled else 0.5},
         "_reflection": None,
         "_rare_counts": vars(RareCounts().with_hashed(*state["_rare_counts"].T)),
-        "_is_started": bool(assumed),
-        "_source_worth": assumed,
+        "_source": source if assumed else None,
+        "_earlier_text": state.get("_earlier_text"),
     }
 
 
@@ -142,8 +187,8 @@ def _scalars_of_format_3(
     scalars = np.hstack([sums[:, :2], normalisers]).astype(np.float32)
     start_cosine = np.cos(np.radians(state["_built_with"]["init_angle"] / 2))
     unstepped = np.flatnonzero(sums[:, 1] == 0)
-    scalars[unstepped[abs(word[unstepped] @ axis - start_cosine) > 1e-4], 1] = PRETRAINED_SQUARES
-    scalars[sums[:, 0] == 2.0**-60, 0] = GUESSED_SQUARES
+    scalars[unstepped[abs(word[unstepped] @ axis - start_cosine) > 1e-4], 1] = hp.PRETRAINED_SQUARES
+    scalars[sums[:, 0] == 2.0**-60, 0] = hp.GUESSED_SQUARES
     scalars[sums[:, 1] == 2.0**-60, 1] = 0
     return scalars
 

@@ -10,6 +10,7 @@ import pickle
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import IO, Any
@@ -17,25 +18,31 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from gensim_pmivec._paths import FilePath, is_remote, located, naming_failure, opened, shown, suffixes
-from gensim_pmivec._storage import TRAILING, NewerFormatError, migrations, side_files
-from gensim_pmivec._storage.writing import is_local_file, naming, remove, when_free, write_file
+from gensim_pmivec._io.paths import (
+    FilePath,
+    is_remote,
+    naming_failure,
+    normalize_path,
+    opened,
+    redact_url,
+    suffixes,
+)
+from gensim_pmivec._io.writing import is_local_file, naming, remove, when_free, write_file
+from gensim_pmivec._storage import (
+    FORMAT_VERSION,
+    TRAILING,
+    NewerFormatError,
+    blank_model,
+    migrations,
+    side_files,
+)
+from gensim_pmivec.errors import InputError
 
 ALIGNMENT, PIECE_BYTES = 64, 1 << 20
 # Any bytes make an array, so only this shows that a file of the right size was filled to its end.
 END_MARK = b"end of PMIVec arrays"
-# They take next to no room, and the rest cannot be understood without them.
-_ALWAYS_SAVED = {
-    "_row_keys",
-    "_start",
-    "_transform",
-    "_reflection",
-    "_built_with",
-    "_lengths_lost",
-    "_has_rarity",
-    "_rare_counts",
-    "_lock",
-}
+# They take next to no room, and the weights cannot be understood without them.
+_WEIGHTS_FORM = {"_row_keys", "_transform", "_reflection", "_has_rarity"}
 
 Place = tuple[str, ...]
 LoadSpecials = Callable[[Any, str], None]  # gensim's reader of an object's side files, given their prefix
@@ -49,12 +56,16 @@ def save(
     ignore: Iterable[str],
     protocol: int,
 ) -> None:
-    saved = _stand_in(model)
+    # gensim's own methods choose the arrays and drop what is ignored, so they get the attributes as pickled.
+    saved = blank_model(type(model), FORMAT_VERSION)
+    vars(saved).update(model.__reduce__()[2])
+    vars(saved).update({name: _stand_in(part) for name, part in _parts(saved)})
     # gensim would try to delete what the model has only from its class, such as a property.
     if "phrases" in (ignore := set(ignore)) and saved.recipe:
         saved.phrases = None
-    ignore = {name for name in ignore if name in vars(model) or not hasattr(type(model), name)}
-    saved._save_specials("", [], math.inf, ignore - _ALWAYS_SAVED, protocol, False, None)
+    ignore = {name for name in ignore if name in vars(saved) or not hasattr(type(model), name)}
+    ignore -= {f"_{name}" for name in vars(model._state)} | _WEIGHTS_FORM
+    saved._save_specials("", [], math.inf, ignore, protocol, False, None)
     arrays = dict(_arrays(saved))
     # Only a plain local file can be mapped. Any other target gets one ordinary pickle.
     mappable = isinstance(target, str | os.PathLike) and is_local_file(target) and not suffixes(target)[1]
@@ -77,22 +88,25 @@ def save(
         output.write(END_MARK if trailing else b"")
 
     def unmap() -> None:
-        """Mapped arrays would change, or vanish, as their file is overwritten."""
+        """Copy mapped arrays, which would change or vanish as their file is overwritten."""
         for place, array in dict(_arrays(model)).items():
             if isinstance(array, np.memmap):
                 _put(model, place, copied := np.array(array))
                 arrays.update({place: copied} if place in arrays else {})
+        scalars = np.array(model._state.weights.scalars)
+        arrays.update({("_scalars",): scalars} if ("_scalars",) in arrays else {})
+        model._state = replace(model._state, weights=replace(model._state.weights, scalars=scalars))
 
     if not isinstance(target, str | os.PathLike):
         with naming(getattr(target, "name", target)):
             return write(target)
-    outdated = side_files.side_files_of(Path(located(target))) if is_local_file(target) else []
+    outdated = side_files.side_files_of(Path(normalize_path(target))) if is_local_file(target) else []
     write_file(target, write, before_overwriting=unmap)
     remove(outdated)
 
 
 def _stand_in(owner: Any) -> Any:
-    """gensim takes attributes off an object while it saves them, and off the objects within it."""
+    """A shallow copy, since gensim takes attributes off an object and its parts while it saves them."""
     result = copy.copy(owner)
     vars(result).update({name: _stand_in(part) for name, part in _parts(result)})
     if "norms" in vars(result):
@@ -155,7 +169,7 @@ class _Input:
 def read(source: FilePath | IO[bytes], mmap: str | None) -> Any:
     """The pickled object and its trailing arrays. One open file gives both, so no save comes between."""
     if mmap not in (None, "r", "r+", "c"):
-        raise ValueError(f"mmap must be None, 'r', 'r+' or 'c', not {mmap!r}")
+        raise InputError(f"mmap must be None, 'r', 'r+' or 'c', not {mmap!r}")
     is_path, name = isinstance(source, str | os.PathLike), name_of(source)
     passed_on = EOFError, pickle.UnpicklingError, NewerFormatError, AttributeError
     try:
@@ -173,7 +187,7 @@ def read(source: FilePath | IO[bytes], mmap: str | None) -> Any:
     except (EOFError, pickle.UnpicklingError) as error:
         reason = " ".join(str(error).split())
         raise pickle.UnpicklingError(
-            f"{shown(name)} is cut short, or is not a saved model ({reason})"
+            f"{redact_url(name)} is cut short, or is not a saved model ({reason})"
         ) from None
 
 
@@ -186,7 +200,7 @@ def _open(source: FilePath | IO[bytes], mmap: str | None) -> Any:
         return nullcontext(source)
     if is_remote(source) or suffixes(source)[1]:
         return opened(source)
-    return when_free(lambda: Path(located(source)).open("r+b" if mmap == "r+" else "rb"), seconds=1)
+    return when_free(lambda: Path(normalize_path(source)).open("r+b" if mmap == "r+" else "rb"), seconds=1)
 
 
 def _read_model(stream: _Input, mmap: str | None) -> Any:
@@ -220,7 +234,7 @@ def finish_loading(model: Any, path: str, mmap: str | None, load_specials: LoadS
     """Make an unpickled model whole and up to date."""
     if vars(model).pop(TRAILING, None):  # gensim unpickled it, and the file may have been replaced since
         if not (is_remote(path) or is_local_file(path)):
-            raise ValueError(f"{path} can be read only once: open a large model from it with PMIVec.load")
+            raise InputError(f"{path} can be read only once: open a large model from it with PMIVec.load")
         model.__dict__ = read(path, mmap).__dict__
     _read_side_files(model, path, mmap, load_specials)
     migrations.migrate(vars(model))
@@ -235,7 +249,7 @@ def _read_side_files(model: Any, path: str, mmap: str | None, load_specials: Loa
         token = vars(model).pop(side_files.TOKEN, None)
         try:
             with naming_failure("read", path) if token and is_remote(path) else nullcontext():
-                prefix = side_files.side_prefix(path, token) if token else shown(path)
+                prefix = side_files.side_prefix(path, token) if token else redact_url(path)
                 # gensim would take each by getattr, and a property now hides an old model's `phrases`.
                 for name in vars(model).pop("__recursive_saveloads", ()):
                     if (part := vars(model).get(name)) is not None:
@@ -249,7 +263,7 @@ def _read_side_files(model: Any, path: str, mmap: str | None, load_specials: Loa
                 message = f"{path} needs its side file {error.filename}, which is missing"
                 raise FileNotFoundError(message) from error
         except (ValueError, EOFError, BadZipFile, zlib.error) as error:
-            message = f"a side file of {shown(path)} is cut short or damaged ({error})"
+            message = f"a side file of {redact_url(path)} is cut short or damaged ({error})"
             raise pickle.UnpicklingError(message) from error
     # gensim leaves its lists of side files on a loaded object, where they would mislead a later load.
     for owner in (model, *(part for _, part in _parts(model))):
@@ -258,7 +272,7 @@ def _read_side_files(model: Any, path: str, mmap: str | None, load_specials: Loa
 
 
 def _start_ignored_afresh(model: Any) -> None:
-    """gensim sets what was not saved to None, from which training could not go on."""
+    """Replace the None that gensim gives to what was not saved, from which training could not go on."""
     model.random = model.random or np.random.RandomState(model.seed)
     model.loss_history = model.loss_history or []
     for name in ("train_count", "total_train_time"):

@@ -8,7 +8,7 @@ from typing import Any
 
 from smart_open.compression import compression_wrapper
 
-from gensim_pmivec._paths import FilePath, is_remote, local_path
+from gensim_pmivec._io.paths import FilePath, is_remote, local_path
 
 TOKEN = "_side_file_token"
 

@@ -5,22 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from gensim_pmivec._core import hyperparameters as hp
 from gensim_pmivec._core.linalg import unit
-from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._core.step_rule import PAPER_RULE, initial_squares, tied_rule
+from gensim_pmivec._core.state import State
+from gensim_pmivec._core.vocabulary import WordStatistics, small_corpus_factor
 from gensim_pmivec._native import _kernel
 from gensim_pmivec._native.instruction_sets import get_instruction_set
 from gensim_pmivec._training.rows import Rows
 
-# A light pair loss is given to only some tiles, each at this weight. More would add noise.
-TILE_PAIR_WEIGHT = 0.2
-# The running mean of the noise rows is over at most this many tiles, and starts from so many rows.
-MEAN_TILES, MEAN_SAMPLE = 64, 2048
+MEAN_SAMPLE = 2048  # the rows that the running mean of the noise rows starts from
 MOST_WINDOW_WEIGHT = 64
 
 
 def fixed_inputs(
-    state: ModelState, rows: Rows, locks: np.ndarray | float = 1, tiles: int = 1
+    state: State, rows: Rows, lock_factors: np.ndarray | float = 1, tiles: int = 1
 ) -> dict[str, Any]:
     """The kernel's arguments that training does not change, if so many `tiles` are trained at once."""
     settings, words, objective = state.settings, state.words, state.objective
@@ -36,15 +34,15 @@ def fixed_inputs(
     constants = np.empty((len(shares), 4), np.float32)
     constants[:, 0] = (shares / (negative * words.noise_shares + 1e-300)).clip(1e-8, 1e8)
     constants[:, 1] = np.log(shares) - objective.log_base(words)
-    constants[:, 2] = locks
-    constants[:, 3] = initial_squares(words, stale_tokens * window_weight)
+    constants[:, 2] = lock_factors
+    constants[:, 3] = hp.INITIAL_SQUARES + (hp.STALE_GRADIENT * (stale_tokens * window_weight) * shares) ** 2
     return {
         "constants": constants,
         "noise": _kernel.alias_table(shares),
         "keep": words.keep_thresholds,
         "sample": np.searchsorted(shares.cumsum(), (np.arange(MEAN_SAMPLE) + 0.5) / MEAN_SAMPLE),
         # In a small vocabulary the mean moves fast, and one that lagged would make the rows oscillate.
-        "mean_rate": min(max(stale_tokens * float(shares @ shares), 1 / MEAN_TILES), 1 / tiles),
+        "mean_rate": min(max(stale_tokens * float(shares @ shares), 1 / hp.MEAN_TILES), 1 / tiles),
         "reflected": rows.reflected,
         "scale": rows.scale,
         "window": settings.window,
@@ -54,13 +52,13 @@ def fixed_inputs(
         "negative": negative,
         "pair_weight": pair_weight,
         "pair_energy": objective.pair_energy,
-        "pair_share": min(pair_weight / TILE_PAIR_WEIGHT, 1),
-        "rule": vars((tied_rule(words) if objective.models_pmi else PAPER_RULE).divided(repeats)),
+        "pair_share": min(pair_weight / hp.TILE_PAIR_WEIGHT, 1),
+        "rule": _step_rule(words, objective.models_pmi, repeats),
     }
 
 
 def make_kernel(arrays: Sequence[np.ndarray], fixed: dict[str, Any], *, learn: bool = True) -> _kernel.Kernel:
-    """`arrays` are those of `Rows`, or copies of them."""
+    """Make the native kernel. `arrays` are those of `Rows`, or copies of them."""
     (scalars, *matrices), arguments = arrays, dict(fixed)
     sample = arguments.pop("sample")
     return _kernel.Kernel(
@@ -72,3 +70,20 @@ def make_kernel(arrays: Sequence[np.ndarray], fixed: dict[str, Any], *, learn: b
         learn=learn,
         **arguments,
     )
+
+
+def _step_rule(words: WordStatistics, is_tied: bool, divisor: float) -> dict[str, float]:
+    """AdaGrad's rates. None follows from a word's count, so the rule fits any kind of data."""
+    if is_tied:
+        lr_scale = max(words.new_share**hp.UPDATE_POWER, hp.LEAST_LR_SCALE)
+        rates = hp.CONTEXT_RATE * lr_scale, hp.NORMALISER_RATE * lr_scale, hp.LONGEST_STEP, 0.0
+        mean_count = (words.corpus_size or 0) / len(words.counts)
+        decay = (
+            hp.DECAY * small_corpus_factor(words.corpus_size) * hp.AMPLE_USES / max(mean_count, hp.AMPLE_USES)
+        )
+        decay += hp.LEAST_DECAY
+    else:
+        rates = hp.PAPER_CONTEXT_RATE, hp.PAPER_NORMALISER_RATE, hp.PAPER_LONGEST_STEP, hp.PAPER_WORD_RATE
+        decay = 0
+    names = "context_rate", "normaliser_rate", "longest_step", "word_rate"
+    return {name: rate / divisor for name, rate in zip(names, rates, strict=True)} | {"decay": decay}

@@ -9,16 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gensim_pmivec._core.linalg import row_lengths
-from gensim_pmivec._core.parallel import for_row_blocks
-from gensim_pmivec._core.postprocessing import MEDIAN_LENGTH, SAMPLED_WORDS, fit_transform, rarity_of
-from gensim_pmivec._core.state import ModelState
-from gensim_pmivec._core.step_rule import GUESSED_SQUARES
-from gensim_pmivec._core.weights import CONTEXT_SQUARES, Reflection, Weights, return_to_sphere
-
-# Post-processing is fitted afresh only if training has moved the words of this share of the text, and an
-# update is this share of all the text. Otherwise the other words would be left in another space.
-LEAST_MOVED_SHARE, LEAST_NEW_SHARE = 0.9, 0.5
+from gensim_pmivec._core import hyperparameters as hp
+from gensim_pmivec._core.linalg import for_row_blocks, row_lengths
+from gensim_pmivec._core.postprocessing import SAMPLED_WORDS, fit_transform, rarity_of
+from gensim_pmivec._core.state import State
+from gensim_pmivec._core.weights import CONTEXT_SQUARES, Reflection, Weights, renormalise
 
 
 @dataclass(frozen=True)
@@ -31,7 +26,7 @@ class Rows:
     scalars_before: np.ndarray | None  # None if `context` is `wv.vectors` itself
 
     @classmethod
-    def of(cls, state: ModelState) -> "Rows":
+    def of(cls, state: State) -> "Rows":
         weights, transform, word = state.weights, state.weights.transform, state.weights.word
         if not isinstance(word, Reflection):
             return cls(
@@ -53,14 +48,17 @@ class Rows:
         return [self.scalars, self.context] if self.word is None else [self.scalars, self.context, self.word]
 
 
-def published(state: ModelState, rows: Rows, locks: np.ndarray) -> Weights:
+def written_back(state: State, rows: Rows, lock_factors: np.ndarray) -> Weights:
     """The weights after a pass has trained these rows."""
     weights = state.weights
     if rows.word is not None:
-        return_to_sphere(rows.word)
+        renormalise(rows.word)
     if rows.scalars_before is None or not isinstance(weights.word, Reflection):
         return weights
-    axes, has_moved = weights.word.axes, (rows.scalars != rows.scalars_before).any(axis=1) & (locks > 0)
+    axes, has_moved = (
+        weights.word.axes,
+        (rows.scalars != rows.scalars_before).any(axis=1) & (lock_factors > 0),
+    )
     return _postprocess(
         state,
         has_moved,
@@ -69,37 +67,45 @@ def published(state: ModelState, rows: Rows, locks: np.ndarray) -> Weights:
     )
 
 
-def finished(state: ModelState, locks: np.ndarray) -> Weights:
+def postprocessed(state: State, lock_factors: np.ndarray) -> Weights:
     """The weights at the end of a run."""
     weights = state.weights
-    has_moved = weights.is_trained & (locks > 0)
+    has_moved = weights.is_trained & (lock_factors > 0)
     if not (weights.is_tied and weights.transform.only_scales and _may_refit(state, has_moved)):
         return weights
     scale = np.float32(weights.transform.scale)
-    return _postprocess(state, has_moved, MEDIAN_LENGTH, lambda at: weights.vectors[at] * scale)
+    return _postprocess(state, has_moved, hp.MEDIAN_LENGTH, lambda at: weights.vectors[at] * scale)
 
 
-def _may_refit(state: ModelState, has_moved: np.ndarray) -> bool:
-    """A word that is still at its start is in no space, so it does not count."""
+def refitted(state: State) -> Weights:
+    """Post-process a tied model whose rows were all trained elsewhere, as the end of a run would."""
+    weights = state.weights
+    if not weights.is_tied:
+        return weights
+    return _postprocess(state, weights.is_trained, hp.MEDIAN_LENGTH, weights.context_vectors)
+
+
+def _may_refit(state: State, has_moved: np.ndarray) -> bool:
+    """Whether to fit the transform afresh. A word that is still at its start does not count."""
     shares, has_vector = state.words.token_shares, state.weights.scalars[:, CONTEXT_SQUARES] > 0
     return bool(
         np.count_nonzero(has_moved) > 2
-        and shares @ has_moved >= LEAST_MOVED_SHARE * (shares @ has_vector)
-        and state.words.new_share >= LEAST_NEW_SHARE
+        and shares @ has_moved >= hp.LEAST_MOVED_SHARE * (shares @ has_vector)
+        and state.words.new_share >= hp.LEAST_NEW_SHARE
     )
 
 
 def _length_to_keep(weights: Weights, scalars_before: np.ndarray) -> float:
     """The median length of the vectors that the model has handed out, which a later fit must keep."""
-    known = np.flatnonzero(scalars_before[:, CONTEXT_SQUARES] > GUESSED_SQUARES)
+    known = np.flatnonzero(scalars_before[:, CONTEXT_SQUARES] > hp.GUESSED_SQUARES)
     if weights.transform.median_length or not len(known):
-        return weights.transform.median_length or MEDIAN_LENGTH
+        return weights.transform.median_length or hp.MEDIAN_LENGTH
     sample = weights.vectors[known[:: len(known) // SAMPLED_WORDS + 1], : weights.trained_size]
-    return float(np.median(row_lengths(sample))) or MEDIAN_LENGTH
+    return float(np.median(row_lengths(sample))) or hp.MEDIAN_LENGTH
 
 
 def _postprocess(
-    state: ModelState,
+    state: State,
     has_moved: np.ndarray,
     median_length: float,
     trained: Callable[[np.ndarray | slice], np.ndarray],

@@ -10,30 +10,25 @@ from functools import partial
 from threading import local
 from typing import NamedTuple
 
+from gensim_pmivec._core import hyperparameters as hp
 from gensim_pmivec._core.settings import usable_cores
+from gensim_pmivec._corpus.batches import PendingBatch
 from gensim_pmivec._native import _kernel
-from gensim_pmivec._text.batches import PendingBatch
-from gensim_pmivec._training.run import Schedule, Tally
+from gensim_pmivec._training.progress import Schedule, Totals
 
 # Unless all of it is asked for, the loss is measured on one tile in this many.
 LOSS_SAMPLING = 16
-# Stale gradients overshoot while steps are long, so a run trains one more tile at once for so many words.
-WORDS_FOR_A_TILE = 30_000
-# In a small vocabulary, many tiles would all be moving the same few words.
-VOCABULARY_FOR_A_TILE = 100
-# With `deterministic`, this many tiles are trained at once by any number of workers.
-ROUND_TILES = 16
 
-Task = Callable[["_kernel.Worker", "_kernel.Stream"], Tally]
+Task = Callable[["_kernel.Worker", "_kernel.Stream"], Totals]
 
 
 def tiles_at_once(workers: int, deterministic: bool, vocabulary_size: int) -> int:
     """The most tiles whose steps are found from the same weights: one for each racing thread, or a round."""
-    return min(ROUND_TILES if deterministic else workers, 2 + vocabulary_size // VOCABULARY_FOR_A_TILE)
+    return min(hp.ROUND_TILES if deterministic else workers, 2 + vocabulary_size // hp.VOCABULARY_FOR_A_TILE)
 
 
 def _warmed_up(tiles: int, words_done: int) -> int:
-    return min(tiles, 1 + words_done // WORDS_FOR_A_TILE)
+    return min(tiles, 1 + words_done // hp.WORDS_FOR_A_TILE)
 
 
 def run_threads(
@@ -48,19 +43,19 @@ def run_threads(
     words_done: int = 0,
     queue_factor: int = 2,
     measure_all: bool = False,
-    report: Callable[[Tally], None] = lambda so_far: None,
-) -> Tally:
-    """`tiles` is from `tiles_at_once`. However this ends, no thread is left running."""
+    report: Callable[[Totals], None] = lambda so_far: None,
+) -> Totals:
+    """Train one pass. `tiles` is from `tiles_at_once`. However this ends, no thread is left running."""
     # In rounds the result is the same, and threads without a core would only hold the others up.
     workers = min(workers, tiles, usable_cores() if deterministic else workers)
-    pool, own, total = ThreadPoolExecutor(workers), local(), Tally()
+    pool, own, total = ThreadPoolExecutor(workers), local(), Totals()
     planner = _Planner(kernel, schedule, seed, 1 if measure_all else LOSS_SAMPLING)
     tasks: Iterator[Task] = (partial(_train_alone, planner, *each) for each in enumerate(batches))
     if deterministic:
         tasks = _shared_tasks(pool, workers, tiles, planner, batches, words_done)
-    unfinished: deque[Future[Tally]] = deque()
+    unfinished: deque[Future[Totals]] = deque()
 
-    def work(task: Task) -> Tally:
+    def work(task: Task) -> Totals:
         try:
             if not hasattr(own, "memory"):
                 own.memory = _kernel.Worker(kernel), _kernel.Stream(kernel)
@@ -91,8 +86,8 @@ class _Planned(NamedTuple):
     sentences: float
     words: int
 
-    def tally(self) -> Tally:
-        return Tally(self.sentences, self.words, **self.job.outcome())
+    def totals(self) -> Totals:
+        return Totals(self.sentences, self.words, **self.job.outcome())
 
 
 class _Planner(NamedTuple):
@@ -113,10 +108,10 @@ class _Planner(NamedTuple):
 
 def _train_alone(
     planner: _Planner, number: int, pending: PendingBatch, worker: _kernel.Worker, stream: _kernel.Stream
-) -> Tally:
+) -> Totals:
     planned = planner.plan(number, pending)
     worker.train(planned.job, stream)
-    return planned.tally()
+    return planned.totals()
 
 
 def _shared_tasks(
@@ -140,9 +135,9 @@ def _shared_tasks(
         round_tiles = _warmed_up(tiles, words_done)
         return planner.plan(number, pending, round_tiles, min(workers, round_tiles))
 
-    def join(planned: Future[_Planned], reports: bool, worker: _kernel.Worker, _: _kernel.Stream) -> Tally:
+    def join(planned: Future[_Planned], reports: bool, worker: _kernel.Worker, _: _kernel.Stream) -> Totals:
         worker.train(planned.result().job, stream)
-        return planned.result().tally() if reports else Tally()
+        return planned.result().totals() if reports else Totals()
 
     def tasks_of(planned: Future[_Planned] | None) -> list[Task]:
         return [partial(join, planned, number == 0) for number in range(workers)] if planned else []

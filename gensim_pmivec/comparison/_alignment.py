@@ -9,6 +9,7 @@ from scipy.linalg import orthogonal_procrustes
 
 from gensim_pmivec._core.linalg import row_lengths
 from gensim_pmivec._warning import warn
+from gensim_pmivec.errors import InputError, InputTypeError
 
 
 def align(vectors: KeyedVectors, onto: KeyedVectors) -> KeyedVectors:
@@ -18,12 +19,14 @@ def align(vectors: KeyedVectors, onto: KeyedVectors) -> KeyedVectors:
     """
     for name, value in ("vectors", vectors), ("onto", onto):
         if not isinstance(value, KeyedVectors):
-            raise TypeError(f"{name} must be KeyedVectors, such as model.wv, not a {type(value).__name__}")
+            raise InputTypeError(
+                f"{name} must be KeyedVectors, such as model.wv, not a {type(value).__name__}"
+            )
     if vectors.vector_size != onto.vector_size:
-        raise ValueError(f"cannot align {vectors.vector_size} dimensions onto {onto.vector_size}")
+        raise InputError(f"cannot align {vectors.vector_size} dimensions onto {onto.vector_size}")
     shared = [word for word in vectors.key_to_index if word in onto.key_to_index]
     if len(shared) < 2:
-        raise ValueError(f"aligning needs two shared words or more, and these vectors share {len(shared)}")
+        raise InputError(f"aligning needs two shared words or more, and these vectors share {len(shared)}")
     if len(shared) < min(vectors.vector_size, len(vectors)):
         warn(
             f"{len(shared)} shared words are too few to fix where others lie in {onto.vector_size} dimensions"

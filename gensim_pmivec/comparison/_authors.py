@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse, stats
 
-from gensim_pmivec._text.corpus import Passes
-from gensim_pmivec._text.raw import RawText
-from gensim_pmivec._text.tables import Column
+from gensim_pmivec._corpus.corpus import Passes
+from gensim_pmivec._corpus.raw import RawText
+from gensim_pmivec._io.tables import Column
 from gensim_pmivec.comparison._groups import LEAST_CLUSTERS, categories
+from gensim_pmivec.errors import InputError
 
 # In a column that could cluster the rows, the mean row shares its value with at least so many others.
 LEAST_COMPANIONS = 0.2
@@ -34,7 +35,7 @@ def require_visible_columns(source: Any, field: Column | None) -> None:
     """A pipe is read once, so only the columns that are named beforehand are seen."""
     text = RawText(source, field=field) if isinstance(source, str | os.PathLike) else source
     if isinstance(text, RawText) and text.passes is Passes.ONCE and all(map(text.is_table, text.paths)):
-        raise ValueError(f"a table in a pipe cannot be searched for its authors: {_REQUEST}")
+        raise InputError(f"a table in a pipe cannot be searched for its authors: {_REQUEST}")
 
 
 def author_column(metadata: Sequence[dict[str, str]], groups: np.ndarray, by: str | None) -> str | None:
@@ -48,7 +49,7 @@ def author_column(metadata: Sequence[dict[str, str]], groups: np.ndarray, by: st
         _require_one_author_a_row(headed[0], columns[headed[0]])
         return headed[0]
     if choices := headed or [name for name, cells in columns.items() if _could_cluster(name, cells, groups)]:
-        raise ValueError(
+        raise InputError(
             f"it is unclear whether {' or '.join(map(repr, choices))} holds the authors: {_REQUEST}"
         )
     return None
@@ -56,7 +57,7 @@ def author_column(metadata: Sequence[dict[str, str]], groups: np.ndarray, by: st
 
 def _require_one_author_a_row(name: str, cells: list[str]) -> None:
     if sum(map(bool, cells)) < MOST_ROWS * len(cells):
-        raise ValueError(
+        raise InputError(
             f"it is unclear whether {name!r} holds the authors, as many rows lack it: {_REQUEST}"
         )
     parts = Counter(
@@ -65,7 +66,7 @@ def _require_one_author_a_row(name: str, cells: list[str]) -> None:
         for part in dict.fromkeys(map(str.strip, _BETWEEN_NAMES.split(cell)))
     )
     if shared := [part for part, count in parts.items() if part and count > 1]:
-        raise ValueError(
+        raise InputError(
             f"{name!r} may list several authors in a row, as different cells share {shared[0]!r:.40}. "
             f"Give each row one author, such as its first, and {_REQUEST}"
         )

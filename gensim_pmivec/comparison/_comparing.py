@@ -6,12 +6,12 @@ from typing import Any, Literal
 import numpy as np
 
 from gensim_pmivec import __version__
-from gensim_pmivec._adapter.state import current_state
 from gensim_pmivec._core.settings import SETTINGS
-from gensim_pmivec._text.raw import checked_column
-from gensim_pmivec._text.recipe import Recipe
-from gensim_pmivec._text.tables import Column
-from gensim_pmivec._text.unspaced import refuse_unsegmented
+from gensim_pmivec._corpus.checks import refuse_unsegmented
+from gensim_pmivec._corpus.raw import checked_column
+from gensim_pmivec._corpus.recipe import Recipe
+from gensim_pmivec._gensim.state import sync
+from gensim_pmivec._io.tables import Column
 from gensim_pmivec._warning import warn
 from gensim_pmivec.comparison._authors import author_column, require_visible_columns
 from gensim_pmivec.comparison._documents import (
@@ -27,6 +27,7 @@ from gensim_pmivec.comparison._study import Study, make_study
 from gensim_pmivec.comparison._training import Trainer
 from gensim_pmivec.comparison._trajectory import Space
 from gensim_pmivec.comparison._uses import find_repeats
+from gensim_pmivec.errors import InputError, InputTypeError
 
 NAMES = "the first corpus", "the second corpus"
 # The groups must share this many words, and this much of their text. German and English share 3%.
@@ -72,22 +73,22 @@ def compare(
     trainer = Trainer({"deterministic": True} | settings)
     check_periods(periods)
     if by is None and second is None:
-        raise TypeError(
+        raise InputTypeError(
             "the second corpus must be a path or an iterable of lists of words, unless by is given"
         )
     if by is not None and second is not None:
-        raise TypeError("give either a second corpus, or by, which names the groups in one table")
+        raise InputTypeError("give either a second corpus, or by, which names the groups in one table")
     if by is None and periods is not None:
-        raise TypeError("periods needs by, which names the column to cut")
+        raise InputTypeError("periods needs by, which names the column to cut")
     finds_authors = cluster is None
     by = None if by is None else checked_column("by", by)
     cluster = None if cluster is None or cluster is False else checked_column("cluster", cluster)
     if field is not None and field in (by, cluster):
-        raise ValueError(f"{field!r} holds the text, so it cannot also name the groups or the clusters")
+        raise InputError(f"{field!r} holds the text, so it cannot also name the groups or the clusters")
     if by is not None and by == cluster:
-        raise ValueError(f"by and cluster are both {by!r}, which leaves each group one witness")
+        raise InputError(f"by and cluster are both {by!r}, which leaves each group one witness")
     if isinstance(names, str) or len(set(names)) != 2:
-        raise ValueError(f"names must be two different strings, not {names!r:.80}")
+        raise InputError(f"names must be two different strings, not {names!r:.80}")
     sources = {"the table": first} if by is not None else dict(zip(names, (first, second), strict=True))
     recipe, columns = shared_recipe(sources, recipe), [each for each in (by, cluster) if each is not None]
     by_name, authors = (None if each is None else name_of(each) for each in (by, cluster))
@@ -98,7 +99,7 @@ def compare(
     ]
     parts = [list(documents) for documents in opened]
     for name in (name for name, part in zip(sources, parts, strict=True) if not part):
-        raise ValueError(f"{name} has no words")
+        raise InputError(f"{name} has no words")
     if by is None:
         documents = parts[0] + parts[1]
         groups = Groups(list(names), np.repeat([0, 1], list(map(len, parts))), False)
@@ -117,9 +118,14 @@ def compare(
 
     # One model describes the contexts in all groups, so no seed or alignment passes for change.
     model = trainer.train(study.text, [study.text.whole])
-    state, numbers = current_state(model), {word: id for id, word in enumerate(study.text.words)}
+    state, numbers = sync(model), {word: id for id, word in enumerate(study.text.words)}
     ids = np.array([numbers.get(word, -1) for word in model.wv.index_to_key])
-    arrays = ids, *state.weights.trained_coordinates(), state.words.keep_chances, state.words.token_shares
+    arrays = (
+        ids,
+        *state.weights.trained_coordinates(),
+        state.words.keep_probabilities,
+        state.words.token_shares,
+    )
     space = Space(*(array[ids >= 0] for array in arrays))  # without gensim's null word
     used = {name: getattr(model, name) for name in SETTINGS} | {"seed": trainer.seed}
     used |= {"by": by_name, "cluster": authors, "field": field, "version": __version__}
@@ -130,7 +136,7 @@ def compare(
 def _with_values(documents: list[Document], column: str) -> list[Document]:
     kept = [each for each in documents if each.metadata[column]]
     if not kept:
-        raise ValueError(f"the column {column!r} is empty")
+        raise InputError(f"the column {column!r} is empty")
     if len(kept) < len(documents):
         warn(f"{len(documents) - len(kept):,} rows have no {column}, and are left out")
     return kept
@@ -144,12 +150,12 @@ def _require_overlap(study: Study, min_count: float) -> None:
         refuse_unsegmented({study.text.words[id]: int(row[id]) for id in np.flatnonzero(row)}, name)
     shares = counts / counts.sum(axis=1, keepdims=True)
     if (overlap := np.sort(shares, axis=0)[-2].sum()) < LEAST_OVERLAP:
-        raise ValueError(
+        raise InputError(
             f"the corpora share too little vocabulary: their words overlap by {overlap:.0%}, and a "
             f"comparison needs {LEAST_OVERLAP:.0%}; are they in one language, and split and cased alike?"
         )
     if (number := ((counts >= min_count).sum(axis=0) > 1).sum()) < LEAST_SHARED_WORDS:
-        raise ValueError(
+        raise InputError(
             f"the corpora share too little vocabulary: {number} words have min_count={min_count} uses in "
             f"both, and a comparison needs {LEAST_SHARED_WORDS}"
         )

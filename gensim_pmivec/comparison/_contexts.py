@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gensim_pmivec._analysis.contexts import offsets, summed
+from gensim_pmivec._queries.inference import offsets, summed
 
 REACH = 7
 _TAPER = REACH + 1 - np.abs(offsets(REACH))

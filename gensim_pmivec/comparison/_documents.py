@@ -8,15 +8,16 @@ from typing import Any
 
 import narwhals
 
-from gensim_pmivec._paths import shown
-from gensim_pmivec._text.corpus import Corpus
-from gensim_pmivec._text.formats.documents import text_layout
-from gensim_pmivec._text.line_files import LineFiles
-from gensim_pmivec._text.raw import Passage, RawText
-from gensim_pmivec._text.recipe import Recipe
-from gensim_pmivec._text.sources import as_corpus, by_recipe
-from gensim_pmivec._text.tables import Column, is_frame, read_table
-from gensim_pmivec._text.tables.layout import as_id
+from gensim_pmivec._corpus.corpus import Corpus
+from gensim_pmivec._corpus.formats import text_layout
+from gensim_pmivec._corpus.line_files import LineFiles
+from gensim_pmivec._corpus.raw import Passage, RawText
+from gensim_pmivec._corpus.recipe import Recipe
+from gensim_pmivec._corpus.sources import as_corpus, by_recipe
+from gensim_pmivec._io.paths import redact_url
+from gensim_pmivec._io.tables import Column, is_frame, read_table
+from gensim_pmivec._io.tables.layout import as_id
+from gensim_pmivec.errors import InputTypeError
 
 LONGEST_VALUE = 200  # in characters; a longer cell is another text, and not metadata
 
@@ -60,7 +61,9 @@ def shared_recipe(sources: dict[str, Any], recipe: Recipe | None) -> Recipe | No
         if is_frame(source):
             continue
         if isinstance(source, bytes) or not isinstance(source, Iterable | os.PathLike):
-            raise TypeError(f"{name} must be a path or an iterable of lists of words, not {source!r:.60}")
+            raise InputTypeError(
+                f"{name} must be a path or an iterable of lists of words, not {source!r:.60}"
+            )
         if not (recipe or isinstance(source, str | os.PathLike)):
             recipe = as_corpus(source).recipe
     return recipe
@@ -75,13 +78,15 @@ def open_documents(
     if type(source) is RawText:
         return _of_raw_text(source, [*columns, *source.other_columns(columns)], recipe)
     if columns or field is not None:
-        raise TypeError(f"{name} has no column {[*columns, field][0]!r}: give a DataFrame or a table's path")
+        raise InputTypeError(
+            f"{name} has no column {[*columns, field][0]!r}: give a DataFrame or a table's path"
+        )
     parts: Sequence[Corpus] = [corpus := as_corpus(source, strict=True)]
     if isinstance(corpus, LineFiles):
         parts = [LineFiles([path]) for path in corpus.paths]
     return (
         Document(
-            by_recipe(part, recipe), recipe.split, shown(part.paths[0]) if part.paths else name, None, {}
+            by_recipe(part, recipe), recipe.split, redact_url(part.paths[0]) if part.paths else name, None, {}
         )
         for part in parts
     )
@@ -102,7 +107,9 @@ def _of_raw_text(text: RawText, columns: Sequence[Column], recipe: Recipe) -> It
         parts: list[Any] = [passage.content for passage in passages]
         content = "\n".join(parts) if isinstance(parts[0], str) else parts
         metadata = dict(zip(names, map(_spelled, passages[0].values), strict=True))
-        yield Document(content, split, shown(path), None if number is None else passages[0].line, metadata)
+        yield Document(
+            content, split, redact_url(path), None if number is None else passages[0].line, metadata
+        )
 
 
 def _spelled(cell: Any) -> str:

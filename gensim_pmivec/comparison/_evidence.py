@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from gensim_pmivec._text.raw_words import lower_case
-from gensim_pmivec._text.tables.records import FRAME
+from gensim_pmivec._corpus.tokenizer import lower_case
+from gensim_pmivec._io.tables.records import FRAME
 from gensim_pmivec.comparison._contexts import REACH, Contexts
 from gensim_pmivec.comparison._keyness import log_likelihood
 from gensim_pmivec.comparison._study import Study

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gensim_pmivec._core.settings import check_number
-from gensim_pmivec._text.times import NUMBER, as_times
+from gensim_pmivec._io.dates import NUMBER, as_times
+from gensim_pmivec.errors import InputError, InputTypeError
 
 MOST_GROUPS = 100
 # The test compares at most so many eras, as single periods have too few uses of most words.
@@ -37,7 +38,7 @@ class Groups(NamedTuple):
 
 def check_periods(periods: Periods) -> None:
     if isinstance(periods, str):
-        raise TypeError(f"periods must be a number of periods, or a list of cuts, such as [{periods!r}]")
+        raise InputTypeError(f"periods must be a number of periods, or a list of cuts, such as [{periods!r}]")
     if periods is not None and np.ndim(periods) == 0:
         check_number("periods, unless it is a list of cuts,", periods, 2, MOST_GROUPS, whole=True)
 
@@ -54,11 +55,11 @@ def groups_of(values: Sequence[str], column: str, periods: Periods, order: Seque
     elif not odd:
         groups = _periods(as_times(values, column), column, periods)
     elif periods is not None or 2 * len(odd) < len(distinct) - 1:
-        raise ValueError(f"the column {column!r} holds {odd[0]!r:.40}, which is neither a number nor a date")
+        raise InputError(f"the column {column!r} holds {odd[0]!r:.40}, which is neither a number nor a date")
     else:
         groups = categories(values)
     if not 2 <= len(groups.names) <= MOST_GROUPS:
-        raise ValueError(
+        raise InputError(
             f"a comparison needs from 2 to {MOST_GROUPS} groups, and the column {column!r} gives "
             f"{len(groups.names):,}: {groups.names!r:.80}"
         )
@@ -98,7 +99,7 @@ def _periods(times: np.ndarray, column: str, periods: Periods) -> Groups:
             spelled = [f"{cut}-01-01"[:10] if re.fullmatch(r"\d{4}(-\d\d)?", cut) else cut for cut in spelled]
         cuts = np.sort(as_times(spelled, "periods"))
         if (cuts.dtype.kind == "M") != (times.dtype.kind == "M"):
-            raise ValueError(f"the cuts {spelled} are not of the kind that the column {column!r} holds")
+            raise InputError(f"the cuts {spelled} are not of the kind that the column {column!r} holds")
     of_document = np.unique(np.searchsorted(cuts, times, side="right"), return_inverse=True)[1]
     spans = (times[of_document == number] for number in range(of_document.max() + 1))
     return Groups([span_name(str(span.min()), str(span.max())) for span in spans], of_document, True)

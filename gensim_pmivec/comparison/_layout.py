@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 
-from gensim_pmivec._text.raw_words import lower_case
+from gensim_pmivec._corpus.tokenizer import lower_case
 from gensim_pmivec.comparison._repeats import SHINGLE
 
 # A running head has so many copies, and one for every so many documents. Heads are little of the text.

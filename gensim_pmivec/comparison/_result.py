@@ -9,9 +9,9 @@ from gensim.models import KeyedVectors
 
 from gensim_pmivec._core.linalg import unit
 from gensim_pmivec._core.settings import check_number
-from gensim_pmivec._paths import FilePath
-from gensim_pmivec._text.recipe import Recipe, set_recipe
-from gensim_pmivec._vectors.int_keys import fitted_to_keys
+from gensim_pmivec._corpus.recipe import Recipe, set_recipe
+from gensim_pmivec._io.paths import FilePath
+from gensim_pmivec._keyed_vectors import adapt_to_keys
 from gensim_pmivec.comparison import _evidence, _saving
 from gensim_pmivec.comparison._change import Changes, changes
 from gensim_pmivec.comparison._contexts import Contexts
@@ -23,6 +23,7 @@ from gensim_pmivec.comparison._study import Study
 from gensim_pmivec.comparison._testing import SIGNIFICANT, cells_of, q_values
 from gensim_pmivec.comparison._trajectory import Embedded, Space, Trajectory, nearest_words
 from gensim_pmivec.comparison._uses import Places, Uses
+from gensim_pmivec.errors import InputError, UnknownWordError
 
 Neighbours = list[tuple[Any, float]]
 
@@ -77,7 +78,7 @@ class CorpusComparison:
         is_compared = self._has_enough(self._uses.counts, self._uses.fresh_counts) & ~self._uses.is_numeral
         compared = space.ids[is_compared[space.ids]]
         if not len(compared):
-            raise ValueError("no word is left to compare, once repeated passages count only once")
+            raise InputError("no word is left to compare, once repeated passages count only once")
         self._found = Changes(*found) if found else self._changes(compared[:, None])
         self._numbers = {study.text.words[id]: number for number, id in enumerate(compared)}
         columns = (
@@ -196,7 +197,7 @@ class CorpusComparison:
         `similar_to` lists words to measure it against. `axis` has two poles, each a word or a list of words.
         """
         if axis is not None and (isinstance(axis, str) or len(axis) != 2):
-            raise ValueError(f"an axis has two poles, such as ('war', 'peace'), not {axis!r:.60}")
+            raise InputError(f"an axis has two poles, such as ('war', 'peace'), not {axis!r:.60}")
         ids, study, counts = self._known_ids(word), self._study, self.counts(word)
         others = [similar_to] if isinstance(similar_to, str) else list(similar_to)
         embedded, places = self._embedded(ids), None
@@ -298,7 +299,7 @@ class CorpusComparison:
         result.add_vectors(
             [self._study.text.words[id] for id in ids], np.reshape(rows, (-1, result.vector_size))
         )
-        fitted_to_keys(result).expandos["count"] = uses.counts[era, ids]
+        adapt_to_keys(result).expandos["count"] = uses.counts[era, ids]
         set_recipe(result, self._study.text.recipe)
         return result
 
@@ -315,12 +316,12 @@ class CorpusComparison:
 
     def _known_ids(self, word: Any) -> list[int]:
         if not (ids := self._ids_of(word)) or (len(ids) > 1 and not len(self._uses.every(ids).starts)):
-            raise KeyError(f"the text does not have {word!r}")
+            raise UnknownWordError(f"the text does not have {word!r}")
         return ids
 
     def _compared_ids(self, word: Any) -> list[int]:
         if word not in self._numbers and (reason := self._why_not_compared(word)):
-            raise KeyError(f"{word!r} is not compared: {reason}")
+            raise UnknownWordError(f"{word!r} is not compared: {reason}")
         return self._ids_of(word)
 
     def _why_not_compared(self, word: Any) -> str | None:

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from gensim_pmivec._paths import FilePath, located, opened, shown
-from gensim_pmivec._storage.writing import write_file
-from gensim_pmivec._text.recipe import Recipe
+from gensim_pmivec._corpus.recipe import Recipe
+from gensim_pmivec._io.paths import FilePath, normalize_path, opened, redact_url
+from gensim_pmivec._io.writing import write_file
 from gensim_pmivec.comparison._study import Study
 from gensim_pmivec.comparison._text import Text
 from gensim_pmivec.comparison._trajectory import Space
+from gensim_pmivec.errors import InputError
 
 _MARK, _VERSION = b"PMIVec comparison ", 1
 
@@ -28,18 +29,18 @@ def save(path: FilePath, study: Study, space: Space, repeats: np.ndarray, settin
         file.write(_MARK + b"%d\n" % _VERSION)
         pickle.dump(state, file, protocol=4)
 
-    write_file(located(path), write)
+    write_file(normalize_path(path), write)
 
 
 def load(path: FilePath) -> tuple[Study, Space, np.ndarray, dict[str, Any], Any]:
-    with opened(located(path)) as file:
+    with opened(normalize_path(path)) as file:
         if (start := file.readline(40)) != _MARK + b"%d\n" % _VERSION:
             problem = "from a later release" if start.startswith(_MARK) else "not a saved comparison"
-            raise ValueError(f"{shown(path)} is {problem}")
+            raise InputError(f"{redact_url(path)} is {problem}")
         try:
             study, space, repeats, settings, found = pickle.load(file)
         except (pickle.UnpicklingError, EOFError) as error:
-            raise ValueError(f"{shown(path)} is cut short or damaged: {error}") from error
+            raise InputError(f"{redact_url(path)} is cut short or damaged: {error}") from error
     text = study["text"] | {"recipe": study["text"]["recipe"] and Recipe(**study["text"]["recipe"])}
     return Study(**study | {"text": Text(**text)}), Space(**space), repeats, settings, found
 
@@ -54,7 +55,7 @@ def write_csv(path: FilePath, rows: list[dict[str, Any]]) -> None:
     writer.writeheader()
     writer.writerows({name: _cell(name, value) for name, value in row.items()} for row in rows)
     write_file(
-        located(path), lambda file: file.write(text.getvalue().encode("utf-8-sig", "backslashreplace"))
+        normalize_path(path), lambda file: file.write(text.getvalue().encode("utf-8-sig", "backslashreplace"))
     )
 
 

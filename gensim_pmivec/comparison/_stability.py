@@ -8,14 +8,15 @@ from gensim.models import KeyedVectors
 from scipy import stats
 
 from gensim_pmivec._core.settings import check_number
-from gensim_pmivec._paths import FilePath
-from gensim_pmivec._text.corpus import Sentences
-from gensim_pmivec._text.recipe import Recipe
-from gensim_pmivec._text.sources import by_recipe
-from gensim_pmivec._vectors.keyed import nearest
+from gensim_pmivec._corpus.corpus import Sentences
+from gensim_pmivec._corpus.recipe import Recipe
+from gensim_pmivec._corpus.sources import by_recipe
+from gensim_pmivec._io.paths import FilePath
+from gensim_pmivec._keyed_vectors import nearest
 from gensim_pmivec.comparison._documents import shared_recipe
 from gensim_pmivec.comparison._text import read_text
 from gensim_pmivec.comparison._training import Trainer
+from gensim_pmivec.errors import UnknownWordError
 
 RESAMPLED_BLOCKS = 100
 
@@ -78,5 +79,7 @@ class Stability:
         runs = [run for run in self.runs if all(word in run.key_to_index for word in words)]
         if len(runs) < 2:
             named = " and ".join(map(repr, words))
-            raise KeyError(f"only {len(runs)} of the {len(self.runs)} runs have {named} in their vocabulary")
+            raise UnknownWordError(
+                f"only {len(runs)} of the {len(self.runs)} runs have {named} in their vocabulary"
+            )
         return runs

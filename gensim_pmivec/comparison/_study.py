@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from gensim_pmivec._text.corpus import Rows, numbered
-from gensim_pmivec._text.recipe import Recipe
+from gensim_pmivec._corpus.corpus import Rows, numbered
+from gensim_pmivec._corpus.recipe import Recipe
 from gensim_pmivec.comparison._documents import Document
 from gensim_pmivec.comparison._groups import Groups, categories, eras_of
 from gensim_pmivec.comparison._layout import undo_layout
 from gensim_pmivec.comparison._text import LONGEST_SENTENCE, Text
+from gensim_pmivec.errors import InputError
 
 # A corpus that marks no documents is cut into this many stretches, which stand for them.
 STRETCHES = 40
@@ -71,7 +72,7 @@ def make_study(documents: list[Document], groups: Groups, column: str | None, re
         authors[order][document] if column else document.copy(),
     )
     for empty in set(range(len(groups.names))) - set(np.unique(group)):
-        raise ValueError(f"{groups.names[empty]} has no words")
+        raise InputError(f"{groups.names[empty]} has no words")
     is_whole = [
         not column and each.row is None and sizes[n] == 1
         for each, n in zip(documents, groups.of_document[order], strict=True)

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from gensim_pmivec._text.batches import Batch, rebatched
-from gensim_pmivec._text.corpus import Corpus, Rows
-from gensim_pmivec._text.recipe import Recipe
+from gensim_pmivec._corpus.batches import Batch, rebatched
+from gensim_pmivec._corpus.corpus import Corpus, Rows
+from gensim_pmivec._corpus.recipe import Recipe
+from gensim_pmivec.errors import InputError
 
 # A longer sentence is cut, so that text with few line breaks has passages too.
 LONGEST_SENTENCE = 1000
@@ -55,7 +56,7 @@ def read_text(corpus: Corpus) -> Text:
     batches: list[Batch] = []
     found = corpus.count(100_000, lambda batch: batches.append(batch.cut_at(LONGEST_SENTENCE)))
     if not found.words:
-        raise ValueError("the corpus has no words")
+        raise InputError("the corpus has no words")
     return Text.of(found.by_word, batches, corpus.recipe)
 
 

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from gensim_pmivec._adapter.runs import checked_callbacks
+from gensim_pmivec._gensim.training import checked_callbacks
 from gensim_pmivec.callbacks import Checkpoint
 from gensim_pmivec.comparison._text import Sample, Spans, Text
+from gensim_pmivec.errors import InputError
 from gensim_pmivec.model import PMIVec
 
 
@@ -19,7 +20,7 @@ class Trainer:
         )
         blank = PMIVec(None, None, **self._settings)
         if any(isinstance(callback, Checkpoint) for callback in self._settings["callbacks"]):
-            raise ValueError("a Checkpoint keeps one run, and this trains models of its own: leave it out")
+            raise InputError("a Checkpoint keeps one run, and this trains models of its own: leave it out")
         self.seed = blank.seed
         self.min_count = max(blank.min_count, 1)
         self.random = np.random.default_rng(blank.random.randint(2**31))

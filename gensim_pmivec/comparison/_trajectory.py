@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse, stats
 
-from gensim_pmivec._analysis.contexts import REACH, ContextMap, context_weights
+from gensim_pmivec._core import hyperparameters as hp
 from gensim_pmivec._core.linalg import unit
+from gensim_pmivec._queries.inference import ContextMap, context_weights
 from gensim_pmivec.comparison._change import HALF_WEIGHT_USES
 from gensim_pmivec.comparison._stability import Interval
 from gensim_pmivec.comparison._uses import Places, Uses
@@ -87,7 +88,7 @@ class Space:
         cells, owners, sizes = np.unique(clusters * count + groups[places.passages], False, True, True)
         order, sums = np.argsort(owners, kind="stable"), np.zeros((len(cells), self.word.shape[1]))
         for part in (order[at : at + _USES_AT_A_TIME] for at in range(0, len(order), _USES_AT_A_TIME)):
-            near = self.rows_of(uses.around(places.taking(part), REACH))
+            near = self.rows_of(uses.around(places.taking(part), hp.INFERENCE_WINDOW))
             sums += self._map(context_weights(near, self.keep_chances, owners[part], len(cells)))
         cluster = np.unique(cells // count, return_inverse=True)[1]
         return Embedded(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from gensim_pmivec._analysis.contexts import context_ids
+from gensim_pmivec._queries.inference import context_ids
 from gensim_pmivec.comparison._repeats import BOILERPLATE, FRESH, repeats
 from gensim_pmivec.comparison._study import Study
 from gensim_pmivec.comparison._text import Text

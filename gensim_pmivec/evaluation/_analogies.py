@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._io.paths import FilePath
 from gensim_pmivec.evaluation._checks import check_count, load_items
 from gensim_pmivec.evaluation._lookup import Vocabulary, gather, has_vector, unit_rows
 from gensim_pmivec.evaluation._readers import read_analogies

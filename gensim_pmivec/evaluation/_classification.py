@@ -6,7 +6,8 @@ from collections.abc import Hashable, Iterable
 
 import numpy as np
 
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._io.paths import FilePath
+from gensim_pmivec.errors import InputError
 from gensim_pmivec.evaluation._checks import check_count, load_items
 from gensim_pmivec.evaluation._labels import labelled
 from gensim_pmivec.evaluation._lookup import Encoder, Sentence, encode, has_vector
@@ -52,9 +53,9 @@ def sentence_classification(
     sizes = Counter(label for _, label in different)
     rarest, size = sizes.most_common()[-1]
     if len(sizes) < 2:
-        raise ValueError(f"classification needs two classes or more, but every label is {rarest!r}")
+        raise InputError(f"classification needs two classes or more, but every label is {rarest!r}")
     if size < folds:
-        raise ValueError(
+        raise InputError(
             f"{folds} folds need {folds} sentences in each class, not counting copies, "
             f"but {rarest!r} has {size}"
         )

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from scipy import sparse
 
-from gensim_pmivec._text.batches import Batch
-from gensim_pmivec._text.corpus import Corpus
+from gensim_pmivec._corpus.batches import Batch
+from gensim_pmivec._corpus.corpus import Corpus
 
 _BATCH_WORDS = 1 << 17
 _FEWEST_PAIRS_TO_MERGE = 1 << 22

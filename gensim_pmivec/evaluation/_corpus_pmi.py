@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from gensim_pmivec._paths import FilePath
-from gensim_pmivec._text.corpus import Sentences
-from gensim_pmivec._text.sources import as_corpus
+from gensim_pmivec._corpus.corpus import Sentences
+from gensim_pmivec._corpus.sources import as_corpus
+from gensim_pmivec._io.paths import FilePath
+from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.evaluation._checks import check_count
 from gensim_pmivec.evaluation._cooccurrence import count_pairs
 
@@ -72,16 +73,16 @@ def corpus_pmi(corpus: Sentences | FilePath, words: Iterable[str], *, window: in
     """
     check_count("window", window)
     if isinstance(words, str) or not isinstance(words, Iterable) or hasattr(words, "index_to_key"):
-        raise TypeError("words must be a list of words, such as vectors.index_to_key[:10_000]")
+        raise InputTypeError("words must be a list of words, such as vectors.index_to_key[:10_000]")
     listed = tuple(words)
     if not listed:
-        raise ValueError("words is empty")
+        raise InputError("words is empty")
     if len(set(listed)) < len(listed):
-        raise ValueError(f"words holds {Counter(listed).most_common(1)[0][0]!r} more than once")
+        raise InputError(f"words holds {Counter(listed).most_common(1)[0][0]!r} more than once")
     given = (None, corpus) if isinstance(corpus, str | os.PathLike) else (corpus, None)
     counts = count_pairs(as_corpus(*given, strict=True), listed, window)
     if not counts.nnz:
-        raise ValueError(
+        raise InputError(
             "no two of the words occur together in the corpus: it is empty, an iterator that is used up, "
             "or split into words in another way"
         )

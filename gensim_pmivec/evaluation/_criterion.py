@@ -6,6 +6,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from scipy import sparse
 
+from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.evaluation._checks import check_choice, check_count, check_vectors
 from gensim_pmivec.evaluation._corpus_pmi import CorpusPMI
 from gensim_pmivec.evaluation._lookup import gather, has_vector, unit_rows
@@ -71,7 +72,7 @@ def plot_pmi(
     x, y = answers.found[answers.known], answers.expected[answers.known]
     r, _ = answers.estimate("pearson")
     if np.isnan(r):
-        raise ValueError(f"nothing to plot: the vectors know {len(x)} of the pairs, too few or all alike")
+        raise InputError(f"nothing to plot: the vectors know {len(x)} of the pairs, too few or all alike")
     if ax is None:
         ax = Figure(figsize=(5.5, 4.2), layout="constrained").subplots()
     *_, density = ax.hist2d(x, y, bins=bins, norm=LogNorm(), rasterized=True)
@@ -88,7 +89,7 @@ def _pmi_answers(vectors: KeyedVectors, pmi: CorpusPMI, similarity: str, min_cou
     check_vectors(vectors)
     check_choice("similarity", similarity, ("dot", "cosine"))
     if not isinstance(pmi, CorpusPMI):
-        raise TypeError(f"pmi must be the result of corpus_pmi, not {type(pmi).__name__}")
+        raise InputTypeError(f"pmi must be the result of corpus_pmi, not {type(pmi).__name__}")
     pairs = sparse.triu(pmi.matrix(min_count=min_count), k=1)
     matrix = gather(vectors, np.array([vectors.key_to_index.get(word, -1) for word in pmi.words]))
     if similarity == "cosine":

@@ -5,11 +5,11 @@ from itertools import combinations
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_pmivec._paths import FilePath
-from gensim_pmivec._text.corpus import Sentences
-from gensim_pmivec._text.recipe import recipe_of
-from gensim_pmivec._text.sources import by_recipe
-from gensim_pmivec._vectors.keyed import commonest_words
+from gensim_pmivec._corpus.corpus import Sentences
+from gensim_pmivec._corpus.recipe import recipe_of
+from gensim_pmivec._corpus.sources import by_recipe
+from gensim_pmivec._io.paths import FilePath
+from gensim_pmivec._keyed_vectors import commonest_words
 from gensim_pmivec.evaluation._analogies import analogy_accuracy
 from gensim_pmivec.evaluation._checks import check_vectors
 from gensim_pmivec.evaluation._corpus_pmi import CorpusPMI, corpus_pmi

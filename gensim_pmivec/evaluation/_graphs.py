@@ -14,10 +14,11 @@ from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._graphs.edge_tables import Columns
 from gensim_pmivec._graphs.graph import Edges, Graph
 from gensim_pmivec._graphs.sources import as_graph
-from gensim_pmivec._paths import FilePath
-from gensim_pmivec._text.raw_files import Decoding, find_files
-from gensim_pmivec._text.tables import Layout, is_frame, read_table
-from gensim_pmivec._text.tables.layout import as_id, places_matching
+from gensim_pmivec._io.paths import FilePath
+from gensim_pmivec._io.tables import Layout, is_frame, read_table
+from gensim_pmivec._io.tables.layout import as_id, places_matching
+from gensim_pmivec._io.text_files import Decoding, find_files
+from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.evaluation._checks import check_count, check_vectors
 from gensim_pmivec.evaluation._labels import check_written_labels, labelled
 from gensim_pmivec.evaluation._lookup import gather, has_vector
@@ -40,7 +41,7 @@ def read_node_labels(
         advice, columns, _node_and_label, lambda width, _: [0, 1] if width == 2 else None, has_comments=True
     )
     if columns is not None and len(columns) != 2:
-        raise ValueError(f"columns must be the node and the label, not {columns!r:.80}")
+        raise InputError(f"columns must be the node and the label, not {columns!r:.80}")
     pairs = []
     for source in [path] if is_frame(path) else find_files(path):
         for block in read_table(source, layout, decoding=Decoding(encoding, advice="give its encoding")):
@@ -92,9 +93,9 @@ def node_classification(
     expected[nodes, classes] = True
     features = _vectors_of(dict.fromkeys(node for node, _ in pairs), vectors, rows)
     if (known := has_vector(features)).sum() < 2 * folds:
-        raise ValueError(f"only {known.sum()} labelled nodes have a vector: the first is {pairs[0][0]!r:.60}")
+        raise InputError(f"only {known.sum()} labelled nodes have a vector: the first is {pairs[0][0]!r:.60}")
     if (expected[known] == expected[known][0]).all():
-        raise ValueError("classification needs two labels or more, but all nodes with a vector have the same")
+        raise InputError("classification needs two labels or more, but all nodes with a vector have the same")
     fold, odds = np.random.default_rng(seed).permutation(len(known)) % folds, np.zeros(expected.shape)
     for held_out in (fold == number for number in range(folds)):
         fitted = known & ~held_out
@@ -110,13 +111,15 @@ def _label_pairs(labels: Any) -> list[tuple[Any, Any]]:
         labels = read_node_labels(labels)
     pairs = list(labels.items() if hasattr(labels, "items") else labels)
     if any(isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2 for pair in pairs):
-        raise TypeError("labels must be a path, a dict of each node's labels, or pairs of a node and a label")
+        raise InputTypeError(
+            "labels must be a path, a dict of each node's labels, or pairs of a node and a label"
+        )
     listed = [
         (node, own if isinstance(own, list | tuple | set | frozenset | np.ndarray) else [own])
         for node, own in pairs
     ]
     if all(len(own) > 2 and set(own) <= {0, 1} for _, own in listed) and listed:
-        raise ValueError("give each node's labels, not a row of 0 and 1: numpy.flatnonzero(row) finds them")
+        raise InputError("give each node's labels, not a row of 0 and 1: numpy.flatnonzero(row) finds them")
     return [(node, label) for node, own in listed for label in own]
 
 
@@ -152,7 +155,7 @@ def hide_edges(edges: Any, share: float = 0.1, *, seed: int = 0, **options: Any)
     ranked = sparse.csr_array((np.arange(1.0, len(links) + 1), tuple(ends)), graph.matrix.shape)
     spare = np.delete(links, minimum_spanning_tree(ranked).data.astype(np.intp) - 1)
     if not len(spare):
-        raise ValueError("no edge can be hidden without cutting the graph apart")
+        raise InputError("no edge can be hidden without cutting the graph apart")
     is_hidden = np.isin(codes, random.permutation(spare)[: max(round(share * len(links)), 1)])
     shown, hidden = (
         Edges(nodes, sources[part], targets[part], None if weights is None else weights[part])
@@ -178,9 +181,9 @@ def link_prediction(vectors: KeyedVectors, shown: Any, hidden: Any, *, seed: int
     # The unlinked pairs are of nodes with shown links, so any other node would give a hidden link away.
     tested = tested[degrees[_ends(tested, size)].all(axis=0)]
     if not len(tested):
-        raise ValueError(f"no hidden edge joins two nodes of the shown ones, such as {graph.nodes[0]!r:.60}")
+        raise InputError(f"no hidden edge joins two nodes of the shown ones, such as {graph.nodes[0]!r:.60}")
     if not len(tested := np.setdiff1d(tested, fitted)):
-        raise ValueError("every hidden edge is among the shown ones, so there is nothing to predict")
+        raise InputError("every hidden edge is among the shown ones, so there is nothing to predict")
 
     # A pair that the regression is fitted to must not be asked about.
     real = np.concatenate([fitted, tested])
@@ -191,7 +194,7 @@ def link_prediction(vectors: KeyedVectors, shown: Any, hidden: Any, *, seed: int
     pairs, truth = _examples(fitted, unlinked[for_testing:], size)
     known, usable = (has_vector(features)[ends].all(axis=0) for ends in (asked, pairs))
     if not (expected[known].any() and truth[usable].any()):
-        raise ValueError(
+        raise InputError(
             f"no edge joins two nodes that have vectors: the first node is {graph.nodes[0]!r:.60}"
         )
 
@@ -228,7 +231,7 @@ def _unlinked(
     first, second = random.choice(nodes, (2, 20 * count + 100))
     codes = np.setdiff1d(_codes(first, second, size)[first != second], links)
     if len(codes) < 2:
-        raise ValueError("nearly every pair of nodes has an edge, so there is nothing to predict")
+        raise InputError("nearly every pair of nodes has an edge, so there is nothing to predict")
     return random.permutation(codes)[:count]
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Iterable
 from typing import TypeVar
 
-from gensim_pmivec._paths import FilePath, shown
+from gensim_pmivec._io.paths import FilePath, redact_url
+from gensim_pmivec.errors import InputError
 
 Item = TypeVar("Item")
 
@@ -18,14 +19,14 @@ def labelled(examples: Iterable[tuple[Item, Hashable]]) -> list[tuple[Item, Hash
         (item, label) for item, label in examples if label is not None and str(label).strip() not in _MISSING
     ]
     if not kept:
-        raise ValueError("classification needs two labels or more, but every label is missing")
+        raise InputError("classification needs two labels or more, but every label is missing")
     return kept
 
 
 def check_written_labels(examples: Iterable[tuple[str, str]], path: FilePath) -> None:
     for item, label in examples:
         if label in _MISSING_OR_A_CLASS:
-            raise ValueError(
-                f"{shown(path)}: the label {label!r} of {item!r:.60} may be a class or a missing value. "
+            raise InputError(
+                f"{redact_url(path)}: the label {label!r} of {item!r:.60} may be a class or a missing value. "
                 "Give such a class another name, or delete the rows that have no label"
             )

@@ -8,10 +8,11 @@ import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
-from gensim_pmivec._analysis.sentences import sentence_means
-from gensim_pmivec._text.raw_words import lower_case, separate_words
-from gensim_pmivec._text.recipe import recipe_of
-from gensim_pmivec._vectors.keyed import commonest_first
+from gensim_pmivec._corpus.recipe import recipe_of
+from gensim_pmivec._corpus.tokenizer import lower_case, separate_words
+from gensim_pmivec._keyed_vectors import commonest_first
+from gensim_pmivec._queries.sentences import sentence_means
+from gensim_pmivec.errors import InputError
 from gensim_pmivec.evaluation._checks import check_vectors
 from gensim_pmivec.evaluation._scores import numbered
 
@@ -69,7 +70,7 @@ class Vocabulary:
             for place in np.flatnonzero(rows < 0):
                 matrix[place] = vectors.get_vector(spellings[place])
                 if not np.isfinite(matrix[place]).all():
-                    raise ValueError(f"the n-grams of {spellings[place]!r} hold NaN or infinity")
+                    raise InputError(f"the n-grams of {spellings[place]!r} hold NaN or infinity")
         return Encoded(matrix, places, word_coverage)
 
 
@@ -79,7 +80,7 @@ def gather(vectors: KeyedVectors, rows: np.ndarray) -> np.ndarray:
     gathered[rows >= 0] = vectors.vectors[rows[rows >= 0]]
     broken = rows[~np.isfinite(gathered).all(axis=1)]
     if len(broken):
-        raise ValueError(f"the vector of {vectors.index_to_key[broken[0]]!r} holds NaN or infinity")
+        raise InputError(f"the vector of {vectors.index_to_key[broken[0]]!r} holds NaN or infinity")
     return gathered
 
 
@@ -103,9 +104,9 @@ def encode(encoder: Encoder, sentences: Sequence[Sentence], case_sensitive: bool
         return Encoded(matrix, np.array(place), word_coverage)
     matrix = np.asarray(encoder(distinct), dtype=np.float32)
     if matrix.ndim != 2 or len(matrix) != len(distinct):
-        raise ValueError(f"the encoder gave shape {matrix.shape} for {len(distinct)} sentences")
+        raise InputError(f"the encoder gave shape {matrix.shape} for {len(distinct)} sentences")
     if not np.isfinite(matrix).all():
-        raise ValueError("the encoder gave NaN or infinity; give zeros for a sentence that it cannot encode")
+        raise InputError("the encoder gave NaN or infinity; give zeros for a sentence that it cannot encode")
     return Encoded(matrix, np.array(place), None)
 
 

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from gensim_pmivec._analysis.recommending import discounted_gains, ranks_of
-from gensim_pmivec._text.sources import as_corpus
+from gensim_pmivec._corpus.sources import as_corpus
+from gensim_pmivec._queries.ranking import discounted_gains, ranks_of
+from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.evaluation._checks import check_count
 from gensim_pmivec.evaluation._report import Report
 from gensim_pmivec.evaluation._scores import Answers, Score, numbered, summarise
@@ -31,7 +32,7 @@ def hold_out_last(
     training = _as_lists(sessions)
     usable = [number for number, session in enumerate(training) if len(session) > 1]
     if not usable:
-        raise ValueError("no session has two items or more, so there is no last item to hold out")
+        raise InputError("no session has two items or more, so there is no last item to hold out")
     tested = np.sort(np.random.default_rng(seed).permutation(usable)[: min(at_most, -(-len(usable) // 2))])
     test = [training[number] for number in tested]
     for number in tested:
@@ -63,10 +64,10 @@ def next_item(
     """
     check_count("topn", topn)
     if not hasattr(model, "recommend"):
-        raise TypeError(f"model must be a PMIVec or its recommender, not {type(model).__name__}")
+        raise InputTypeError(f"model must be a PMIVec or its recommender, not {type(model).__name__}")
     sessions, counted = [each for each in _as_lists(test) if len(each) > 1], _as_lists(training)
     if not sessions or not any(counted):
-        raise ValueError("training needs some items, and test a session of two items or more")
+        raise InputError("training needs some items, and test a session of two items or more")
     histories, targets = [each[:-1] for each in sessions], [each[-1] for each in sessions]
     counts, ours = _Counts(counted), model.recommend(histories, topn, exclude_seen=exclude_seen)
     methods = {

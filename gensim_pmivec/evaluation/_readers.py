@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from gensim_pmivec._paths import is_folder, located
-from gensim_pmivec._text.raw_files import is_clutter
-from gensim_pmivec._text.tables import Column, Layout, is_frame
-from gensim_pmivec._text.tables.layout import places_matching
+from gensim_pmivec._io.paths import is_folder, normalize_path
+from gensim_pmivec._io.tables import Column, Layout, is_frame
+from gensim_pmivec._io.tables.layout import places_matching
+from gensim_pmivec._io.text_files import is_clutter
 from gensim_pmivec._warning import in_python
+from gensim_pmivec.errors import InputError
 from gensim_pmivec.evaluation._labels import check_written_labels
 from gensim_pmivec.evaluation._scored_pairs import COMMENT
 from gensim_pmivec.evaluation._sources import Source, name_of, parts_of, read_lines, tables_of, value_of
@@ -50,7 +51,7 @@ def read_analogies(
                     raise block.error(at, f"expected 4 words, not {4 - question.count(None)}")
                 questions.append((a, b, c, d))
     if not questions:
-        raise ValueError(f"{name_of(path)} has no analogies")
+        raise InputError(f"{name_of(path)} has no analogies")
     return questions
 
 
@@ -80,7 +81,9 @@ def read_labelled_sentences(
     encoding : str
     """
     if not is_frame(path) and is_folder(path) and not parts_of(path):
-        files = sorted(f for f in Path(located(path)).iterdir() if f.is_file() and not is_clutter(f.name))
+        files = sorted(
+            f for f in Path(normalize_path(path)).iterdir() if f.is_file() and not is_clutter(f.name)
+        )
         files = [file for file in files if not _NOT_A_CLASS.match(file.name)]
         examples = [
             (text, file.name)
@@ -91,7 +94,7 @@ def read_labelled_sentences(
     else:
         examples = _labelled_rows(path, columns, encoding)
     if not examples:
-        raise ValueError(f"{name_of(path)} has no labelled sentences")
+        raise InputError(f"{name_of(path)} has no labelled sentences")
     return examples
 
 

@@ -33,7 +33,7 @@ class Report:
     def __repr__(self) -> str:
         rows: list[tuple[str, ...]] = [
             HEADINGS,
-            *((name, *cells(score)) for name, score in shown(self).items()),
+            *((name, *cells(score)) for name, score in reportable_scores(self).items()),
         ]
         if all(score.word_coverage is None for score in self.scores.values()):
             rows = [row[:-1] for row in rows]
@@ -52,7 +52,7 @@ def scant_coverage(score: Score) -> str | None:
     return f"only {score.word_coverage:.1%} of its words are known, and a fair score needs half"
 
 
-def shown(report: Report) -> dict[str, Score]:
+def reportable_scores(report: Report) -> dict[str, Score]:
     return {name: score for name, score in report.scores.items() if name not in report.left_out}
 
 

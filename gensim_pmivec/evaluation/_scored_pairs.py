@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from gensim_pmivec._text.tables import Column, Layout, Table
-from gensim_pmivec._text.tables.layout import places_matching
+from gensim_pmivec._io.tables import Column, Layout, Table
+from gensim_pmivec._io.tables.layout import places_matching
 from gensim_pmivec._warning import in_python
+from gensim_pmivec.errors import InputError
 from gensim_pmivec.evaluation._sources import Source, name_of, tables_of, value_of
 
 logger = logging.getLogger(__name__)
@@ -60,7 +61,7 @@ def _read(source: Source, columns: Sequence[Column] | None, encoding: str, *, wo
     for table in tables_of(source, layout, 3, encoding, COMMENT if words else ""):
         pairs += _rated(table, layout, words)
     if not pairs:
-        raise ValueError(f"{name_of(source)} has no rated pairs")
+        raise InputError(f"{name_of(source)} has no rated pairs")
     return pairs
 
 
@@ -110,5 +111,5 @@ def _check_header(header: list[str], origin: str) -> None:
     if len(places_matching(_TEXT_NAME, header)) == 2 or header == ["0", "1", "2"]:
         return
     if _BAD_RATING.fullmatch(header[2]):
-        raise ValueError(f"{origin}, first row: the rating {header[2]!r} is not a number such as 7.5")
+        raise InputError(f"{origin}, first row: the rating {header[2]!r} is not a number such as 7.5")
     logger.warning("%s: taking %s as a header", origin, header)

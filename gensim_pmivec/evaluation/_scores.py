@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.evaluation import _statistics
 
 
@@ -131,10 +132,10 @@ def _mean_word_coverage(tests: Sequence[Answers]) -> float | None:
 def _common_measure(scores: Sequence[Score]) -> str:
     for score in scores:
         if not isinstance(score, Score) or not score._answers:
-            raise TypeError(f"expected a Score from a test such as word_similarity, not {score!r}")
+            raise InputTypeError(f"expected a Score from a test such as word_similarity, not {score!r}")
     measures = sorted({score.measure for score in scores})
     if len(measures) != 1:
-        raise ValueError(f"expected scores by one measure, not by {' and '.join(measures) or 'none'}")
+        raise InputError(f"expected scores by one measure, not by {' and '.join(measures) or 'none'}")
     return measures[0]
 
 
@@ -155,7 +156,7 @@ def compare(first: Score, second: Score) -> Comparison:
     if len(first._answers) != len(second._answers) or not all(
         map(Answers.same_items, first._answers, second._answers)
     ):
-        raise ValueError("the two scores come from different test sets")
+        raise InputError("the two scores come from different test sets")
     firsts, seconds, differences = [], [], []
     for a, b in zip(first._answers, second._answers, strict=True):
         shared = a.known & b.known

@@ -7,7 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_pmivec._paths import FilePath
+from gensim_pmivec._io.paths import FilePath
+from gensim_pmivec.errors import InputError
 from gensim_pmivec.evaluation._checks import check_choice, load_items
 from gensim_pmivec.evaluation._lookup import (
     Encoded,
@@ -86,7 +87,7 @@ def _ratings(items: Sequence[tuple[Any, Any, float]]) -> np.ndarray:
         with suppress(TypeError, ValueError):
             ratings[place] = item[2]
         if not np.isfinite(ratings[place]):
-            raise ValueError(f"the rating of {item!r}, which must come last, is not a finite number")
+            raise InputError(f"the rating of {item!r}, which must come last, is not a finite number")
     return ratings
 
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gensim_pmivec._paths import FilePath, is_folder, located, shown
-from gensim_pmivec._text.raw_files import Decoding, find_files, lines_of
-from gensim_pmivec._text.tables import Layout, Table, is_frame, read_table
-from gensim_pmivec._text.tables.layout import as_id
-from gensim_pmivec._text.tables.records import FRAME
+from gensim_pmivec._io.paths import FilePath, is_folder, normalize_path, redact_url
+from gensim_pmivec._io.tables import Layout, Table, is_frame, read_table
+from gensim_pmivec._io.tables.layout import as_id
+from gensim_pmivec._io.tables.records import FRAME
+from gensim_pmivec._io.text_files import Decoding, find_files, lines_of
 from gensim_pmivec._warning import in_python
+from gensim_pmivec.errors import InputError
 
 Source = FilePath | Any  # the types of pandas, polars and Arrow cannot be named without importing them
 _OTHER_ENCODING = "save it as UTF-8" + in_python("the reader also takes encoding=, such as 'cp1252'")
@@ -30,7 +31,7 @@ class _Text(Decoding):
 
 
 def read_lines(path: FilePath, encoding: str) -> list[str]:
-    return list(lines_of(_Text(encoding).read(located(path))))
+    return list(lines_of(_Text(encoding).read(normalize_path(path))))
 
 
 def parts_of(source: Source) -> list[FilePath]:
@@ -41,13 +42,13 @@ def parts_of(source: Source) -> list[FilePath]:
 
 def tables_of(source: Source, layout: Layout, count: int, encoding: str, skipped: str = "") -> list[Table]:
     if layout.columns is not None and len(layout.columns) != count:
-        raise ValueError(f"columns must be {count} names or places from 0, not {layout.columns!r}")
-    parts = [source] if is_frame(source) else parts_of(source) or [located(source)]
+        raise InputError(f"columns must be {count} names or places from 0, not {layout.columns!r}")
+    parts = [source] if is_frame(source) else parts_of(source) or [normalize_path(source)]
     return [read_table(part, layout, decoding=_Text(encoding, skipped=skipped)) for part in parts]
 
 
 def name_of(source: Source) -> str:
-    return FRAME if is_frame(source) else shown(source)
+    return FRAME if is_frame(source) else redact_url(source)
 
 
 def value_of(cell: Any) -> Any:

@@ -11,6 +11,7 @@ from pyspark import Broadcast, SparkContext
 from pyspark.sql import Column, DataFrame, functions
 from pyspark.sql.types import ArrayType, StringType
 
+from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.spark import _sharing
 from gensim_pmivec.spark._params import PMIVecParams
 
@@ -24,18 +25,18 @@ HEAP_COPIES = 4
 def checked_words(dataset: DataFrame, params: PMIVecParams) -> Column:
     """The input column, if it is fit for use and the output column is free."""
     if not params.isDefined("inputCol"):
-        raise ValueError("set inputCol to the name of a column of arrays of strings")
+        raise InputError("set inputCol to the name of a column of arrays of strings")
     name, output = params.getInputCol(), params.getOutputCol()
     if name not in dataset.columns:
-        raise ValueError(f"there is no column {name!r}, only {dataset.columns}")
+        raise InputError(f"there is no column {name!r}, only {dataset.columns}")
     kind = dataset.schema[name].dataType
     if not isinstance(kind, ArrayType) or not isinstance(kind.elementType, StringType):
-        raise TypeError(
+        raise InputTypeError(
             f"the column {name!r} must be array<string>, not {kind.simpleString()}: "
             "split text with a Tokenizer, or cast other tokens"
         )
     if output in dataset.columns:
-        raise ValueError(f"the output column {output!r} exists already")
+        raise InputError(f"the output column {output!r} exists already")
     # Words are looked up by their bytes, so they must not be counted under a collation.
     return dataset[quoted(name)].cast(ArrayType(StringType()))
 
@@ -56,8 +57,8 @@ def count_words(rows: DataFrame, min_count: int) -> dict[str, int]:
     if not fetched.num_rows:
         [(words, size)] = sizes.collect()
         if not words:
-            raise ValueError(f"the vocabulary is empty: no word occurs minCount={min_count} times")
-        raise ValueError(
+            raise InputError(f"the vocabulary is empty: no word occurs minCount={min_count} times")
+        raise InputError(
             f"a vocabulary of {words:,} words takes {size / 2**20:,.1f} MiB, and there is room for "
             f"{room / 2**20:,.1f}: raise {setting}, or minCount"
         )

@@ -9,12 +9,12 @@ from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame
 
 from gensim_pmivec import model as local
-from gensim_pmivec._adapter.runs import ModelInTraining, start_run
+from gensim_pmivec._gensim.training import start_run, train_epochs
 from gensim_pmivec._training.threads import tiles_at_once
-from gensim_pmivec.spark import _corpus, _plan
+from gensim_pmivec.errors import InputTypeError
+from gensim_pmivec.spark import _corpus, _rounds
 from gensim_pmivec.spark._model import PMIVecModel
 from gensim_pmivec.spark._params import PARAMETERS, PMIVecParams, gensim_settings, method_name, setter
-from gensim_pmivec.spark._rounds import SparkPass
 from gensim_pmivec.spark._sharing import context_of
 
 
@@ -31,7 +31,7 @@ class PMIVec(Estimator[PMIVecModel], PMIVecParams, DefaultParamsReadable, Defaul
     def setParams(self, **params: Any) -> "PMIVec":
         """Set parameters by keyword. None leaves one as it is."""
         if unknown := params.keys() - {param.name for param in self.params}:
-            raise TypeError(f"PMIVec has no parameter {', '.join(sorted(unknown))}")
+            raise InputTypeError(f"PMIVec has no parameter {', '.join(sorted(unknown))}")
         return self._set(**{name: value for name, value in params.items() if value is not None})
 
     def _fit(self, dataset: DataFrame) -> PMIVecModel:
@@ -39,22 +39,22 @@ class PMIVec(Estimator[PMIVecModel], PMIVecParams, DefaultParamsReadable, Defaul
         model = local.PMIVec(**gensim_settings(self))
         rows = dataset.select(_corpus.checked_words(dataset, self).alias("words"))
         partitions = self.getOrDefault("numPartitions")
-        if partitions > _plan.PROVEN_PARTITIONS:
+        if partitions > _rounds.PROVEN_PARTITIONS:
             warnings.warn(
-                f"numPartitions={partitions}: past {_plan.PROVEN_PARTITIONS} partitions, vectors may be "
+                f"numPartitions={partitions}: past {_rounds.PROVEN_PARTITIONS} partitions, vectors may be "
                 "worse than one machine's. Raise roundsPerIter, or use fewer with more spark.task.cpus",
                 stacklevel=3,
             )
         counts = _corpus.count_words(rows, model.min_count)
         model.corpus_total_words = words = sum(counts.values())
         model.build_vocab_from_freq(counts)
-        rounds = self.getOrDefault("roundsPerIter") or _plan.usual_rounds(partitions, words, model.epochs)
+        rounds = self.getOrDefault("roundsPerIter") or _rounds.usual_rounds(partitions, words, model.epochs)
         threads = tiles_at_once(cpus, False, len(counts))
         longest = self.getOrDefault("maxSentenceLength")
         with _corpus.encoded(rows, model.wv.index_to_key, longest, partitions, model.seed) as sentences:
             model.corpus_count = sentences.count()
             start_run(model, model.corpus_count, words)
-            ModelInTraining(model).finish_run(SparkPass(sentences, words, partitions, rounds, threads))
+            train_epochs(model, _rounds.SparkPass(sentences, words, partitions, rounds, threads))
         model.add_lifecycle_event(
             "train", msg=f"on Spark, in {partitions} partitions, {rounds} rounds an epoch"
         )

@@ -11,20 +11,20 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from gensim_pmivec._core.weights import LOG_Z
-from gensim_pmivec._training.run import Tally
+from gensim_pmivec._training.progress import Totals
 from gensim_pmivec.spark._sharing import PIECE_BYTES, SharedRows, room_for_results
 
 # A record is one partition's change to the shard of an array that begins at the row `start`.
 SCHEMA = "array int, start int, partition int, pickled binary"
 SHARD_VALUES = 1 << 18
-# Arrays are numbered as in `Rows.arrays`. The pass's tally travels as one more.
+# Arrays are numbered as in `Rows.arrays`. The pass's totals travels as one more.
 SCALARS, TALLY = 0, -1
 
 Change = tuple[np.ndarray, np.ndarray]  # rows, and their values in bfloat16
 
 
 def changes(
-    partition: int, before: Sequence[SharedRows], after: Sequence[np.ndarray], tally: Tally
+    partition: int, before: Sequence[SharedRows], after: Sequence[np.ndarray], totals: Totals
 ) -> Iterator[pa.RecordBatch]:
     for array, (shared, new) in enumerate(zip(before, after, strict=True)):
         start = 0
@@ -34,10 +34,10 @@ def changes(
                 if len(rows := np.flatnonzero(change.any(axis=1))):
                     yield _record(array, start, partition, (start + rows, narrowed(change[rows])))
                 start += len(old)
-    yield _record(TALLY, 0, partition, tally)
+    yield _record(TALLY, 0, partition, totals)
 
 
-def apply(changed: DataFrame, weights: Sequence[np.ndarray], tasks: int, mergers: int) -> Tally:
+def apply(changed: DataFrame, weights: Sequence[np.ndarray], tasks: int, mergers: int) -> Totals:
     """Merge what `tasks` tasks have changed, and add the steps to the weights."""
     size = sum(array.nbytes // 2 + 8 * len(array) for array in weights)  # of a change to every row
     room = room_for_results(changed.sparkSession.sparkContext)
@@ -45,14 +45,14 @@ def apply(changed: DataFrame, weights: Sequence[np.ndarray], tasks: int, mergers
         steps = _merge_shards(sorted(zip(*changed.toArrow().to_pydict().values(), strict=True)))
     else:
         steps = _merge_on_executors(changed, math.ceil(size / min(room, PIECE_BYTES)), mergers)
-    tally = Tally()
+    totals = Totals()
     for array, step in steps:
         if array == TALLY:
-            tally.add(step)
+            totals.add(step)
         else:
             rows, values = step
             weights[array][rows] += widened(values)
-    return tally
+    return totals
 
 
 def _merge_on_executors(changed: DataFrame, jobs: int, mergers: int) -> Iterator[tuple[int, Any]]:
@@ -110,7 +110,7 @@ def widened(halves: np.ndarray) -> np.ndarray:
     return (halves.astype(np.uint32) << 16).view(np.float32)
 
 
-def _record(array: int, start: int, partition: int, content: Change | Tally) -> pa.RecordBatch:
+def _record(array: int, start: int, partition: int, content: Change | Totals) -> pa.RecordBatch:
     numbers = {"array": array, "start": start, "partition": partition}
     columns = {name: pa.array([number], pa.int32()) for name, number in numbers.items()}
     return pa.record_batch(columns | {"pickled": pa.array([pickle.dumps(content)], pa.binary())})

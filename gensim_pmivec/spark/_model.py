@@ -15,8 +15,9 @@ from pyspark.ml.util import MLReadable, MLReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame, SparkSession, functions
 
 from gensim_pmivec import model as local
-from gensim_pmivec._analysis.sentences import sentence_means
 from gensim_pmivec._core.settings import check_number
+from gensim_pmivec._queries.sentences import sentence_means
+from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.spark import _corpus, _saving
 from gensim_pmivec.spark._params import PMIVecParams
 from gensim_pmivec.spark._sharing import SharedRows, context_of, has_context
@@ -33,7 +34,7 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
 
     def __init__(self, _trained: local.PMIVec | None = None) -> None:
         if _trained is None:
-            raise TypeError("a PMIVecModel comes from PMIVec.fit, or from PMIVecModel.load")
+            raise InputTypeError("a PMIVecModel comes from PMIVec.fit, or from PMIVecModel.load")
         super().__init__()
         self._trained = _trained
         # Copies of the model share this, so the vectors go to each application's executors once.
@@ -70,7 +71,7 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
             return wv.most_similar(word, topn=int(num))
         vector = np.array(word.toArray() if isinstance(word, Vector) else word, np.float32)
         if vector.shape != (wv.vector_size,) or not np.isfinite(vector).all():
-            raise ValueError(f"expected a word, or a vector of {wv.vector_size} finite numbers")
+            raise InputError(f"expected a word, or a vector of {wv.vector_size} finite numbers")
         return wv.similar_by_vector(vector, topn=int(num))
 
     def _transform(self, dataset: DataFrame) -> DataFrame:

@@ -10,9 +10,9 @@ import pyarrow as pa
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 from pyspark import Broadcast, TaskContext
 
-from gensim_pmivec._text.batches import Batch, PendingBatch
+from gensim_pmivec._corpus.batches import Batch, PendingBatch
 from gensim_pmivec._training.kernel_inputs import make_kernel
-from gensim_pmivec._training.run import Schedule
+from gensim_pmivec._training.progress import Schedule
 from gensim_pmivec._training.threads import run_threads
 from gensim_pmivec.spark import _corpus, _merging
 from gensim_pmivec.spark._sharing import SharedRows
@@ -33,7 +33,7 @@ class Round:
         task = TaskContext.get()
         assert task is not None
         weights = [array.copy() for array in self.weights]
-        tally = run_threads(
+        totals = run_threads(
             make_kernel(weights, self.fixed.value),
             _batches(batches),
             Schedule(*self.alphas, self.words),
@@ -42,7 +42,7 @@ class Round:
             tiles=self.threads,
             words_done=self.words_done,
         )
-        yield from _merging.changes(task.partitionId(), self.weights, weights, tally)
+        yield from _merging.changes(task.partitionId(), self.weights, weights, totals)
 
 
 def _batches(batches: Iterable[pa.RecordBatch]) -> Iterator[PendingBatch]:

@@ -1,21 +1,59 @@
-"""A pass on a cluster: in each round, send out the weights, train every partition, and merge."""
+"""A pass on a cluster: in each round, send out the weights, train every partition, and merge.
+
+docs/spark.md has the measurements behind the number of rounds and their rates.
+"""
 
 import logging
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 
+import numpy as np
 from pyspark import Broadcast
 from pyspark.sql import DataFrame
 
-from gensim_pmivec._core.weights import return_to_sphere
-from gensim_pmivec._training.epochs import Epoch
+from gensim_pmivec._core.weights import renormalise
 from gensim_pmivec._training.kernel_inputs import fixed_inputs
+from gensim_pmivec._training.progress import Epoch, Totals
 from gensim_pmivec._training.rows import Rows
-from gensim_pmivec._training.run import Tally
-from gensim_pmivec.spark import _merging, _plan
+from gensim_pmivec.errors import ModelError
+from gensim_pmivec.spark import _merging
 from gensim_pmivec.spark._partition import Round
 from gensim_pmivec.spark._sharing import SharedRows
 
+# Up to here, quality has been measured to stay near one machine's.
+PROVEN_PARTITIONS = 32
+# Training on this many takes long enough to pay for a merge.
+MOST_WORDS_IN_A_TASK = 50_000_000
+# From the random start, partitions would drift to different axes. One task settles them first,
+# on this many words, or on this share of a small corpus.
+OPENING_WORDS, OPENING_SHARE = 2_500_000, 0.25
+
 logger = logging.getLogger(__name__)
+
+
+def usual_rounds(partitions: int, words: int, epochs: int) -> int:
+    if partitions == 1:
+        return 1
+    in_each_epoch = math.isqrt(4 * partitions)
+    in_the_run = 2 * in_each_epoch
+    return max(
+        in_each_epoch, math.ceil(in_the_run / epochs), math.ceil(words / partitions / MOST_WORDS_IN_A_TASK)
+    )
+
+
+def spans(epoch: int, rounds: int, partitions: int, words: int) -> list[tuple[float, float, int]]:
+    """Where in the epoch each round starts and ends, from 0 to 1, and how many tasks train in it."""
+    opening = min(OPENING_WORDS / words, OPENING_SHARE) if epoch == 0 and partitions > 1 else 0
+    shared = [
+        (start, end, partitions) for start, end in pairwise(np.linspace(opening, 1, rounds + 1).tolist())
+    ]
+    return [(0, opening, 1), *shared] if opening else shared
+
+
+def rate_factor(partitions: int) -> float:
+    """A merge shortens the steps on which partitions agree. A higher rate makes up for that."""
+    return min(partitions**0.125, 2)
 
 
 @dataclass(frozen=True)
@@ -26,32 +64,32 @@ class SparkPass:
     rounds: int
     threads: int  # of a task
 
-    def __call__(self, epoch: Epoch, rows: Rows) -> Tally:
+    def __call__(self, epoch: Epoch, rows: Rows) -> Totals:
         fixed = self.sentences.sparkSession.sparkContext.broadcast(
-            fixed_inputs(epoch.state, rows, epoch.locks, self.threads)
+            fixed_inputs(epoch.state, rows, epoch.lock_factors, self.threads)
         )
-        tally, number = Tally(), epoch.run.epochs_done
+        totals, number = Totals(), epoch.run.epochs_done
         try:
-            for start, end, tasks in _plan.spans(number, self.rounds, self.partitions, self.words):
-                tally.add(self._train_round(epoch, rows, fixed, start, end, tasks))
-                logger.info("epoch %i is %.0f%% done; loss %.4f", number + 1, 100 * end, tally.mean_loss)
+            for start, end, tasks in spans(number, self.rounds, self.partitions, self.words):
+                totals.add(self._train_round(epoch, rows, fixed, start, end, tasks))
+                logger.info("epoch %i is %.0f%% done; loss %.4f", number + 1, 100 * end, totals.mean_loss)
         finally:
             fixed.destroy()
-        if tally.words != self.words:
-            raise RuntimeError(
-                f"an epoch had {tally.words:,.0f} words, but {self.words:,} were counted: "
+        if totals.words != self.words:
+            raise ModelError(
+                f"an epoch had {totals.words:,.0f} words, but {self.words:,} were counted: "
                 "the DataFrame gives other rows each time it is read, so write it out or checkpoint it first"
             )
-        return tally
+        return totals
 
     def _train_round(
         self, epoch: Epoch, rows: Rows, fixed: Broadcast, start: float, end: float, tasks: int
-    ) -> Tally:
+    ) -> Totals:
         """Train on the sentences between two places of the epoch."""
         context, weights = self.sentences.sparkSession.sparkContext, rows.arrays
-        words, factor = (end - start) * self.words, _plan.rate_factor(tasks)
+        words, factor = (end - start) * self.words, rate_factor(tasks)
         first, last = epoch.schedule.claim(words, 0)
-        seed = int(epoch.random.randint(2**31))
+        seed = int(epoch.state.random.randint(2**31))
         shared = [SharedRows(context, array) for array in weights]
         task = Round(
             fixed,
@@ -65,10 +103,10 @@ class SparkPass:
         share = self.sentences.where((self.sentences.place >= start) & (self.sentences.place < end))
         try:
             changed = share.coalesce(tasks).mapInArrow(task.train, _merging.SCHEMA)
-            tally = _merging.apply(changed, weights, tasks, min(self.partitions, context.defaultParallelism))
+            totals = _merging.apply(changed, weights, tasks, min(self.partitions, context.defaultParallelism))
         finally:
             for array in shared:
                 array.destroy()
         if rows.word is not None:
-            return_to_sphere(rows.word)
-        return tally
+            renormalise(rows.word)
+        return totals

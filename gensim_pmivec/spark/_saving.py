@@ -11,7 +11,8 @@ from pyspark.ml.param import Params
 from pyspark.ml.util import DefaultParamsReader, DefaultParamsWriter, MLReader, MLWriter
 
 from gensim_pmivec import model as local
-from gensim_pmivec._paths import shown
+from gensim_pmivec._io.paths import redact_url
+from gensim_pmivec.errors import InputError
 
 PART_BYTES = 1 << 24
 
@@ -41,7 +42,7 @@ class Reader(MLReader):
     def load(self, path: str) -> Any:
         metadata = DefaultParamsReader.loadMetadata(path, self.sparkSession)
         if metadata["class"] != "gensim_pmivec.spark.PMIVecModel":
-            raise ValueError(f"{shown(path)} holds a {metadata['class']}, not a PMIVecModel")
+            raise InputError(f"{redact_url(path)} holds a {metadata['class']}, not a PMIVecModel")
         rows = self.sparkSession.read.parquet(f"{path}/data")
         parts = sorted(rows.repartitionByRange(len(rows.inputFiles()), "part").toLocalIterator())
         model = self._kind(local.PMIVec.load(io.BytesIO(b"".join(part.bytes for part in parts))))

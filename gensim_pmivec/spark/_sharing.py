@@ -8,6 +8,8 @@ import numpy as np
 from pyspark import SparkContext
 from pyspark.sql import SparkSession
 
+from gensim_pmivec.errors import ModelError
+
 # About the most that one broadcast, or one job's result, holds. Spark keeps either whole on the heap.
 PIECE_BYTES = 1 << 25
 # A task's result may come as one Arrow column, which holds 2 GiB however large the heap is.
@@ -21,7 +23,7 @@ def has_context(spark: SparkSession) -> bool:
 
 def context_of(spark: SparkSession) -> SparkContext:
     if not has_context(spark):
-        raise RuntimeError(
+        raise ModelError(
             "PMIVec cannot fit or transform through Spark Connect, which has no broadcasts: "
             "use a classic session, as spark-submit gives"
         )

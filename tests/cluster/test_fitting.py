@@ -15,8 +15,8 @@ from pyspark.ml.feature import Word2Vec
 from pyspark.sql import SparkSession, functions
 
 import gensim_pmivec
-from gensim_pmivec._adapter.state import trainable_state
 from gensim_pmivec._core.weights import WORD_SQUARES
+from gensim_pmivec._gensim.state import trainable_state
 from gensim_pmivec.spark import PMIVec, _corpus, _merging, _sharing
 
 SPARKS_NAMES = ["vectorSize", "windowSize", "minCount", "maxIter", "stepSize", "maxSentenceLength"]

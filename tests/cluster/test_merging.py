@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gensim_pmivec.spark import _merging, _plan, _sharing
+from gensim_pmivec.spark import _merging, _rounds, _sharing
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_a_result_fits_an_arrow_column_on_any_heap(monkeypatch):
 @pytest.mark.parametrize("words", [1, 10**11])
 @pytest.mark.parametrize("epoch", [0, 1])
 def test_rounds_cover_an_epoch_once(partitions, words, epoch):
-    rounds = _plan.usual_rounds(partitions, words, 1)
-    starts, ends, _ = zip(*_plan.spans(epoch, rounds, partitions, words), strict=True)
+    rounds = _rounds.usual_rounds(partitions, words, 1)
+    starts, ends, _ = zip(*_rounds.spans(epoch, rounds, partitions, words), strict=True)
     assert (*starts, 1) == (0, *ends)
     assert np.less(starts, ends).all()

@@ -2,6 +2,7 @@
 
 import errno
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -141,7 +142,7 @@ def test_info_counts_the_text_of_every_update(pmivec, model):
     for _ in range(2):
         model.build_vocab([["new", "words"]] * 5, update=True)
     assert size() == "7,220 words in 610 sentences"
-    del model._earlier_text  # as release 0.1 saved it
+    model._state = replace(model._state, earlier_text=(0, 0))  # as release 0.1 saved it
     assert size() == "at least 7,220 words"
     model.build_vocab([["new", "words"]] * 5)
     assert size() == "10 words in 5 sentences"

@@ -4,7 +4,7 @@ from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
 
 from gensim_pmivec import PMIVec
-from gensim_pmivec._vectors import subwords
+from gensim_pmivec._queries import subwords
 
 
 def test_an_unknown_word_points_to_subwords_and_they_answer(pmivec, model):

@@ -17,7 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_pmivec import PMIVec, RawText, comparison, evaluation
-from gensim_pmivec._paths import shown
+from gensim_pmivec._io.paths import redact_url
 from gensim_pmivec.callbacks import Checkpoint
 
 SMALL = "--vector-size 4 --min-count 1 --workers 1 --epochs 1 -q"
@@ -103,7 +103,7 @@ def test_a_model_from_a_url_is_saved_without_its_secrets(url, model):
 
 @given(st.text("a1/@:?#+= '", max_size=9), st.sampled_from(["ftp://ann:x{}@host/a", "s3://key:x{}@bucket/a"]))
 def test_a_password_may_hold_any_sign(password, form):
-    assert shown(form.format(password)) == form.partition("//")[0] + "//***@" + form.partition("@")[2]
+    assert redact_url(form.format(password)) == form.partition("//")[0] + "//***@" + form.partition("@")[2]
 
 
 def test_a_remote_checkpoint_is_not_wiped_unasked(url, topics, small):

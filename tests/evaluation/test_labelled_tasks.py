@@ -7,7 +7,7 @@ from gensim.models import Word2Vec
 from gensim.test.utils import datapath
 from scipy.stats import pearsonr
 
-from gensim_pmivec._text.raw_words import lower_case
+from gensim_pmivec._corpus.tokenizer import lower_case
 from gensim_pmivec.evaluation import (
     analogy_accuracy,
     evaluate,

@@ -14,9 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_pmivec import PMIVec
-from gensim_pmivec._text import blocks
-from gensim_pmivec._text.line_files import LineFiles
-from gensim_pmivec._text.sources import as_corpus
+from gensim_pmivec._corpus import line_files
+from gensim_pmivec._corpus.line_files import LineFiles
+from gensim_pmivec._corpus.sources import as_corpus
 from gensim_pmivec.evaluation import corpus_pmi
 
 
@@ -110,7 +110,7 @@ def test_a_whole_text_in_a_list_is_not_taken_for_a_word_in_silence(model, small)
 @pytest.mark.parametrize("reader", [LineSentence, PathLineSentences])
 @pytest.mark.parametrize("text", ["a b\rc d\re\r\nf g\r\n\rh\r" * 40, "a\rb\r" * 300], ids=["mixed", "only"])
 def test_a_lone_cr_is_a_space_in_gensims_line_readers(tmp_path, monkeypatch, reader, text):
-    monkeypatch.setattr(blocks, "BLOCK_BYTES", 64)
+    monkeypatch.setattr(line_files, "BLOCK_BYTES", 64)
     (tmp_path / "cr.txt").write_bytes(text.encode())
     corpus = reader(str(tmp_path / "cr.txt"))
     ours, theirs = PMIVec(min_count=1), Word2Vec(min_count=1)
@@ -183,7 +183,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(topics_file, small, suf
 @pytest.mark.parametrize("workers", [1, 2, 7])
 @pytest.mark.parametrize("line_end", ["\n", " "])
 def test_every_token_of_a_file_is_trained_once(topics_file, small, workers, line_end, monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_BYTES", 1000)
+    monkeypatch.setattr(line_files, "BLOCK_BYTES", 1000)
     topics_file.write_text(topics_file.read_text().replace("\n", line_end))
     model = PMIVec(**small | {"workers": workers})
     model.build_vocab(corpus_file=topics_file)
@@ -235,7 +235,7 @@ PIECES = st.sampled_from([*SPACES, "a", "é", "\u200b", "\0", "😀", "long" * 9
     st.integers(4, 90),
 )
 def test_the_splitter_agrees_with_python(tmp_path, monkeypatch, pieces, junk, place, block_bytes):
-    monkeypatch.setattr(blocks, "BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(line_files, "BLOCK_BYTES", block_bytes)
     data = b"".join([*pieces[:place], junk, *pieces[place:]])
     (tmp_path / "fuzz").write_bytes(data)
     corpus = LineFiles([tmp_path / "fuzz"])

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gensim_pmivec import PMIVec
+from gensim_pmivec._core import hyperparameters
 from gensim_pmivec._training import threads
 from gensim_pmivec.callbacks import Checkpoint
 
@@ -16,7 +17,7 @@ from gensim_pmivec.callbacks import Checkpoint
 def many_threads_and_tiles(monkeypatch):
     """As on a large corpus and a large machine."""
     monkeypatch.setattr(threads, "usable_cores", lambda: 64)
-    monkeypatch.setattr(threads, "WORDS_FOR_A_TILE", 200)
+    monkeypatch.setattr(hyperparameters, "WORDS_FOR_A_TILE", 200)
 
 
 def test_any_number_of_workers_gives_the_same_model(lee):

@@ -21,7 +21,7 @@ def test_planted_topics_are_recovered_and_the_loss_falls(topics, objective, work
     assert isinstance(model, Word2Vec)
     assert purity(model.wv) == purity(model.word_vectors) == 1
     assert len(model.loss_history) == 10
-    chance = OBJECTIVES[objective].chance_loss(model.negative, model.pair_weight)
+    chance = OBJECTIVES[objective].baseline_loss(model.negative, model.pair_weight)
     assert model.loss_history[-1] < min(model.loss_history[0], 0.8 * chance)  # the first epoch learns most
     assert_sound(model)
 
@@ -97,7 +97,7 @@ def test_few_symbols_and_wide_windows_are_stable(symbols, window, objective, sma
     assert model.held_out_loss(sentences) == pytest.approx(chance, rel=0.05)
     assert abs(model.pmi(range(symbols - 1), range(1, symbols))).max() < 0.5
     usual = 2 * np.log(symbols) if objective == "paper" else 0
-    assert abs(model._scalars[:, PAIR_LOG_Z] - usual).max() < 3
+    assert abs(model._state.weights.scalars[:, PAIR_LOG_Z] - usual).max() < 3
 
 
 @pytest.mark.parametrize(("dims", "angle"), [(2, 30), (3, 5), (100, 30), (100, 120)])
@@ -132,19 +132,11 @@ def test_held_out_loss_tells_fitting_text_from_shuffled(model, topics):
 def test_starting_from_skip_gram_beats_starting_from_nothing(lee):
     source = Word2Vec(lee, sg=1, vector_size=24, workers=1, epochs=10, alpha=0.05)
     before = source.wv.vectors.copy()
-    warm, cold = PMIVec.from_word2vec(source), PMIVec(vector_size=24, workers=1, sample=source.sample)
+    same = {"workers": 1, "sample": source.sample}  # since the loss depends on the subsampling
+    warm, cold = PMIVec.start_from(source, **same), PMIVec(vector_size=24, **same)
     assert warm.wv.index_to_key == source.wv.index_to_key
     assert_sound(warm)
     cold.build_vocab(lee)
     train(warm, lee), train(cold, lee)
     assert warm.held_out_loss(lee) < cold.held_out_loss(lee) - 0.1
     np.testing.assert_array_equal(source.wv.vectors, before)
-
-
-def test_from_word2vec_says_what_it_needs(topics, model):
-    with pytest.raises(ValueError, match="sg=1"):
-        PMIVec.from_word2vec(Word2Vec(topics, epochs=1))
-    with pytest.raises(ValueError, match="trained"):
-        PMIVec.from_word2vec(Word2Vec(sg=1))
-    with pytest.raises(TypeError, match="not a KeyedVectors"):
-        PMIVec.from_word2vec(model.wv)

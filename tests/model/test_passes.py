@@ -18,7 +18,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.word2vec import LineSentence, Text8Corpus
 
 from gensim_pmivec import PMIVec, RawText
-from gensim_pmivec._text import cache
+from gensim_pmivec._corpus import cache
 from gensim_pmivec.callbacks import Checkpoint
 
 

@@ -67,7 +67,7 @@ def test_collocates_are_not_substitutes(small):
 def test_rare_words_do_not_swamp_the_collocates(model):
     model.build_vocab([["rare"]], update=True)
     model.wv.vectors[-1] = 1.3 * model.wv["a1"]
-    model._scalars[-1] = model._scalars[model.wv.get_index("a1")]
+    model._state.weights.scalars[-1] = model._state.weights.scalars[model.wv.get_index("a1")]
     model.wv.expandos["count"][:-1] = 10_000
     assert model.pmi("a1", "rare") > model.most_associated("a1")[0][1]
     assert {word[0] for word, _ in model.most_associated("a1", topn=9)} == {"a"}

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_pmivec import PMIVec, evaluation
-from gensim_pmivec._analysis import ranking
+from gensim_pmivec._queries import ranking
 from gensim_pmivec.callbacks import EarlyStopping
 
 

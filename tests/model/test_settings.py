@@ -8,7 +8,7 @@ import pytest
 
 from gensim_pmivec import PMIVec
 from gensim_pmivec._cli.train import train
-from gensim_pmivec._core.objective import NOISE_PAIRS
+from gensim_pmivec._core.hyperparameters import NOISE_PAIRS
 from gensim_pmivec._core.settings import DEFAULTS, SETTINGS
 from gensim_pmivec._native import _kernel
 from gensim_pmivec.sklearn import PMIVecTransformer

@@ -82,7 +82,7 @@ def test_a_model_is_one_file_that_can_be_renamed_and_mapped(model, tmp_path, loa
     [file] = tmp_path.iterdir()
     loaded = loader.load(str(file.rename(tmp_path / "new")), mmap=mmap)
     assert_same(loaded, model)
-    for array in loaded.wv.vectors, loaded._scalars:
+    for array in loaded.wv.vectors, loaded._state.weights.scalars:
         assert (type(array), array.ctypes.data % 64) == (np.memmap, 0)
 
 

@@ -68,7 +68,8 @@ def test_rare_words_are_remembered_in_bounded_memory_and_not_spelled_out(shop, m
     monkeypatch.setattr(rare_counts, "MOST_WORDS", 50)
     for day in range(5):
         joined = shop.update([["a1", "a2", "steady"], [f"secret-{day}-{n}" for n in range(40)] * 4])
-    assert joined == ["steady"] and len(shop._rare_counts.words) == 50 and b"secret" not in pickle.dumps(shop)
+    assert joined == ["steady"] and len(shop._state.rare_counts.words) == 50
+    assert b"secret" not in pickle.dumps(shop)
 
 
 def test_a_saved_model_cannot_confirm_a_guess_at_a_rare_word(shop):
@@ -86,7 +87,7 @@ def test_nothing_is_kept_of_a_discarded_word(topics, small):
 
     model = PMIVec([*topics, ["123456"] * 3], trim_rule=rule, **small | {"min_count": 5})
     model.update([["a1", "a2", "123456"]], trim_rule=rule)
-    assert model._rare_counts.sketched() == rare_counts.RareCounts()
+    assert model._state.rare_counts.sketched() == rare_counts.RareCounts()
     assert model.update([["123456"] * 4]) == []
 
 

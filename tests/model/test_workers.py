@@ -8,7 +8,7 @@ from gensim.models import Word2Vec
 from gensim.utils import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
 from gensim_pmivec import PMIVec
-from gensim_pmivec._text import blocks
+from gensim_pmivec._corpus import line_files
 from gensim_pmivec._training import threads
 
 
@@ -36,7 +36,7 @@ def by_initial(word, count, min_count):
     "options", [{}, {"sorted_vocab": 0}, {"trim_rule": by_initial}, {"max_final_vocab": 500, "min_count": 1}]
 )
 def test_counting_in_parallel_gives_gensims_vocabulary(lee, tmp_path, monkeypatch, workers, options):
-    monkeypatch.setattr(blocks, "BLOCK_BYTES", 3000)
+    monkeypatch.setattr(line_files, "BLOCK_BYTES", 3000)
     path = tmp_path / "lee.txt"
     path.write_text("".join(" ".join(story) + "\n" for story in lee), encoding="utf-8")
     ours, theirs = (

@@ -87,7 +87,7 @@ def test_facebooks_format_holds_the_vectors_as_they_are_now(inflected, tmp_path,
 
 @pytest.mark.parametrize("name", ["x.bin.gz", "x.bin.BZ2", "x.xz"])
 def test_facebooks_format_is_never_compressed_since_nothing_reads_that(subwords, tmp_path, name):
-    with pytest.raises(ValueError, match="neither gensim nor fastText"):
+    with pytest.raises(ValueError, match="no program reads"):
         save_facebook_vectors(subwords, tmp_path / name)
     assert not list(tmp_path.iterdir())
 

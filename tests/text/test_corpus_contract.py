@@ -16,10 +16,10 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from gensim_pmivec import Events, PMIVec, RawText
-from gensim_pmivec._text import cache
-from gensim_pmivec._text.batches import Batch, rebatched
-from gensim_pmivec._text.corpus import Passes, numbered
-from gensim_pmivec._text.sources import as_corpus
+from gensim_pmivec._corpus import cache
+from gensim_pmivec._corpus.batches import Batch, rebatched
+from gensim_pmivec._corpus.corpus import Passes, numbered
+from gensim_pmivec._corpus.sources import as_corpus
 from gensim_pmivec.comparison._text import Sample, read_text
 
 NO_PHRASES = Phrases([["unheard", "of"]] * 99, threshold=1e-6).freeze()

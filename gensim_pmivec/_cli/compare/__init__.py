@@ -13,13 +13,14 @@ from gensim_pmivec._cli.outputs import checked_output, force_option, write_page
 from gensim_pmivec._cli.settings import COMMAND_SETTINGS, checked_options, setting_options
 from gensim_pmivec._cli.terminal import columns, json_option, printable, show
 from gensim_pmivec._cli.text import Reader, name_or_place, reader_options, text_files
-from gensim_pmivec._paths import shown
-from gensim_pmivec._text.tables import Column
-from gensim_pmivec._text.tables.layout import places_named
+from gensim_pmivec._io.paths import redact_url
+from gensim_pmivec._io.tables import Column
+from gensim_pmivec._io.tables.layout import places_named
 from gensim_pmivec._warning import warn
 from gensim_pmivec.callbacks import ProgressBar
 from gensim_pmivec.comparison import CorpusComparison, Trajectory
 from gensim_pmivec.comparison._testing import SIGNIFICANT
+from gensim_pmivec.errors import InputError
 
 
 @click.command(short_help="Find the words that changed between texts, groups or periods.")
@@ -81,7 +82,7 @@ def compare(
     settings, files = checked_options(options), [name for name in (output, csv, save) if name]
     paths = {name: checked_output(name, force, [*texts, *([load] if load else [])]) for name in files}
     if len({path.resolve() for path in paths.values()}) < len(files):
-        raise ValueError("the page, the table and the saved result need different names")
+        raise InputError("the page, the table and the saved result need different names")
     if load:
         result = CorpusComparison.load(load)
     else:
@@ -126,7 +127,7 @@ def _check_usage(texts: int, by: bool, load: str | None, has_words: bool, has_cu
 
 
 def _names(texts: Sequence[str]) -> list[str]:
-    whole = [shown(text) for text in texts]
+    whole = [redact_url(text) for text in texts]
     choices = [Path(name).name for name in whole], whole, ["the first text", "the second text"]
     return next(names for names in choices if all(names) and names[0] != names[1])
 

@@ -16,7 +16,7 @@ from gensim_pmivec._cli.outputs import checked_output, force_option, write_page
 from gensim_pmivec._cli.terminal import json_option, printable, show
 from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
 from gensim_pmivec._cli.views import View, view_options
-from gensim_pmivec._paths import shown
+from gensim_pmivec._io.paths import redact_url
 from gensim_pmivec.evaluation._evaluate import pmi_for
 
 
@@ -63,6 +63,6 @@ def report(
     # The page's libraries take seconds to import, which other commands should not wait for.
     from gensim_pmivec._cli.report.contents import report_page
 
-    html = report_page(Path(shown(model_path)).name, model, vectors, view.kind, wanted, own, pmi)
+    html = report_page(Path(redact_url(model_path)).name, model, vectors, view.kind, wanted, own, pmi)
     write_page(path, html)
     show({"files": [output]}, printable(f"wrote {output}"), as_json)

@@ -6,7 +6,6 @@ from typing import Any
 
 from gensim.models import KeyedVectors
 
-from gensim_pmivec._adapter.state import state_with_lengths
 from gensim_pmivec._cli.evaluate import NO_SCORES
 from gensim_pmivec._cli.info import describe, overview, setting_rows
 from gensim_pmivec._cli.pages import render
@@ -14,10 +13,11 @@ from gensim_pmivec._cli.report.charts import loss_chart, pmi_chart
 from gensim_pmivec._cli.report.word_lists import word_lists
 from gensim_pmivec._cli.report.word_map import AREA, mapped_rows, place_labels
 from gensim_pmivec._cli.terminal import printable
+from gensim_pmivec._gensim.state import sync
 from gensim_pmivec.evaluation import CorpusPMI, Report, Score, evaluate
 from gensim_pmivec.evaluation._evaluate import FREQUENT_PAIRS_TEST, MIN_PAIR_COUNT, pmi_scores
 from gensim_pmivec.evaluation._lookup import unit_rows
-from gensim_pmivec.evaluation._report import HEADINGS, cells, notes, shown
+from gensim_pmivec.evaluation._report import HEADINGS, cells, notes, reportable_scores
 from gensim_pmivec.model import PMIVec
 
 
@@ -50,7 +50,8 @@ def report_page(
 
 def _explorer(model: PMIVec, vectors: KeyedVectors, wanted: Sequence[Any]) -> dict[str, Any]:
     try:
-        state, no_collocates = state_with_lengths(model), None
+        state, no_collocates = sync(model), None
+        state.require_lengths()
     except RuntimeError as error:  # a normalised or trimmed model still has all the rest
         state, no_collocates = None, str(error)
     keys, counts = model.wv.index_to_key, model.wv.expandos["count"]
@@ -72,7 +73,7 @@ def _score_table(report: Report) -> dict[str, Any]:
     # A bar would lend weight to a score that its note takes away.
     rows = [
         (name, None if name in noted else score.value if score.value > 0 else 0, cells(score))
-        for name, score in shown(report).items()
+        for name, score in reportable_scores(report).items()
     ]
     remarks = [*dict.fromkeys(noted.values()), *([] if rows else [NO_SCORES])]
     return {"score_headings": HEADINGS, "scores": rows, "score_notes": remarks}

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from gensim import matutils
 
-from gensim_pmivec._analysis.pmi import collocate_scorer
-from gensim_pmivec._core.state import ModelState
+from gensim_pmivec._core.state import State
+from gensim_pmivec._queries.pmi import collocate_scorer
 
 PAGE_WORDS = 10_000  # a word's number must fit in 15 bits
 LIST_LENGTH = 10
@@ -23,7 +23,7 @@ Scorer = Callable[[np.ndarray], Callable[[np.ndarray], np.ndarray]]
 
 
 def word_lists(
-    units: np.ndarray, counts: np.ndarray, state: ModelState | None, mapped: Sequence[int]
+    units: np.ndarray, counts: np.ndarray, state: State | None, mapped: Sequence[int]
 ) -> tuple[np.ndarray, dict[str, Any]]:
     """The rows of the page's words, and their lists for the script.
 

@@ -10,6 +10,7 @@ from sklearn.preprocessing import minmax_scale
 from wcwidth import wcswidth
 
 from gensim_pmivec._cli.report.word_lists import neighbour_rows
+from gensim_pmivec.errors import InputError
 
 AREA = 860, 620
 MAPPED_WORDS = 240
@@ -33,7 +34,7 @@ class Label(NamedTuple):
 
 def mapped_rows(units: np.ndarray, counts: np.ndarray, wanted: Sequence[int]) -> list[int]:
     if len(wanted) > MAX_WANTED:
-        raise ValueError(f"the map has room for {MAX_WANTED} words of your own, not {len(wanted)}")
+        raise InputError(f"the map has room for {MAX_WANTED} words of your own, not {len(wanted)}")
     around = [row for near in neighbour_rows(units, wanted) for row in near[:_AROUND_WANTED]]
     return list(dict.fromkeys([*wanted, *around, *_most_distinctive_first(units, counts)]))[:MAPPED_WORDS]
 

@@ -1,1 +1,0 @@
-"""Answers and other vectors, as functions of plain weights."""

@@ -1,0 +1,143 @@
+"""The tuned constants, each with its reason. What users choose is in `settings`.
+
+They were tuned together on text of 1 to 65 million words, on graphs and on shop sessions.
+"""
+
+# The default objective
+
+# With few negatives the NCE loss saturates at high PMI, so `negative` is multiplied by this.
+NEGATIVE_FACTOR = 20
+# At the paper's weight the pair loss costs analogies, so `pair_weight` is multiplied by this.
+PAIR_WEIGHT_FACTOR = 0.05
+# A pair's energy is multiplied by this, since two contexts say less than twice as much as one.
+PAIR_ENERGY_FACTOR = 0.75
+# The weight of noise in the pair loss, under either objective. The kernel has the same number.
+NOISE_PAIRS = 25
+# A light pair loss is computed on only some tiles, each at this weight. A higher one would add variance.
+TILE_PAIR_WEIGHT = 0.2
+# The share of axes on which a word's two vectors have opposite signs: about what an untied model learns.
+REFLECTED_SHARE = 0.16
+# |O| at the start.
+INITIAL_LENGTH = 0.5
+
+# AdaGrad, with one sum a row: step = alpha * rate * g / sqrt(initial sum + the sum of |g|^2 so far)
+
+CONTEXT_RATE = 850
+NORMALISER_RATE = 68
+LONGEST_STEP = 1.5  # so that a rate which is too high cannot make a row overflow
+PAPER_CONTEXT_RATE = 300
+PAPER_WORD_RATE = 170
+PAPER_NORMALISER_RATE = 60
+PAPER_LONGEST_STEP = 0.5
+# A large initial sum keeps a rare word's few gradients from all being scaled up to one length.
+INITIAL_SQUARES = 1e4
+# The sum of a vector that was trained elsewhere or long ago: it is refined, and not washed out.
+PRETRAINED_SQUARES = 1e6
+# The sum of a vector that is only a start value.
+GUESSED_SQUARES = 1.0
+# Steps that are computed from the same row add up. For n such contexts, the initial sum gains (this * n)^2.
+STALE_GRADIENT = 30
+# Weight decay keeps vectors from fitting noise, of which there is less in a large corpus or of common words:
+# decay = DECAY * small_corpus_factor * min(AMPLE_USES / the mean count, 1) + LEAST_DECAY
+DECAY = 0.023
+LEAST_DECAY = 0.001
+AMPLE_USES = 800
+# small_corpus_factor = min(AMPLE_TEXT / the corpus's words, 1)^2
+AMPLE_TEXT = 6e6
+# A small update is like the end of a long run: lr_scale = max(its share of all text^UPDATE_POWER, the least)
+UPDATE_POWER = 0.25
+LEAST_LR_SCALE = 0.25
+
+# sample="auto" is gensim's default, but lower in a large corpus, and higher where every word is common:
+# GENSIMS_SAMPLE * max(small_corpus_factor, (SMALL_VOCABULARY / V)^2)
+GENSIMS_SAMPLE = 1e-3
+LOWEST_SAMPLE = 1e-4
+SMALL_VOCABULARY = 12_000
+
+# Threads
+
+# Stale gradients overshoot while steps are long, so a run trains one more tile at once for so many words.
+WORDS_FOR_A_TILE = 30_000
+# In a small vocabulary, many tiles would all move the same few words: at most 2 + V / this run at once.
+VOCABULARY_FOR_A_TILE = 100
+# With `deterministic`, this many tiles are trained at once by any number of workers.
+ROUND_TILES = 16
+# The running mean of the noise rows, which the control variate needs, is over at most this many tiles.
+MEAN_TILES = 64
+
+# Post-processing
+
+# About the median length of skip-gram's vectors, which users' classifiers are tuned for.
+MEDIAN_LENGTH = 2.6
+# Until they are post-processed, the vectors are X over this, which is about as long.
+TRAINING_SCALE = 2.0
+# Long vectors are made longer still, so that they outweigh function words in a mean.
+LENGTH_POWER = 1.5
+# A principal axis with the share s of the variance is scaled by s / (s + NOISE) / sqrt(1 + s / STRONG).
+# That damps the strongest axes, and those that are mostly noise.
+STRONG_SHARE = 0.024
+NOISE_SHARE = 0.0005
+# These bounds on s keep the map well conditioned.
+LEAST_AXIS_SHARE = 0.000125
+MOST_AXIS_SHARE = 0.06
+# The rarest word's last coordinate, as a share of its length. It helps link prediction.
+RARITY_LENGTH = 0.35
+LEAST_SIZE_FOR_RARITY = 32  # fewer dimensions cannot spare one
+# The map is fitted afresh only if training has moved the words of this share of the text, and an update is
+# this share of all the text. Otherwise the other words would be left in another space.
+LEAST_MOVED_SHARE = 0.9
+LEAST_NEW_SHARE = 0.5
+
+# Starting from given vectors
+
+# Trusted vectors are taken to know what so many words of text teach.
+ASSUMED_WORDS = 1_000_000_000
+# The sum of the counts that are assumed where none are known. It is low, so that any text outweighs it.
+ASSUMED_COUNTS = 10_000
+# The uses that a given vector is taken to have been learnt from.
+ASSUMED_USES = 100
+# The median length of centred rows X in a trained model, to which given vectors are scaled.
+TRAINED_LENGTH = 4.5
+# Our energies as a share of skip-gram's scores. The pair loss punishes longer vectors.
+SKIP_GRAM_ENERGY_SHARE = 0.5
+# A skip-gram model's AdaGrad sums are this * min(its worth / the text's size, 1)^3. At the most they make
+# steps a fifth as long as other given vectors', which keeps a converged model's neighbours.
+SKIP_GRAM_SQUARES = 2.5e7
+# The spectral flatness of well-trained vectors. Undertrained ones lie along a few axes.
+FULL_FLATNESS = 0.7
+# Vectors without their model are trusted if their worth is this many times the text's size,
+LEAST_LEAD = 4
+# and if adjacent words are closer than random ones by this Cohen's d.
+LEAST_EFFECT_SIZE = 0.15
+# Bounds on log Z and log Z' of untrusted vectors. Higher ones fall slowly, and hold training back.
+MOST_GUESSED_NORMALISERS = 2, 6
+# A new word starts at this share of the usual length, so that training soon corrects what few uses got wrong.
+NEW_WORD_LENGTH = 0.5
+
+# Queries
+
+# A collocate must be common enough that, at its PMI, the two words would meet this often,
+LEAST_MEETINGS = 5
+# or, since a rare word meets few that often, that it would be this share of the word's neighbours.
+LEAST_COLLOCATE_SHARE = 0.0005
+# The words on each side that a vector is inferred from.
+INFERENCE_WINDOW = 10
+# Arora et al.'s weight of a word is a / (a + p(word)), and this is their a.
+SIF_SMOOTHING = 1e-3
+# The variances of a word's own part, and of the noise in a word that occurs once. An n-gram's is about 1.
+OWN_VARIANCE = 0.05
+NOISE_VARIANCE = 5.0
+# From the share of variance that spelling predicts to its automatic weight. Spelling predicts up to .09 of
+# English or German, .14 of Slovene, and nothing of random codes.
+SPELLING_WEIGHTS = {0: 0, 0.03: 0.6, 0.14: 0.8}
+# Five n-gram rows a word score as well as thirty.
+BUCKETS_A_WORD = 5
+# Of a history's last RECENT_ITEMS, the nth latest weighs n^AGE_POWER.
+RECENT_ITEMS = 10
+AGE_POWER = -1.1
+# The ridge penalty that keeps several items of one kind from drowning out one of another.
+HISTORY_RIDGE = 4.0
+# score = cosine + max(POPULARITY * d, LEAST_POPULARITY) * log(count), where d is the median cosine distance
+# to an item's tenth neighbour
+POPULARITY = 0.16
+LEAST_POPULARITY = 0.005

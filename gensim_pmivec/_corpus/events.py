@@ -1,0 +1,138 @@
+"""Events: a table with a row for each purchase or click, read as a corpus of sessions."""
+
+from array import array
+from collections.abc import Iterator
+from datetime import date
+from itertools import compress, pairwise
+from typing import Any
+
+import numpy as np
+
+from gensim_pmivec._corpus import _words
+from gensim_pmivec._corpus.corpus import Corpus
+from gensim_pmivec._io.dates import as_times
+from gensim_pmivec._io.tables import Column, Layout, is_frame, read_table
+from gensim_pmivec._io.tables.layout import as_id
+from gensim_pmivec._io.text_files import Decoding, find_files
+from gensim_pmivec._warning import warn
+from gensim_pmivec.errors import InputError
+
+_FORMATS = ("csv", "tsv", "jsonl", "parquet")
+
+
+class Events(Corpus):
+    """The sessions in a table of events, each as a list of its items, oldest first.
+
+    An item from a file is its cell as a string, whole and in its own case. One from a data frame keeps its
+    type. The events are held in memory while they are sorted.
+
+    Parameters
+    ----------
+    paths : path or URL, or several, or a pandas, polars or Arrow table
+        Delimited text, JSON Lines or Parquet, as files or folders.
+    item, session : str or int
+        The columns of what was bought or clicked, and of the visit or the customer: names, or places from 0.
+    time : str or int, optional
+        A column of numbers or dates. Without it, and among equal times, the order of the rows holds.
+    since : date, datetime, str or number, optional
+        Earlier events are left out. It is a number if the times are numbers.
+    format, encoding, errors
+        As for `RawText`.
+    """
+
+    def __init__(
+        self,
+        paths: Any,
+        *,
+        item: Column,
+        session: Column,
+        time: Column | None = None,
+        since: date | str | float | None = None,
+        format: str | None = None,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+    ) -> None:
+        self._columns = [item, session, *([] if time is None else [time])]
+        self._layout = Layout("give item, session and time as names, or as places from 0", self._columns)
+        if format not in (None, *_FORMATS):
+            raise InputError(f"the format of events is one of {', '.join(_FORMATS)}, not {format!r}")
+        if since is not None and time is None:
+            raise InputError("since needs time, the column that says when each event happened")
+        self._since = None if since is None else as_times([since], "since")[0]
+        self._format, self._decoding = format, Decoding(encoding, errors)
+        self.paths = [] if is_frame(paths) else find_files(paths)
+        self._sources = self.paths or [paths]
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        return (items for _, items in self.sessions())
+
+    def sessions(self) -> Iterator[tuple[Any, list[Any]]]:
+        """Each session's name and items, in order of its first row."""
+        values, codes = self._read()
+        is_known = [np.fromiter((value is not None for value in each), bool) for each in values]
+        kept = np.logical_and.reduce([known[each] for known, each in zip(is_known, codes, strict=True)])
+        if not kept.all():
+            lacking = " or no ".join(c if isinstance(c, str) else f"column {c}" for c in self._columns)
+            warn(f"{(~kept).sum():,} events have no {lacking}, and are left out")
+        if not kept.any():
+            return
+        keys = []
+        if len(codes) > 2:
+            keys = [_times_of(values.pop(), codes.pop()[kept], self._columns[2])]
+        items, sessions = (each[kept] for each in codes)
+        if self._since is not None:
+            recent = _are_since(keys[0], self._since, self._columns[2])
+            items, sessions, keys = items[recent], sessions[recent], [keys[0][recent]]
+        numbers: dict[Any, int] = {}  # 10 and 10.0 are one session
+        names = np.fromiter(values[1], object)[sessions]
+        _words.look_up(names, numbers, sessions, 0, True)
+        del names, codes
+        in_order = np.fromiter(values[0], object)[items[np.lexsort([*keys, sessions])]]
+        for name, (start, end) in zip(numbers, pairwise([0, *np.bincount(sessions).cumsum()]), strict=True):
+            yield name, in_order[start:end].tolist()
+
+    def _read(self) -> tuple[list[list[Any]], list[np.ndarray]]:
+        """For each column, the values of its distinct cells, and each row's place among those."""
+        distinct: list[dict[Any, int]] = [{} for _ in self._columns]
+        codes = [array("i") for _ in self._columns]
+        for source in self._sources:
+            table = read_table(source, self._layout, self._format, self._decoding)
+            for block in table:
+                columns = [each if isinstance(each, list) else each.tolist() for each in block.columns]
+                if len(columns) > 2 and not table.separator:
+                    # The two 01:30s of a night when clocks go back are equal as datetimes.
+                    columns[2] = [str(cell) if isinstance(cell, date) else cell for cell in columns[2]]
+                for cells, seen, found in zip(columns, distinct, codes, strict=True):
+                    try:
+                        _words.look_up(cells, seen, part := np.empty(len(cells), np.int32), 0, True)
+                    except TypeError:
+                        at = next(at for at, cell in enumerate(cells) if cell.__hash__ is None)
+                        problem = f"an event has one item, one session and one time, not {cells[at]!r:.60}"
+                        raise block.error(at, problem) from None
+                    found.frombytes(part.tobytes())
+        values = [list(map(_as_text if self.paths else as_id, seen)) for seen in distinct]
+        return values, [np.frombuffer(each, np.int32) for each in codes]
+
+
+def _as_text(cell: Any) -> str | None:
+    """An id is the same in files of any format."""
+    return None if (value := as_id(cell)) is None else str(value)
+
+
+def _times_of(values: list[Any], codes: np.ndarray, column: Column) -> np.ndarray:
+    """Rows that are left out have no say in the column's format."""
+    is_used = np.zeros(len(values), bool)
+    is_used[codes] = True
+    times = as_times(
+        list(compress(values, is_used)), column if isinstance(column, str) else f"column {column}"
+    )
+    return times[(is_used.cumsum(dtype=np.int32) - 1)[codes]]
+
+
+def _are_since(times: np.ndarray, since: np.generic, column: Column) -> np.ndarray:
+    if (times.dtype.kind == "M") != (since.dtype.kind == "M"):
+        kind = "a date, such as 2024-01-31" if times.dtype.kind == "M" else "a number in the same unit"
+        raise InputError(f"the column {column!r} holds times such as {times[0]}, so since must be {kind}")
+    if not (recent := times >= since).any():
+        raise InputError(f"there are no events since {since}: the last is at {times.max()}")
+    return recent

@@ -1,0 +1,201 @@
+"""The formats of text files. Each has one function from a file to its documents."""
+
+import html
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, groupby
+from typing import Any, NamedTuple
+
+from gensim_pmivec._corpus.tokenizer import TIE
+from gensim_pmivec._io.paths import FilePath, suffixes
+from gensim_pmivec._io.tables import Column, Layout, Table, read_table
+from gensim_pmivec._io.tables.records import read_json_lines
+from gensim_pmivec._io.text_files import BLOCK_CHARACTERS, Decoding, lines_of
+from gensim_pmivec.errors import InputError
+
+FORMATS = ("text", "jsonl", "csv", "tsv", "parquet", "conllu", "subtitles", "wikiextractor")
+RECORDS = ("jsonl", "csv", "tsv", "parquet")
+
+_BY_SUFFIX = {
+    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv",
+    ".parquet": "parquet", ".conllu": "conllu", ".srt": "subtitles", ".vtt": "subtitles",
+    ".html": "HTML", ".htm": "HTML", ".xhtml": "HTML", ".xml": "XML", ".sgml": "SGML", ".rtf": "RTF",
+    ".tex": "LaTeX", ".ipynb": "a notebook", ".ass": "SubStation subtitles", ".ssa": "SubStation subtitles",
+    ".conll": "CoNLL columns", ".warc": "a web archive", ".wet": "a web archive",
+}  # fmt: skip
+# How a file starts. Names in FORMATS are read, and the others are refused.
+_BY_START = {
+    "wikiextractor": r'<doc [^\n]*title=|\{"id": ?"\d+", (?=[^\n]*"url": )(?=[^\n]*"title": )[^\n]*"text": ',
+    "jsonl": r'(\[\s*)?\{\s*"[^"\n]*"\s*:',
+    "subtitles": r"WEBVTT|\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->",
+    "conllu": r"(#[^\n]*\n)*\d+(-\d+)?(\t[^\t\n]+){9}\n",
+    "HTML": r"(?i:<!doctype html|<(html|head|body|p|div|h1)[\s>])",
+    "XML": r"""<[?!]|<[\w:]+\s+[\w:]+=["']|<(?!s>|unk>)([\w:]+)>(\s*<(?!s>|unk>)|(?s:.*)</\1>)""",
+    "RTF": r"\{\\rtf",
+    "LaTeX": r"\\documentclass",
+    "SubStation subtitles": r"\[Script Info\]",
+    "a web archive": r"WARC/\d",
+    "SubViewer subtitles": r"\d+:\d\d:\d\d\.\d+,\d+:\d\d:\d\d\.\d+\n",
+}
+
+# A name, with attributes or a speaker. In "a<b and c>d" there is no tag.
+_TAG = re.compile(
+    r"</?[a-zA-Z][\w.]*(\s+[\w-]+=[^<>\n]*|\s*/)?>|<(v|lang)\b[^<>\n]*>|<\d[\d:.]+>|\{\\[^{}\n]*\}"
+)
+# What WikiExtractor leaves in place of a formula or of code.
+_PLACEHOLDER = re.compile(r"(?<![^\W\d])(formula|codice)_\d+")
+# A ruby annotation is a reading of its base, and its end tag may be left out.
+_RUBY_TEXT = re.compile(r"<r[tp]\b[^<>\n]*>.*?(</r[tp]>|(?=</ruby>)|$)")
+_TIMING = re.compile(r"\s*\d+:[\d:,.]+ *--> *\d+:\d")
+_WORD_TIMING = re.compile(r"<\d[\d:.]+>")
+
+
+class Document(NamedTuple):
+    content: Iterator[str] | str | list[Any]  # pieces of a long text, a text, or one sentence's tokens
+    line: Any  # or a table's row, as `Block` names it
+    values: Sequence[Any] = ()  # of the other columns
+
+
+def text_layout(field: Column | None, columns: Sequence[Column] = ()) -> Layout:
+    advice = "give the field that holds the text, by its name or its place from 0"
+    return Layout(advice, None if field is None else [field, *columns], has_prose=True, has_metadata=True)
+
+
+def documents(table: Table, field: Column | None, keeps_types: bool = False) -> Iterator[Document]:
+    """Unless it `keeps_types`, a token that is an integer becomes a string."""
+    for block in table:
+        for at, (line, (value, *others)) in enumerate(zip(block.rows, block.records(), strict=True)):
+            value = value.tolist() if hasattr(value, "tolist") else value
+            if isinstance(value, str):
+                yield Document(value, line, others)
+            elif isinstance(value, list | tuple) and (
+                keeps_types or all(isinstance(word, str | int | None) for word in value)
+            ):
+                words = [word if keeps_types else str(word) for word in value if word is not None]
+                yield Document(words, line, others)
+            elif not (value is None or (isinstance(value, float) and math.isnan(value))):
+                problem = f"the field {field!r} holds {value!r:.40}, not a string or a list of tokens"
+                raise block.error(at, problem)
+
+
+def format_by_name(path: FilePath) -> str | None:
+    return _BY_SUFFIX.get(suffixes(path)[0])
+
+
+def is_named_as_prose(path: FilePath) -> bool:
+    return suffixes(path)[0] in (".txt", ".md")
+
+
+def read_documents(
+    path: FilePath,
+    format: str | None,
+    field: Column | None,
+    columns: Sequence[Column],
+    decoding: Decoding,
+    beside_records: bool,
+) -> Iterator[Document]:
+    """Unless a `format` is given, the suffix tells it, or else the start of the file."""
+    chosen = format or format_by_name(path)
+    layout = text_layout(field, columns)
+    # A file named as JSON may be WikiExtractor's, which only its start shows.
+    may_be_wiki = not format and not columns and chosen == "jsonl" and field in (None, "text")
+    if chosen in RECORDS and field is not None and not may_be_wiki:
+        yield from documents(read_table(path, layout, chosen, decoding), field)
+        return
+    if chosen == "parquet":
+        raise _needs_field(path, chosen)
+    pieces = decoding.read(path)
+    start = next(pieces, "")
+    pieces = chain([start], pieces)
+    if may_be_wiki or chosen not in FORMATS:
+        by_start = (name for name, mark in _BY_START.items() if re.match(mark, start.lstrip()))
+        chosen = next(by_start, chosen or "text")
+    if not start.strip() and len(start) < BLOCK_CHARACTERS:
+        return
+    if chosen not in FORMATS:
+        raise InputError(f"{path} is {chosen}, not prose: extract its text first, or give format 'text'")
+    if chosen in RECORDS:
+        if field is None:
+            raise _needs_field(path, chosen)
+        yield from documents(read_json_lines(pieces, path, layout, decoding.errors), field)
+    elif columns:
+        raise InputError(f"{path} is taken for {chosen}, which has no column {columns[0]!r}")
+    elif isinstance(field, int):
+        if chosen != "text" or not (beside_records and is_named_as_prose(path)):
+            raise InputError(f"{path} is taken for {chosen}, which has no field {field}: give its format")
+        yield Document(pieces, 1)
+    elif chosen == "wikiextractor":
+        yield from read_wikiextractor(lines_of(pieces), path, field, decoding.errors)
+    elif chosen == "conllu":
+        yield from read_conllu(lines_of(pieces), path, field)
+    elif chosen == "subtitles":
+        yield from read_subtitles("".join(pieces), path)
+    elif field and not (beside_records and is_named_as_prose(path)):  # it may be records with an odd suffix
+        raise InputError(f"{path} is taken for plain text, which has no field {field!r}: give its format")
+    else:
+        yield Document(pieces, 1)
+
+
+def _needs_field(path: FilePath, format: str) -> ValueError:
+    return InputError(f"{path} is taken for {format}: give the field that holds the text, or format 'text'")
+
+
+def read_wikiextractor(
+    lines: Iterator[str], path: FilePath, field: str | None, errors: str
+) -> Iterator[Document]:
+    """Both of its forms escape the text as HTML, in which a few tags survive."""
+    first = next(filter(str.strip, lines), "")
+    lines = chain([first], lines)
+    if first.lstrip().startswith("{"):
+        articles = documents(read_json_lines(lines, path, text_layout(field or "text"), errors), field)
+    else:
+        articles = _tagged_articles(lines)
+    for text, line, _ in articles:
+        yield Document(_PLACEHOLDER.sub(" ", _TAG.sub(" ", html.unescape(str(text)))), line)
+
+
+def _tagged_articles(lines: Iterator[str]) -> Iterator[Document]:
+    for is_tag, group in groupby(enumerate(lines, 1), lambda each: each[1].startswith(("<doc ", "</doc>"))):
+        if not is_tag:
+            numbers, texts = zip(*group, strict=True)
+            yield Document("".join(texts), numbers[0])
+
+
+def read_conllu(lines: Iterator[str], path: FilePath, field: str | None) -> Iterator[Document]:
+    """The syntactic words, so not the ranges (3-4) that join them, nor empty nodes (3.1)."""
+    if (field := (field or "form").lower()) not in ("form", "lemma"):
+        raise InputError(f"{path} is CoNLL-U, whose field must be 'form' or 'lemma', not {field!r}")
+    for is_sentence, group in groupby(enumerate(lines, 1), lambda each: bool(each[1].strip())):
+        words, number = [], 0
+        for number, line in group if is_sentence else ():
+            if line.startswith("#"):
+                continue
+            cells = line.rstrip().split("\t")
+            if len(cells) != 10 or not re.fullmatch(r"\d+([-.]\d+)?", cells[0].strip()):
+                raise InputError(f"{path}, line {number}: expected CoNLL-U's 10 columns, not {line[:60]!r}")
+            if cells[0].strip().isdigit():
+                words.append(cells[2] if field == "lemma" and cells[2] != "_" else cells[1])
+        if words:
+            yield Document(" ".join(TIE.join(word.split()) for word in words), number)
+
+
+def read_subtitles(text: str, path: FilePath) -> Iterator[Document]:
+    """SubRip or WebVTT. The file is a document, and each cue a sentence."""
+    cues: list[list[str]] = []
+    is_vtt = text.lstrip().startswith("WEBVTT")
+    for block in re.split(r"\n\n+" if is_vtt else r"\n\s*\n", text.strip()):
+        lines = block.split("\n")
+        if is_vtt and "-->" not in block and re.match(r"WEBVTT|(NOTE|STYLE|REGION)\b", block):
+            continue
+        for place, line in enumerate(lines):
+            precedes_timing = place + 1 < len(lines) and _TIMING.match(lines[place + 1])
+            if _TIMING.match(line):
+                cues.append([])
+            elif cues and not (precedes_timing and (not place or line.strip().isdigit())):  # the cue's name
+                cues[-1].append(html.unescape(_TAG.sub("", _RUBY_TEXT.sub("", line))).strip())
+    if not cues and ("-->" in text or not is_vtt):
+        raise InputError(f"{path} is taken for subtitles, but has no line of times: give format 'text'")
+    # Automatic captions time each word, and repeat each line in the following cues as it scrolls up.
+    scrolled = [line for line, _ in groupby(filter(None, chain(*cues)))]
+    yield Document("\n\n".join(scrolled if _WORD_TIMING.search(text) else map(" ".join, cues)), 1)

@@ -1,0 +1,1 @@
+"""Paths and URLs, text files, tables, other programs' vectors, and atomic writes."""

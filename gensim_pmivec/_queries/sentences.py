@@ -1,0 +1,97 @@
+"""A sentence's vector as the mean of its words', with or without subwords."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
+from scipy import sparse
+
+from gensim_pmivec._core import hyperparameters as hp
+from gensim_pmivec._core.linalg import row_lengths
+from gensim_pmivec._corpus.batches import Batch
+from gensim_pmivec._corpus.corpus import Sentences
+from gensim_pmivec._corpus.iterables import IterableCorpus, from_arrow
+from gensim_pmivec._corpus.recipe import Recipe
+from gensim_pmivec._corpus.sources import as_corpus, with_phrases
+from gensim_pmivec._keyed_vectors import counts
+from gensim_pmivec._queries.subwords import require_text
+from gensim_pmivec._warning import warn
+from gensim_pmivec.errors import InputError, InputTypeError
+
+WORDS_AT_A_TIME, SENTENCES_AT_A_TIME = 100_000, 10_000
+
+
+def check_weighting(weighting: str) -> None:
+    if weighting not in ("length", "sif", "uniform"):
+        raise InputError(f"weighting must be 'length', 'sif' or 'uniform', not {weighting!r}")
+
+
+def sif_weights(counts: np.ndarray) -> np.ndarray:
+    return (hp.SIF_SMOOTHING / (hp.SIF_SMOOTHING + counts / counts.sum())).astype(np.float32)
+
+
+def sentence_means(
+    vectors: np.ndarray, ids: np.ndarray, ends: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """A row for each sentence of `ids`, in which -1 is left out. `weights` has a number for each id."""
+    known = ids >= 0
+    bounds = np.append(0, known.cumsum())[np.append(0, ends)]
+    factors = np.ones(bounds[-1], np.float32) if weights is None else weights[known]
+    bags = sparse.csr_array((factors, ids[known], bounds), shape=(len(ends), len(vectors)))
+    return (bags @ vectors / np.maximum(np.diff(bounds), 1)[:, None]).astype(np.float32)
+
+
+class _Part(NamedTuple):
+    vectors: np.ndarray
+    batch: Batch  # whose ids are rows of `vectors`, or -1
+    rows: np.ndarray  # each word's row of the vocabulary, or -1
+
+
+def mean_vectors(wv: KeyedVectors, sentences: Sentences, weighting: str, recipe: Recipe | None) -> np.ndarray:
+    if weighting == "sif":
+        sif = np.append(sif_weights(counts(wv)), np.float32(1))  # an unknown word is a rare one
+    means = [np.zeros((0, wv.vector_size), np.float32)]
+    parts = _all_words if isinstance(wv, FastTextKeyedVectors) else _known_words
+    for vectors, batch, rows in parts(wv, word_lists(wv, sentences, recipe)):
+        weights = sif[rows] if weighting == "sif" else None
+        if weighting == "length":
+            weights = row_lengths(vectors[batch.ids])
+        means.append(sentence_means(vectors, batch.ids, batch.ends, weights))
+    return np.concatenate(means)
+
+
+def word_lists(wv: KeyedVectors, sentences: Sentences, recipe: Recipe | None) -> Iterator[Any]:
+    if isinstance(sentences, str | bytes):
+        raise InputTypeError(f"expected several sentences, such as [{sentences!r:.60}]")
+    corpus = with_phrases(as_corpus(sentences, strict=True), recipe)
+    has_warned = False
+    if recipe and isinstance(corpus, IterableCorpus):
+        plain = map(from_arrow, corpus.sentences)
+        corpus = IterableCorpus((recipe.words(s) if isinstance(s, str) else s for s in plain), strict=True)
+    for sentence in corpus:
+        word = next(iter(sentence)) if len(sentence) == 1 and not has_warned else None
+        if isinstance(word, str) and len(word.split(maxsplit=1)) > 1 and word not in wv.key_to_index:
+            warn(f"[{word!r:.60}] is one unknown word: expected a list of words")
+            has_warned = True
+        yield sentence
+
+
+def _known_words(wv: KeyedVectors, sentences: Iterator[Any]) -> Iterator[_Part]:
+    for pending in IterableCorpus(sentences).batches(wv.key_to_index, WORDS_AT_A_TIME):
+        yield _Part(wv.vectors, batch := pending(), batch.ids)
+
+
+def _all_words(wv: FastTextKeyedVectors, sentences: Iterator[Any]) -> Iterator[_Part]:
+    """Each part has a vocabulary of its own, so that memory does not follow the number of unknown words."""
+    while True:
+        batches: list[Batch] = []
+        found = IterableCorpus(islice(sentences, SENTENCES_AT_A_TIME)).count(WORDS_AT_A_TIME, batches.append)
+        if not batches:
+            return
+        require_text(list(found.by_word))
+        vectors = np.array([*map(wv.get_vector, found.by_word)], np.float32).reshape(-1, wv.vector_size)
+        rows = np.array([wv.key_to_index.get(word, -1) for word in found.by_word], np.intp)
+        yield from (_Part(vectors, batch, rows[batch.ids]) for batch in batches)

@@ -1,1 +1,0 @@
-"""Functions of gensim's keyed vectors, which need no model."""
