@@ -13,11 +13,12 @@ from gensim.models.fasttext import FastTextKeyedVectors
 
 from gensim_pmivec._cli.models import load_model, model_argument
 from gensim_pmivec._cli.outputs import checked_output, force_option
-from gensim_pmivec._cli.terminal import json_option, printable, quiet_option, show, spelled
+from gensim_pmivec._cli.terminal import json_option, quiet_option, show
 from gensim_pmivec._cli.views import View, view_options
 from gensim_pmivec._io.paths import is_remote, local_path
 from gensim_pmivec._io.writing import remove, write_file
 from gensim_pmivec._keyed_vectors import commonest_first, with_rows
+from gensim_pmivec._pages import printable, spelled
 from gensim_pmivec._queries.facebook_format import refuse_compression, save_facebook_vectors
 from gensim_pmivec._queries.subwords import keeping_words
 from gensim_pmivec.errors import InputError

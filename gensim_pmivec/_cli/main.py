@@ -23,9 +23,9 @@ from gensim_pmivec._cli.info import info
 from gensim_pmivec._cli.queries import pmi, similar
 from gensim_pmivec._cli.report import report
 from gensim_pmivec._cli.sessions import evaluate_sessions, recommend
-from gensim_pmivec._cli.terminal import printable
 from gensim_pmivec._cli.train import train
 from gensim_pmivec._io.paths import redact_url
+from gensim_pmivec._pages import printable
 from gensim_pmivec._warning import for_the_shell
 
 # What bad input raises in this package, gensim and smart_open. Any other error is a bug, and shows as one.

@@ -7,11 +7,11 @@ import click
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
-from gensim_pmivec._cli.terminal import printable, spelled
 from gensim_pmivec._corpus.tokenizer import lower_case
 from gensim_pmivec._io.paths import redact_url
 from gensim_pmivec._io.vector_files import check_pickle_name
 from gensim_pmivec._keyed_vectors import commonest_words
+from gensim_pmivec._pages import printable, spelled
 from gensim_pmivec.errors import InputError
 from gensim_pmivec.model import PMIVec
 

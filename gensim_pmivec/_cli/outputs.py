@@ -1,4 +1,4 @@
-"""Checking that a file can be written, before the work starts, and writing a page."""
+"""Checking that a file can be written, before the work starts."""
 
 import io
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ import click
 from smart_open.compression import compression_wrapper
 
 from gensim_pmivec._io.paths import is_remote, local_path
-from gensim_pmivec._io.writing import REFUSALS, check_writable, draft_beside, remove, write_file
+from gensim_pmivec._io.writing import REFUSALS, check_writable, draft_beside, remove
 from gensim_pmivec.errors import InputError
 
 force_option = click.option("--force", is_flag=True, help="Replace the output if it exists.")
@@ -30,10 +30,6 @@ def checked_output(
             raise InputError(f"{name} exists: add {hint}")
     _try_writing(name, path)
     return path
-
-
-def write_page(path: Path, html: str) -> None:
-    write_file(path, lambda file: file.write(html.encode()))
 
 
 def _try_writing(name: str, path: Path) -> None:

@@ -11,11 +11,12 @@ from gensim_pmivec._cli.models import load_model, model_argument
 from gensim_pmivec._cli.options import grouped, refuse_idle_options, refuse_together
 from gensim_pmivec._cli.queries import top_option
 from gensim_pmivec._cli.settings import checked_options, setting_options
-from gensim_pmivec._cli.terminal import columns, json_option, printable, show, spelled
+from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec._cli.text import Reader, name_or_place, table_options, text_files
 from gensim_pmivec._corpus.events import Events
 from gensim_pmivec._io.paths import FilePath, normalize_path
 from gensim_pmivec._io.text_files import Decoding, lines_of
+from gensim_pmivec._pages import printable, spelled
 from gensim_pmivec._warning import warn
 from gensim_pmivec.callbacks import ProgressBar
 from gensim_pmivec.errors import InputError

@@ -2,14 +2,13 @@
 
 import json
 import math
-import re
 import sys
 from collections.abc import Iterable
 from typing import Any
 
 import click
 
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+from gensim_pmivec._pages import printable, spelled
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
@@ -23,16 +22,6 @@ def show(data: dict[str, Any], text: str, as_json: bool) -> None:
     except OSError as error:
         error.filename = "standard output"
         raise
-
-
-def spelled(key: object) -> str:
-    """A key as people would type it. One that is bytes is taken for UTF-8."""
-    return key.decode(errors="backslashreplace") if isinstance(key, bytes) else str(key)
-
-
-def printable(value: object) -> str:
-    """`value` as text, with the characters that a terminal would act on spelled out."""
-    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], spelled(value))
 
 
 def columns(rows: Iterable[tuple[object, object]]) -> str:

@@ -9,13 +9,14 @@ import click
 
 from gensim_pmivec import comparison
 from gensim_pmivec._cli.options import is_given, refuse_idle_options, refuse_together
-from gensim_pmivec._cli.outputs import checked_output, force_option, write_page
+from gensim_pmivec._cli.outputs import checked_output, force_option
 from gensim_pmivec._cli.settings import COMMAND_SETTINGS, checked_options, setting_options
-from gensim_pmivec._cli.terminal import columns, json_option, printable, show
+from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec._cli.text import Reader, name_or_place, reader_options, text_files
 from gensim_pmivec._io.paths import redact_url
 from gensim_pmivec._io.tables import Column
 from gensim_pmivec._io.tables.layout import places_named
+from gensim_pmivec._pages import printable, write_page
 from gensim_pmivec._warning import warn
 from gensim_pmivec.callbacks import ProgressBar
 from gensim_pmivec.comparison import CorpusComparison, Trajectory

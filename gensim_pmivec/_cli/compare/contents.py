@@ -9,9 +9,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from tqdm import tqdm
 
-from gensim_pmivec._cli.pages import render
-from gensim_pmivec._cli.pages.charts import ACCENT, FAINT, SECOND, chart
-from gensim_pmivec._cli.terminal import printable
+from gensim_pmivec._pages import printable, render
+from gensim_pmivec._pages.charts import ACCENT, FAINT, SECOND, chart
 from gensim_pmivec.comparison import CorpusComparison, Keyness, Quote, Trajectory, WordChange
 from gensim_pmivec.comparison._testing import SIGNIFICANT
 

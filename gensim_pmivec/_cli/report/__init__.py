@@ -12,11 +12,12 @@ from gensim_pmivec._cli.evaluate import (
     word_pairs_option,
 )
 from gensim_pmivec._cli.models import find_word, load_model, model_argument
-from gensim_pmivec._cli.outputs import checked_output, force_option, write_page
-from gensim_pmivec._cli.terminal import json_option, printable, show
+from gensim_pmivec._cli.outputs import checked_output, force_option
+from gensim_pmivec._cli.terminal import json_option, show
 from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
 from gensim_pmivec._cli.views import View, view_options
 from gensim_pmivec._io.paths import redact_url
+from gensim_pmivec._pages import printable, write_page
 from gensim_pmivec.evaluation._evaluate import pmi_for
 
 

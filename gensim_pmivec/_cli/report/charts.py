@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, to_rgba
 from matplotlib.ticker import NullLocator
 
-from gensim_pmivec._cli.pages.charts import ACCENT, SECOND, chart
+from gensim_pmivec._pages.charts import ACCENT, SECOND, chart
 from gensim_pmivec.evaluation import CorpusPMI, plot_pmi
 
 _MOST_DOTS = 40

@@ -8,12 +8,11 @@ from gensim.models import KeyedVectors
 
 from gensim_pmivec._cli.evaluate import NO_SCORES
 from gensim_pmivec._cli.info import describe, overview, setting_rows
-from gensim_pmivec._cli.pages import render
 from gensim_pmivec._cli.report.charts import loss_chart, pmi_chart
 from gensim_pmivec._cli.report.word_lists import word_lists
 from gensim_pmivec._cli.report.word_map import AREA, mapped_rows, place_labels
-from gensim_pmivec._cli.terminal import printable
 from gensim_pmivec._gensim.state import sync
+from gensim_pmivec._pages import printable, render
 from gensim_pmivec.evaluation import CorpusPMI, Report, Score, evaluate
 from gensim_pmivec.evaluation._evaluate import FREQUENT_PAIRS_TEST, MIN_PAIR_COUNT, pmi_scores
 from gensim_pmivec.evaluation._lookup import unit_rows

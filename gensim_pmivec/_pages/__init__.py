@@ -9,7 +9,11 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from gensim_pmivec import __version__
-from gensim_pmivec._cli.terminal import printable
+from gensim_pmivec._io.paths import FilePath
+from gensim_pmivec._io.writing import write_file
+from gensim_pmivec._pages.text import printable, spelled
+
+__all__ = ["printable", "render", "spelled", "write_page"]
 
 
 def render(package: str, **values: Any) -> str:
@@ -34,6 +38,11 @@ def render(package: str, **values: Any) -> str:
         version=__version__,
         **values,
     )
+
+
+def write_page(path: FilePath, html: str) -> None:
+    """Write a page as UTF-8, whole or not at all."""
+    write_file(path, lambda file: file.write(html.encode()))
 
 
 def _read(package: str, name: str) -> str:
