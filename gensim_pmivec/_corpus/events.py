@@ -11,8 +11,7 @@ import numpy as np
 from gensim_pmivec._corpus import _words
 from gensim_pmivec._corpus.corpus import Corpus
 from gensim_pmivec._io.dates import as_times
-from gensim_pmivec._io.tables import Column, Layout, is_frame, read_table
-from gensim_pmivec._io.tables.layout import as_id
+from gensim_pmivec._io.tables import Column, Layout, as_id, is_frame, read_table
 from gensim_pmivec._io.text_files import Decoding, find_files
 from gensim_pmivec._warning import warn
 from gensim_pmivec.errors import InputError

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from gensim_pmivec._corpus.tokenizer import TIE
 from gensim_pmivec._io.paths import FilePath, suffixes
-from gensim_pmivec._io.tables import Column, Layout, Table, read_table
-from gensim_pmivec._io.tables.records import read_json_lines
+from gensim_pmivec._io.tables import Column, Layout, Table, read_json_lines, read_table
 from gensim_pmivec._io.text_files import BLOCK_CHARACTERS, Decoding, lines_of
 from gensim_pmivec.errors import InputError
 

@@ -26,8 +26,7 @@ from gensim_pmivec._corpus.formats import (
 from gensim_pmivec._corpus.recipe import Recipe
 from gensim_pmivec._corpus.tokenizer import TIE, lower_case, separate_words
 from gensim_pmivec._io.paths import FilePath
-from gensim_pmivec._io.tables import Column, is_frame, read_table
-from gensim_pmivec._io.tables.records import FRAME
+from gensim_pmivec._io.tables import FRAME, Column, is_frame, read_table
 from gensim_pmivec._io.text_files import BLOCK_CHARACTERS, Decoding, can_be_read_again, find_files
 from gensim_pmivec._warning import in_python
 from gensim_pmivec.errors import InputError, InputTypeError

@@ -13,9 +13,8 @@ from gensim_pmivec._corpus import _words
 from gensim_pmivec._graphs.edge_tables import EdgeColumns
 from gensim_pmivec._graphs.graph import Edges, as_weights, first_bad_weight, weight_problem
 from gensim_pmivec._io.paths import FilePath, suffixes
-from gensim_pmivec._io.tables import Table, read_table
+from gensim_pmivec._io.tables import MISSING, Table, as_id, read_table
 from gensim_pmivec._io.tables.delimited import read_delimited, whole_lines
-from gensim_pmivec._io.tables.layout import MISSING, as_id
 from gensim_pmivec._io.text_files import Decoding, lines_of
 from gensim_pmivec._warning import warn
 from gensim_pmivec.errors import InputError

@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gensim_pmivec._io.tables import Column, Layout, Table
-from gensim_pmivec._io.tables.layout import places_matching
+from gensim_pmivec._io.tables import Column, Layout, Table, places_matching
 from gensim_pmivec.errors import InputError
 
 Columns = Sequence[Column]

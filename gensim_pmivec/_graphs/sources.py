@@ -12,8 +12,7 @@ from gensim_pmivec._graphs.edge_files import EdgeFiles, numbered_ends
 from gensim_pmivec._graphs.edge_tables import Columns, EdgeColumns
 from gensim_pmivec._graphs.graph import Edges, Graph, as_weights, first_bad_weight, weight_problem
 from gensim_pmivec._io.paths import FilePath, redact_url
-from gensim_pmivec._io.tables import is_frame, read_table
-from gensim_pmivec._io.tables.layout import MISSING
+from gensim_pmivec._io.tables import MISSING, is_frame, read_table
 from gensim_pmivec._io.text_files import Decoding, find_files
 from gensim_pmivec.errors import InputError, InputTypeError
 

@@ -7,8 +7,7 @@ from statistics import mode
 import numpy as np
 
 from gensim_pmivec._io.paths import FilePath
-from gensim_pmivec._io.tables import Layout, read_table
-from gensim_pmivec._io.tables.layout import places_matching
+from gensim_pmivec._io.tables import Layout, places_matching, read_table
 from gensim_pmivec._io.text_files import Decoding
 from gensim_pmivec.errors import InputError
 

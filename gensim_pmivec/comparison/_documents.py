@@ -15,8 +15,7 @@ from gensim_pmivec._corpus.raw import Passage, RawText
 from gensim_pmivec._corpus.recipe import Recipe
 from gensim_pmivec._corpus.sources import as_corpus, by_recipe
 from gensim_pmivec._io.paths import redact_url
-from gensim_pmivec._io.tables import Column, is_frame, read_table
-from gensim_pmivec._io.tables.layout import as_id
+from gensim_pmivec._io.tables import Column, as_id, is_frame, read_table
 from gensim_pmivec.errors import InputTypeError
 
 LONGEST_VALUE = 200  # in characters; a longer cell is another text, and not metadata

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from gensim_pmivec._corpus.tokenizer import lower_case
-from gensim_pmivec._io.tables.records import FRAME
+from gensim_pmivec._io.tables import FRAME
 from gensim_pmivec.comparison._contexts import REACH, Contexts
 from gensim_pmivec.comparison._keyness import log_likelihood
 from gensim_pmivec.comparison._study import Study

@@ -15,8 +15,7 @@ from gensim_pmivec._graphs.edge_tables import Columns
 from gensim_pmivec._graphs.graph import Edges, Graph
 from gensim_pmivec._graphs.sources import as_graph
 from gensim_pmivec._io.paths import FilePath
-from gensim_pmivec._io.tables import Layout, is_frame, read_table
-from gensim_pmivec._io.tables.layout import as_id, places_matching
+from gensim_pmivec._io.tables import Layout, as_id, is_frame, places_matching, read_table
 from gensim_pmivec._io.text_files import Decoding, find_files
 from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.evaluation._checks import check_count, check_vectors

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gensim_pmivec._io.paths import is_folder, normalize_path
-from gensim_pmivec._io.tables import Column, Layout, is_frame
-from gensim_pmivec._io.tables.layout import places_matching
+from gensim_pmivec._io.tables import Column, Layout, is_frame, places_matching
 from gensim_pmivec._io.text_files import is_clutter
 from gensim_pmivec._warning import in_python
 from gensim_pmivec.errors import InputError

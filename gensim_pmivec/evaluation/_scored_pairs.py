@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from gensim_pmivec._io.tables import Column, Layout, Table
-from gensim_pmivec._io.tables.layout import places_matching
+from gensim_pmivec._io.tables import Column, Layout, Table, places_matching
 from gensim_pmivec._warning import in_python
 from gensim_pmivec.errors import InputError
 from gensim_pmivec.evaluation._sources import Source, name_of, tables_of, value_of

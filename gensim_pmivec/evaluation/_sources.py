@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gensim_pmivec._io.paths import FilePath, is_folder, normalize_path, redact_url
-from gensim_pmivec._io.tables import Layout, Table, is_frame, read_table
-from gensim_pmivec._io.tables.layout import as_id
-from gensim_pmivec._io.tables.records import FRAME
+from gensim_pmivec._io.tables import FRAME, Layout, Table, as_id, is_frame, read_table
 from gensim_pmivec._io.text_files import Decoding, find_files, lines_of
 from gensim_pmivec._warning import in_python
 from gensim_pmivec.errors import InputError

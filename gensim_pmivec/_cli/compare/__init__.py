@@ -14,8 +14,7 @@ from gensim_pmivec._cli.settings import COMMAND_SETTINGS, checked_options, setti
 from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec._cli.text import Reader, name_or_place, reader_options, text_files
 from gensim_pmivec._io.paths import redact_url
-from gensim_pmivec._io.tables import Column
-from gensim_pmivec._io.tables.layout import places_named
+from gensim_pmivec._io.tables import Column, places_named
 from gensim_pmivec._pages import printable, write_page
 from gensim_pmivec._warning import warn
 from gensim_pmivec.callbacks import ProgressBar

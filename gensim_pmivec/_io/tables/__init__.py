@@ -4,11 +4,33 @@ from typing import Any
 
 from gensim_pmivec._io.paths import suffixes
 from gensim_pmivec._io.tables.delimited import read_delimited
-from gensim_pmivec._io.tables.layout import Block, Column, Layout, Table
-from gensim_pmivec._io.tables.records import is_frame, read_frame, read_json_lines, read_parquet
+from gensim_pmivec._io.tables.layout import (
+    MISSING,
+    Block,
+    Column,
+    Layout,
+    Table,
+    as_id,
+    places_matching,
+    places_named,
+)
+from gensim_pmivec._io.tables.records import FRAME, is_frame, read_frame, read_json_lines, read_parquet
 from gensim_pmivec._io.text_files import Decoding
 
-__all__ = ["Block", "Column", "Layout", "Table", "is_frame", "read_table"]
+__all__ = [
+    "FRAME",
+    "MISSING",
+    "Block",
+    "Column",
+    "Layout",
+    "Table",
+    "as_id",
+    "is_frame",
+    "places_matching",
+    "places_named",
+    "read_json_lines",
+    "read_table",
+]
 
 UTF_8 = Decoding("utf-8", advice="give its encoding")
 _BY_SUFFIX = {
