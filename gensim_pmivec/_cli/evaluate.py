@@ -12,7 +12,7 @@ from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
 from gensim_pmivec._cli.views import View, view_options
 from gensim_pmivec._io.paths import redact_url
 from gensim_pmivec._io.tables import Column
-from gensim_pmivec.evaluation._report import reportable_scores
+from gensim_pmivec.evaluation._scores import reportable_scores
 
 word_pairs_option = click.option(
     "--word-pairs", metavar="FILE", multiple=True, help="Also score these rated pairs of words."

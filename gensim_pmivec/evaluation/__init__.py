@@ -24,9 +24,8 @@ from gensim_pmivec.evaluation._graphs import (
 from gensim_pmivec.evaluation._lookup import tokenize
 from gensim_pmivec.evaluation._next_item import hold_out_last, next_item
 from gensim_pmivec.evaluation._readers import read_analogies, read_labelled_sentences
-from gensim_pmivec.evaluation._report import Report
 from gensim_pmivec.evaluation._scored_pairs import read_sentence_pairs, read_word_pairs
-from gensim_pmivec.evaluation._scores import Comparison, Score, average, compare
+from gensim_pmivec.evaluation._scores import Comparison, Report, Score, average, compare
 from gensim_pmivec.evaluation._similarity import sentence_similarity, word_similarity
 
 __all__ = [

@@ -14,8 +14,7 @@ from gensim_pmivec.evaluation._analogies import analogy_accuracy
 from gensim_pmivec.evaluation._checks import check_vectors
 from gensim_pmivec.evaluation._corpus_pmi import CorpusPMI, corpus_pmi
 from gensim_pmivec.evaluation._criterion import pmi_correlation
-from gensim_pmivec.evaluation._report import Report, scant_coverage
-from gensim_pmivec.evaluation._scores import Score
+from gensim_pmivec.evaluation._scores import Report, Score, scant_coverage
 from gensim_pmivec.evaluation._similarity import sentence_similarity, word_similarity
 from gensim_pmivec.evaluation._sources import read_lines
 

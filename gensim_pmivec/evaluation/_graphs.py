@@ -21,8 +21,7 @@ from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.evaluation._checks import check_count, check_vectors
 from gensim_pmivec.evaluation._labels import check_written_labels, labelled
 from gensim_pmivec.evaluation._lookup import gather, has_vector
-from gensim_pmivec.evaluation._report import Report
-from gensim_pmivec.evaluation._scores import Answers, numbered, summarise
+from gensim_pmivec.evaluation._scores import Answers, Report, numbered, summarise
 
 _MOST_EDGES = 10_000  # for fitting, and for testing
 _LABEL_COLUMN = r"(label|class|group|category|community|target)s?([ _]?id)?"

@@ -12,8 +12,7 @@ from gensim_pmivec._corpus.sources import as_corpus
 from gensim_pmivec._queries.ranking import discounted_gains, ranks_of
 from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.evaluation._checks import check_count
-from gensim_pmivec.evaluation._report import Report
-from gensim_pmivec.evaluation._scores import Answers, Score, numbered, summarise
+from gensim_pmivec.evaluation._scores import Answers, Report, Score, numbered, summarise
 from gensim_pmivec.evaluation._statistics import difference_interval
 
 Sessions = list[list[Any]]

@@ -11,12 +11,12 @@ from gensim_pmivec._cli.info import describe, overview, setting_rows
 from gensim_pmivec._cli.report.charts import loss_chart, pmi_chart
 from gensim_pmivec._cli.report.word_lists import word_lists
 from gensim_pmivec._cli.report.word_map import AREA, mapped_rows, place_labels
+from gensim_pmivec._core.linalg import unit
 from gensim_pmivec._gensim.state import sync
 from gensim_pmivec._pages import printable, render
 from gensim_pmivec.evaluation import CorpusPMI, Report, Score, evaluate
 from gensim_pmivec.evaluation._evaluate import FREQUENT_PAIRS_TEST, MIN_PAIR_COUNT, pmi_scores
-from gensim_pmivec.evaluation._lookup import unit_rows
-from gensim_pmivec.evaluation._report import HEADINGS, cells, notes, reportable_scores
+from gensim_pmivec.evaluation._scores import HEADINGS, cells, notes, reportable_scores
 from gensim_pmivec.model import PMIVec
 
 
@@ -54,7 +54,7 @@ def _explorer(model: PMIVec, vectors: KeyedVectors, wanted: Sequence[Any]) -> di
     except RuntimeError as error:  # a normalised or trimmed model still has all the rest
         state, no_collocates = None, str(error)
     keys, counts = model.wv.index_to_key, model.wv.expandos["count"]
-    units = unit_rows(vectors.vectors[[vectors.key_to_index[key] for key in keys]])
+    units = unit(vectors.vectors[[vectors.key_to_index[key] for key in keys]])
     mapped = mapped_rows(units, counts, [model.wv.key_to_index[word] for word in wanted])
     rows, lists = word_lists(units, counts, state, mapped)
     words = [printable(keys[row]) for row in rows]
