@@ -2,6 +2,7 @@
 
 import copy
 import threading
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
@@ -11,7 +12,7 @@ from gensim.models.keyedvectors import _ensure_list
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from gensim_pmivec._core import hyperparameters as hp
-from gensim_pmivec._corpus.recipe import recipe_of, set_recipe
+from gensim_pmivec._corpus.recipe import Recipe, recipe_of, set_recipe
 from gensim_pmivec.errors import InputError, UnknownWordError
 
 
@@ -37,27 +38,32 @@ def commonest_words(wv: KeyedVectors, limit: int | None = None) -> list[Any]:
     return [wv.index_to_key[row] for row in commonest_first(wv)[:limit]]
 
 
+def keyed_vectors(
+    keys: Iterable[Any], vectors: np.ndarray, expandos: dict[str, np.ndarray], recipe: Recipe | None
+) -> KeyedVectors:
+    """Make `KeyedVectors` of these arrays, without the copies that `add_vectors` takes."""
+    result = KeyedVectors(vectors.shape[1])
+    result.index_to_key = list(keys)
+    result.key_to_index = {key: row for row, key in enumerate(result.index_to_key)}
+    result.vectors, result.expandos, result.next_index = vectors, expandos, len(result.index_to_key)
+    set_recipe(result, recipe)
+    return adapt_to_keys(result)
+
+
 def with_vectors(wv: KeyedVectors, vectors: np.ndarray) -> KeyedVectors:
     """A copy of the words and counts of `wv`, with other vectors."""
-    result = KeyedVectors(vectors.shape[1])
-    result.index_to_key, result.key_to_index = list(wv.index_to_key), dict(wv.key_to_index)
-    result.expandos = {name: np.array(values) for name, values in wv.expandos.items()}
-    result.allocate_vecattrs()
-    result.vectors, result.next_index = vectors, len(wv)
-    set_recipe(result, recipe_of(wv))
-    return adapt_to_keys(result)
+    return keyed_vectors(wv.index_to_key, vectors, _expandos(wv, np.arange(len(wv))), recipe_of(wv))
 
 
 def with_rows(wv: KeyedVectors, rows: np.ndarray) -> KeyedVectors:
     """A copy of these rows of `wv`, in this order."""
-    result = KeyedVectors(wv.vector_size)
-    result.index_to_key = [wv.index_to_key[row] for row in rows]
-    result.key_to_index = {key: row for row, key in enumerate(result.index_to_key)}
-    # Words that were added may lack their attributes.
-    result.expandos = {name: np.pad(each, (0, len(wv)))[rows] for name, each in wv.expandos.items()}
-    result.vectors, result.next_index = wv.vectors[rows], len(rows)
-    set_recipe(result, recipe_of(wv))
-    return adapt_to_keys(result)
+    keys = (wv.index_to_key[row] for row in rows)
+    return keyed_vectors(keys, wv.vectors[rows], _expandos(wv, rows), recipe_of(wv))
+
+
+def _expandos(wv: KeyedVectors, rows: np.ndarray) -> dict[str, np.ndarray]:
+    """These rows' attributes, with 0 for a word that was added without them."""
+    return {name: np.pad(values, (0, len(wv)))[rows] for name, values in wv.expandos.items()}
 
 
 def rows_of(wv: KeyedVectors, words: Any) -> np.ndarray:
@@ -87,10 +93,10 @@ class IntKeyedVectors(KeyedVectors):
         return row
 
     def save_word2vec_format(self, *args: Any, **options: Any) -> None:
-        """gensim would write a key twice if it equals its row."""
-        self._spelled().save_word2vec_format(*args, **options)
+        """Write the keys as strings, since gensim would write a key twice if it equals its row."""
+        self._with_string_keys().save_word2vec_format(*args, **options)
 
-    def _spelled(self) -> KeyedVectors:
+    def _with_string_keys(self) -> KeyedVectors:
         """The same vectors, with the keys as strings."""
         spelled = KeyedVectors(self.vector_size)
         vars(spelled).update(vars(self), index_to_key=[*map(str, self.index_to_key)])
@@ -105,12 +111,12 @@ class IntKeyedVectors(KeyedVectors):
     def most_similar_cosmul(
         self, positive: Any = None, negative: Any = None, topn: int = 10, restrict_vocab: int | None = None
     ) -> Any:
-        """gensim would take an int for a vector of that one number."""
+        """Search by the keys as strings, since gensim would take an int for a vector of one number."""
         positive, negative = (
             [str(each) if isinstance(each, Integral) else each for each in _ensure_list(keys)]
             for keys in (positive, negative)
         )
-        spelled = self._spelled()
+        spelled = self._with_string_keys()
         found = spelled.most_similar_cosmul(positive, negative, topn, restrict_vocab)
         return [(self.index_to_key[spelled.get_index(key)], score) for key, score in found] if topn else found
 

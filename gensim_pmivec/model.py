@@ -32,12 +32,11 @@ from gensim_pmivec._gensim.state import (
     Model,
     as_skip_gram,
     checked_settings,
+    follow_settings,
     follow_vocabulary,
     initialize,
-    note_settings,
     set_subsampling,
     sync,
-    text_size,
 )
 from gensim_pmivec._io.paths import FilePath, redact_url, redacted_event
 from gensim_pmivec._keyed_vectors import adapt_to_keys, counts, with_vectors
@@ -55,8 +54,6 @@ from gensim_pmivec.errors import InputError, InputTypeError, ModelError
 __all__ = ["PMIVec"]
 
 logger = logging.getLogger(__name__)
-
-WORDS_IN_A_SENTENCE = 20  # where only sentences were counted
 
 
 class PMIVec(Model):
@@ -98,9 +95,6 @@ class PMIVec(Model):
     >>> model.wv["computer"].shape
     (100,)
     """
-
-    sample: float | str | None
-    workers: int
 
     def __init__(
         self,
@@ -156,10 +150,8 @@ class PMIVec(Model):
                 if settings.max_vocab_size:
                     require_rereading(corpus, "with max_vocab_size")
                 # build_vocab and train share one reading, unless a subclass's own expect the arguments.
-                is_overridden = (type(self).build_vocab, type(self).train) != (
-                    PMIVec.build_vocab,
-                    PMIVec.train,
-                )
+                cls = type(self)
+                is_overridden = cls.build_vocab is not PMIVec.build_vocab or cls.train is not PMIVec.train
                 if corpus.passes is Passes.ONCE or not is_overridden:
                     arguments["sentences"] = stack.enter_context(training.for_many_passes(corpus, settings))
                     arguments["corpus_file"] = None
@@ -232,7 +224,7 @@ class PMIVec(Model):
         corpus = as_corpus(corpus_iterable, corpus_file)
         options = {"keep_raw_vocab": keep_raw_vocab, "trim_rule": trim_rule, **kwargs}
         with training.Rollback(self):
-            self._follow_settings()
+            follow_settings(self)
             was_built = bool(self._state.weights.keys)
             if was_built and (update or self._state.source):
                 return updating.add_text(self, corpus, progress_per, options)
@@ -278,22 +270,10 @@ class PMIVec(Model):
     ) -> dict[str, int]:
         """Turn `raw_vocab` into the vocabulary, as `Word2Vec` does. One with no words is an error."""
         check_number("sample", sample or 0, 0)
-        self._follow_settings()
+        follow_settings(self)
         update = update or bool(self._state.source)
         min_count = min_count or self.min_count
         return vocabulary.prepare(self, update, keep_raw_vocab, trim_rule, min_count, sample, dry_run)
-
-    def _follow_settings(self) -> None:
-        """Treat settings that were assigned as attributes as the constructor treats its arguments."""
-        self.__dict__.update(as_skip_gram(self.__dict__))
-        if self.workers is None:
-            self.workers = usable_cores()
-            self._state = replace(self._state, chosen_workers=self.workers)
-        checked_settings(vars(self))
-        if self.sample == "auto":
-            note_settings(self, "sample")  # so that the next epoch sees a change, and chooses
-            self.sample = hp.GENSIMS_SAMPLE
-            self._state = replace(self._state, chosen_sample=hp.GENSIMS_SAMPLE)
 
     def add_null_word(self) -> None:
         """Add the word "\\0", unless it is there already."""
@@ -379,7 +359,7 @@ class PMIVec(Model):
             raise InputError("train needs total_examples, usually model.corpus_count, or else total_words")
         if epochs is None:
             raise InputError("train needs a number of epochs: usually epochs=model.epochs")
-        self._follow_settings()
+        follow_settings(self)
         follow_vocabulary(self)
         settings = checked_settings(vars(self) | changes)
         check_number("total_examples", total_examples or 0, 0)
@@ -399,12 +379,7 @@ class PMIVec(Model):
                 f"{self.vector_size} features, using objective={self.objective} sample={self.sample} "
                 f"negative={self.negative} window={self.window} shrink_windows={self.shrink_windows}",
             )
-            source = self._state.source
-            if source and source.assumed_words and text_size(self)[0] == source.counted_words:
-                # No text of its own was counted, so only the totals tell its size.
-                sentence_words = source.counted_words / max(self.corpus_count, 1) or WORDS_IN_A_SENTENCE
-                own_words = total_words or sentence_words * (total_examples or 0)
-                updating.weigh_source(self, np.zeros(0, np.int32), own_words)
+            updating.weigh_source_by_totals(self, total_examples, total_words)
             training.start_run(self, total_examples, total_words)
             with reading as corpus:
                 total = training.train_on_threads(
@@ -424,7 +399,7 @@ class PMIVec(Model):
 
         A word joins once it has `min_count` uses in all the text so far, and starts from its contexts.
         """
-        self._follow_settings()
+        follow_settings(self)
         callbacks, old_words = training.checked_callbacks(callbacks), len(self.wv)
         corpus = by_recipe(as_corpus(sentences, corpus_file, strict=True), self.recipe)
         settings = checked_settings(vars(self))
@@ -488,13 +463,13 @@ class PMIVec(Model):
     ) -> list[tuple[Any, float]] | None:
         """The likeliest centre words for these context words, with their probabilities."""
         words, known = _listed(context_words_list, "predict_output_word"), self.wv.key_to_index
-        state, rows = self._state_with_lengths(), [known[word] for word in words if word in known]
+        state, rows = sync(self).with_lengths(), [known[word] for word in words if word in known]
         if not rows:
             logger.warning("All the input context words are out-of-vocabulary for the current model.")
             return None
-        chances = probabilities.centre_probabilities(state, rows, average=bool(self.cbow_mean))
-        best = matutils.argsort(chances, topn, reverse=True)
-        return [(self.wv.index_to_key[row], float(chances[row])) for row in best]
+        likelihoods = probabilities.centre_probabilities(state, rows, average=bool(self.cbow_mean))
+        best = matutils.argsort(likelihoods, topn, reverse=True)
+        return [(self.wv.index_to_key[row], float(likelihoods[row])) for row in best]
 
     def recommend(
         self,
@@ -523,7 +498,7 @@ class PMIVec(Model):
 
         Two words give a float. Two sequences of words, of equal length, give an array.
         """
-        state, rows_of = self._state_with_lengths(), self.wv.key_to_index
+        state, rows_of = sync(self).with_lengths(), self.wv.key_to_index
         single = _is_word(a, self.wv)
         if single != _is_word(b, self.wv):
             raise InputTypeError("pmi takes two words, or two sequences of words")
@@ -537,14 +512,9 @@ class PMIVec(Model):
     def most_associated(self, word: Any, topn: int = 10) -> list[tuple[Any, float]]:
         """The words of highest PMI with `word`, its collocates, each with that PMI. There may be fewer."""
         check_number("topn", topn, 0, whole=True)
-        state = self._state_with_lengths()
+        state = sync(self).with_lengths()
         [row] = probabilities.rows_with_pmi(state, self.wv.key_to_index, [word])
         return probabilities.collocates(state, row, int(topn))
-
-    def _state_with_lengths(self) -> State:
-        state = sync(self)
-        state.require_lengths()
-        return state
 
     def infer_vectors(self, sentences: Iterable[str | Sequence[Any]], words: Iterable[Any]) -> KeyedVectors:
         """Vectors in the space of `wv` for these words, known or not, from their contexts in `sentences`.
@@ -624,7 +594,9 @@ class PMIVec(Model):
         check_weighting(weighting)
         if isinstance(subwords, bool | np.bool_):
             vectors = self.subword_vectors() if subwords else self.wv
-        elif not isinstance(vectors := subwords, FastTextKeyedVectors):
+        elif isinstance(subwords, FastTextKeyedVectors):
+            vectors = subwords
+        else:
             raise InputTypeError(f"subwords must be a bool or subword_vectors' result, not {subwords!r:.60}")
         return mean_vectors(vectors, sentences, weighting, self.recipe)
 

@@ -76,10 +76,11 @@ class State:
         """The state with arrays that native code may read and write."""
         return replace(self, weights=self.weights.validated(self.settings.vector_size))
 
-    def require_lengths(self) -> None:
-        """Refuse vectors without their lengths, which energies need and gensim pipelines often discard."""
+    def with_lengths(self) -> "State":
+        """The state, if its vectors have their lengths, which energies need and pipelines often discard."""
         if self.lengths_lost or self.weights.is_normalised():
             raise ModelError(
                 "this needs the lengths of model.wv's vectors, but they were normalised in place, as by "
                 "unit_normalize_all or init_sims(replace=True): normalise a copy, or use get_normed_vectors"
             )
+        return self

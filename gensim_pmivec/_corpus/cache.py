@@ -59,12 +59,8 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
     """
 
     def __init__(self, source: Corpus, batch_words: int, workers: int = 1) -> None:
-        self._source, self._batch_words, self._workers, self.paths = (
-            source,
-            batch_words,
-            workers,
-            source.paths,
-        )
+        self._source, self.paths = source, source.paths
+        self._batch_words, self._workers = batch_words, workers
         self.passes = Passes.FRESH if source.passes is Passes.FRESH else Passes.FIXED
         self.keeps_rare_words = source.keeps_rare_words
         self.order_checksum = 0  # of a fresh source's latest pass
@@ -113,7 +109,7 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
     def shuffled_batches(
         self, rows: Rows, batch_words: int, random: np.random.Generator, is_needed: bool
     ) -> Batches:
-        """Each batch has sentences from several random places, in a random order.
+        """A pass in which each batch has sentences from several places, shuffled.
 
         If there was no room for the ids, this is a pass in order, unless shuffling `is_needed`.
         """
@@ -134,7 +130,7 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
             yield partial(self._shuffled, parts, stride, row_of_id, int(random.integers(2**63)))
 
     def _shuffled(self, parts: np.ndarray, stride: int, row_of_id: np.ndarray, seed: int) -> Batch:
-        """Part n has the sentences of batch n // stride whose places in it are n modulo `stride`."""
+        """Join some parts. Part n has the sentences of batch n // stride at places n modulo `stride`."""
         numbers, places = np.unique(parts // stride, return_inverse=True)
         batches = [self._read(self._offsets[number]) for number in numbers]
         whole = joined(batches)
@@ -175,7 +171,7 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
         return self._counts
 
     def _rows_of_ids(self, rows: Rows) -> np.ndarray:
-        """At the start of a pass."""
+        """Map the kept ids to `rows`, at the start of a pass. Files that have changed are read again."""
         if self._counts and self._is_kept and _stamps(self) not in (self._stamps, []):
             self._counts = None
         words = self._counted().by_word

@@ -65,7 +65,7 @@ class Corpus(ABC):
         yield from map(ready, self._numbered(rows, batch_words, add_new=False))
 
     def fingerprint(self, rows: Rows) -> Fingerprint:
-        """Checkpoints hold this, so its method must not change."""
+        """A hash of the corpus. Checkpoints hold it, so its method must not change."""
         digest, size = hashlib.sha256(), 0
         for sentence in self:
             size += len(sentence)
@@ -97,11 +97,11 @@ class DrawnCorpus(Corpus):
 
 
 def numbered(sentences: Sentences, numbers: Rows, batch_words: int, add_new: bool) -> Iterator[Batch]:
-    """A word that `numbers` lacks is -1, or with `add_new` gets the next number."""
+    """The sentences as batches. A word that `numbers` lacks is -1, or with `add_new` gets the next id."""
     for ids, ends in _words.in_batches(sentences, numbers, min(batch_words, LARGEST_BATCH), add_new):
         yield Batch(ids, ends, len(ends))
 
 
 def in_pieces(words: list[Any]) -> Iterator[list[Any]]:
-    """gensim's own models would ignore the rest of a longer sentence."""
+    """Cut a long sentence, whose rest gensim's own models would ignore."""
     return (words[start : start + MAX_WORDS_IN_BATCH] for start in range(0, len(words), MAX_WORDS_IN_BATCH))

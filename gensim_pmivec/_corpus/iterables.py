@@ -55,7 +55,7 @@ class IterableCorpus(Corpus):
         return type(self.sentences) in (list, tuple, np.ndarray)
 
     def fingerprint(self, rows: Rows) -> Fingerprint:
-        """An extra pass could change what the later ones give, unless this is a plain container."""
+        """A hash, unless an extra pass could change what the later ones give."""
         is_plain = self.passes is not Passes.FRESH or self.is_container
         return super().fingerprint(rows) if is_plain else UNCHECKED
 

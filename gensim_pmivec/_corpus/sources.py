@@ -67,7 +67,7 @@ def _column_of_strings(given: Any) -> list[str] | None:
 
 
 def _of_gensim(given: Any, strict: bool) -> Corpus | None:
-    """gensim's readers of files cannot differ between passes, and neither can what frozen phrases add."""
+    """The corpus for one of gensim's readers of files, or frozen phrases on one. Its passes are alike."""
     kind = type(given)
     if kind is TransformedCorpus and type(given.obj) is FrozenPhrases:
         return Phrased(as_corpus(given.corpus, strict=strict), given.obj)

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from gensim.models import Word2Vec
 
+from gensim_pmivec._core import hyperparameters as hp
 from gensim_pmivec._core.initialization import Initializer
-from gensim_pmivec._core.settings import STRUCTURAL, Settings, check_seed
+from gensim_pmivec._core.settings import STRUCTURAL, Settings, check_seed, usable_cores
 from gensim_pmivec._core.state import State
 from gensim_pmivec._core.vocabulary import WordStatistics, automatic_sample, keep_thresholds
 from gensim_pmivec._core.warm_start import tied
@@ -26,6 +27,8 @@ class Model(Word2Vec):
     """A `Word2Vec` with the engine's state, which is its only private attribute."""
 
     _state: State
+    sample: Any
+    workers: Any
 
 
 def sync(model: Model) -> State:
@@ -124,6 +127,19 @@ def as_skip_gram(arguments: dict[str, Any]) -> dict[str, Any]:
         given = " and ".join(f"{name}={arguments[name]}" for name in ignored)
         warn(f"PMIVec ignores {given}: it has no CBOW or hierarchical softmax, and trains as usual")
     return arguments | ignored
+
+
+def follow_settings(model: Model) -> None:
+    """Treat settings that were assigned as attributes as the constructor treats its arguments."""
+    model.__dict__.update(as_skip_gram(model.__dict__))
+    if model.workers is None:
+        model.workers = usable_cores()
+        model._state = replace(model._state, chosen_workers=model.workers)
+    checked_settings(vars(model))
+    if model.sample == "auto":
+        note_settings(model, "sample")  # so that the next epoch sees a change, and chooses
+        model.sample = hp.GENSIMS_SAMPLE
+        model._state = replace(model._state, chosen_sample=hp.GENSIMS_SAMPLE)
 
 
 def has_automatic_sample(model: Model) -> bool:

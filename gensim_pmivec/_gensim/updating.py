@@ -32,6 +32,8 @@ from gensim_pmivec.errors import InputError
 
 logger = logging.getLogger(__name__)
 
+WORDS_IN_A_SENTENCE = 20  # where only sentences were counted
+
 
 def add_text(model: Model, corpus: Corpus, progress_per: int, options: dict[str, Any]) -> None:
     """Count new text, add its new words, and start their vectors. `options` are for `prepare_vocab`."""
@@ -57,7 +59,7 @@ def add_text(model: Model, corpus: Corpus, progress_per: int, options: dict[str,
     if state.source and state.assumed_words:
         ids = np.concatenate([np.zeros(0, np.int32), *(batch.ids for batch in batches)])
         own_words = text_size(model)[0] - state.source.counted_words
-        weigh_source(model, ids[(ids >= 0) & (ids < old_words)], own_words)
+        _weigh_source(model, ids[(ids >= 0) & (ids < old_words)], own_words)
 
 
 def _start_new_words(model: Model, first: int, batches: Sequence[Batch]) -> None:
@@ -76,7 +78,15 @@ def _start_new_words(model: Model, first: int, batches: Sequence[Batch]) -> None
     fit_normalisers(state, rows)
 
 
-def weigh_source(model: Model, ids: np.ndarray, own_words: float) -> None:
+def weigh_source_by_totals(model: Model, total_examples: int | None, total_words: int | None) -> None:
+    """Weigh given vectors against a text that was never counted, whose size only `train` is told."""
+    source = model._state.source
+    if source and source.assumed_words and text_size(model)[0] == source.counted_words:
+        sentence_words = source.counted_words / max(model.corpus_count, 1) or WORDS_IN_A_SENTENCE
+        _weigh_source(model, np.zeros(0, np.int32), total_words or sentence_words * (total_examples or 0))
+
+
+def _weigh_source(model: Model, ids: np.ndarray, own_words: float) -> None:
     """Decide whether given vectors are still knowledge to keep, or mere start values.
 
     `ids` are the text's first given words. `own_words` counts this text and the earlier ones.

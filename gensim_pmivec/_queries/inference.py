@@ -16,8 +16,8 @@ from gensim_pmivec._core.state import State
 from gensim_pmivec._corpus.batches import Batch
 from gensim_pmivec._corpus.corpus import Sentences
 from gensim_pmivec._corpus.iterables import IterableCorpus
-from gensim_pmivec._corpus.recipe import Recipe, recipe_of, set_recipe
-from gensim_pmivec._keyed_vectors import adapt_to_keys
+from gensim_pmivec._corpus.recipe import Recipe, recipe_of
+from gensim_pmivec._keyed_vectors import keyed_vectors
 from gensim_pmivec._queries.sentences import WORDS_AT_A_TIME, word_lists
 from gensim_pmivec._warning import warn
 from gensim_pmivec.errors import ModelError
@@ -48,7 +48,7 @@ def context_ids(
 def summed(
     near: np.ndarray, weights: np.ndarray, owners: np.ndarray, shape: tuple[int, int]
 ) -> sparse.csr_array:
-    """A row for each owner, with the weights of the ids in its rows of `near`. `owners` ascends."""
+    """A row for each owner, with the weights of the ids in its rows of `near`. `owners` must be sorted."""
     known = near >= 0
     starts = np.append(0, known.sum(axis=1).cumsum())[np.searchsorted(owners, np.arange(shape[0] + 1))]
     entries = np.broadcast_to(weights.astype(np.float32), near.shape)[known]
@@ -87,12 +87,7 @@ class Inferred(NamedTuple):
     uses: np.ndarray  # that had a known word in their context
 
 
-def infer(
-    state: State,
-    batches: Iterable[Batch],
-    phrases: Phrases,
-    length: float = 1,
-) -> Inferred:
+def infer(state: State, batches: Iterable[Batch], phrases: Phrases, length: float = 1) -> Inferred:
     """Infer vectors for `phrases`, which are distinct runs of ids.
 
     An id that is no row of a known word only takes up its place.
@@ -141,38 +136,28 @@ def _uses(batches: Iterable[Batch], phrases: Phrases) -> Iterator[tuple[np.ndarr
         yield owners[whole], near[whole]
 
 
-def inferred_vectors(
-    state: State,
-    wv: KeyedVectors,
-    sentences: Sentences,
-    words: Iterable[Any],
-) -> KeyedVectors:
+def inferred_vectors(state: State, wv: KeyedVectors, sentences: Sentences, words: list[Any]) -> KeyedVectors:
     """Infer vectors for the words and phrases that a user names."""
     if not state.is_known().any():
         raise ModelError("infer_vectors needs a trained model: call train")
-    recipe = recipe_of(wv)
-    numbers, phrases = dict(wv.key_to_index), dict[tuple[int, ...], int]()
-    readings = {
-        word: [
-            phrases.setdefault(tuple(numbers.setdefault(part, len(numbers)) for part in parts), len(phrases))
-            for parts in _readings(word, recipe)
-        ]
-        for word in words
-    }
-    pending = IterableCorpus(word_lists(wv, sentences, recipe)).batches(numbers, WORDS_AT_A_TIME)
+    recipe, ids = recipe_of(wv), dict(wv.key_to_index)
+    phrases: dict[tuple[int, ...], int] = {}
+    candidates: dict[Any, list[int]] = {word: [] for word in words}
+    for word, numbers in candidates.items():
+        for parts in _readings(word, recipe):
+            phrase = tuple(ids.setdefault(part, len(ids)) for part in parts)
+            numbers.append(phrases.setdefault(phrase, len(phrases)))
+
+    pending = IterableCorpus(word_lists(wv, sentences, recipe)).batches(ids, WORDS_AT_A_TIME)
     found = infer(state, (each() for each in pending), list(phrases))
-    chosen = {
-        word: used[0] for word, each in readings.items() if (used := [n for n in each if found.uses[n]])
-    }
-    if lacking := [word for word in readings if word not in chosen]:
+    used = {word: [each for each in numbers if found.uses[each]] for word, numbers in candidates.items()}
+    chosen = {word: numbers[0] for word, numbers in used.items() if numbers}
+    lacking = [word for word in candidates if word not in chosen]
+    if lacking:
         more = f" and {len(lacking) - 20:,} more" if len(lacking) > 20 else ""
         warn(f"left out, since the text never has them near a known word: {lacking[:20]!r}{more}")
-    result, rows = KeyedVectors(wv.vector_size), list(chosen.values())
-    result.index_to_key, result.key_to_index = list(chosen), {word: row for row, word in enumerate(chosen)}
-    result.vectors, result.next_index = found.context[rows], len(rows)
-    result.expandos = {"count": found.uses[rows]}
-    set_recipe(result, recipe)
-    return adapt_to_keys(result)
+    rows = list(chosen.values())
+    return keyed_vectors(chosen, found.context[rows], {"count": found.uses[rows]}, recipe)
 
 
 def _readings(word: Any, recipe: Recipe | None) -> list[list[Any]]:

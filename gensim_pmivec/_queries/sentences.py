@@ -51,6 +51,7 @@ class _Part(NamedTuple):
 
 
 def mean_vectors(wv: KeyedVectors, sentences: Sentences, weighting: str, recipe: Recipe | None) -> np.ndarray:
+    """A row for each sentence: the weighted mean of its words' vectors."""
     if weighting == "sif":
         sif = np.append(sif_weights(counts(wv)), np.float32(1))  # an unknown word is a rare one
     means = [np.zeros((0, wv.vector_size), np.float32)]
@@ -64,6 +65,7 @@ def mean_vectors(wv: KeyedVectors, sentences: Sentences, weighting: str, recipe:
 
 
 def word_lists(wv: KeyedVectors, sentences: Sentences, recipe: Recipe | None) -> Iterator[Any]:
+    """Each sentence as one list of words. A string is split by the recipe."""
     if isinstance(sentences, str | bytes):
         raise InputTypeError(f"expected several sentences, such as [{sentences!r:.60}]")
     corpus = with_phrases(as_corpus(sentences, strict=True), recipe)
@@ -81,11 +83,12 @@ def word_lists(wv: KeyedVectors, sentences: Sentences, recipe: Recipe | None) ->
 
 def _known_words(wv: KeyedVectors, sentences: Iterator[Any]) -> Iterator[_Part]:
     for pending in IterableCorpus(sentences).batches(wv.key_to_index, WORDS_AT_A_TIME):
-        yield _Part(wv.vectors, batch := pending(), batch.ids)
+        batch = pending()
+        yield _Part(wv.vectors, batch, batch.ids)
 
 
 def _all_words(wv: FastTextKeyedVectors, sentences: Iterator[Any]) -> Iterator[_Part]:
-    """Each part has a vocabulary of its own, so that memory does not follow the number of unknown words."""
+    """Give unknown words vectors too. Each part has its own vocabulary, so that memory stays bounded."""
     while True:
         batches: list[Batch] = []
         found = IterableCorpus(islice(sentences, SENTENCES_AT_A_TIME)).count(WORDS_AT_A_TIME, batches.append)

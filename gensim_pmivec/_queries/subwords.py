@@ -44,8 +44,7 @@ def subword_vectors(
     state: State, wv: KeyedVectors, min_n: int, max_n: int, bucket: int | None, spelling_weight: float | str
 ) -> FastTextKeyedVectors:
     """Fit n-grams to the vectors of `wv`, whose words come out commonest first."""
-    state.require_lengths()
-    if not state.is_known().any():
+    if not state.with_lengths().is_known().any():
         raise ModelError("this needs a trained model, but every vector is still at its start: call train")
     require_text(wv.index_to_key)
     rows, is_given = commonest_first(wv), state.is_given()

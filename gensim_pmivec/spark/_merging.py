@@ -17,8 +17,8 @@ from gensim_pmivec.spark._sharing import PIECE_BYTES, SharedRows, room_for_resul
 # A record is one partition's change to the shard of an array that begins at the row `start`.
 SCHEMA = "array int, start int, partition int, pickled binary"
 SHARD_VALUES = 1 << 18
-# Arrays are numbered as in `Rows.arrays`. The pass's totals travels as one more.
-SCALARS, TALLY = 0, -1
+# Arrays are numbered as in `Rows.arrays`. The pass's totals travel as one more.
+SCALARS, TOTALS = 0, -1
 
 Change = tuple[np.ndarray, np.ndarray]  # rows, and their values in bfloat16
 
@@ -32,9 +32,9 @@ def changes(
             for old in np.array_split(block, math.ceil(block.size / SHARD_VALUES)):
                 change = new[start : start + len(old)] - old
                 if len(rows := np.flatnonzero(change.any(axis=1))):
-                    yield _record(array, start, partition, (start + rows, narrowed(change[rows])))
+                    yield _record(array, start, partition, (start + rows, to_bfloat16(change[rows])))
                 start += len(old)
-    yield _record(TALLY, 0, partition, totals)
+    yield _record(TOTALS, 0, partition, totals)
 
 
 def apply(changed: DataFrame, weights: Sequence[np.ndarray], tasks: int, mergers: int) -> Totals:
@@ -47,16 +47,16 @@ def apply(changed: DataFrame, weights: Sequence[np.ndarray], tasks: int, mergers
         steps = _merge_on_executors(changed, math.ceil(size / min(room, PIECE_BYTES)), mergers)
     totals = Totals()
     for array, step in steps:
-        if array == TALLY:
+        if array == TOTALS:
             totals.add(step)
         else:
             rows, values = step
-            weights[array][rows] += widened(values)
+            weights[array][rows] += from_bfloat16(values)
     return totals
 
 
 def _merge_on_executors(changed: DataFrame, jobs: int, mergers: int) -> Iterator[tuple[int, Any]]:
-    """The jobs share one shuffle, so each partition trains once."""
+    """Merge in several jobs. They share one shuffle, so each partition trains once."""
     shards = changed.repartition(jobs * mergers, "array", "start")
     records = shards.sortWithinPartitions("array", "start", "partition").rdd
     for first in range(0, jobs * mergers, mergers):
@@ -64,10 +64,10 @@ def _merge_on_executors(changed: DataFrame, jobs: int, mergers: int) -> Iterator
 
 
 def _merge_shards(records: Iterable[tuple]) -> Iterator[tuple[int, Any]]:
-    """The records are sorted, so that rounding does not depend on which task ended first."""
+    """Merge each shard's records. They are sorted, so that rounding does not depend on timing."""
     for (array, _), shard in groupby(records, lambda record: record[:2]):
         parts = [pickle.loads(pickled) for *_, pickled in shard]
-        if array == TALLY:
+        if array == TOTALS:
             yield from ((array, part) for part in parts)
         else:
             yield array, merged_scalars(parts) if array == SCALARS else merged_vectors(parts)
@@ -75,14 +75,14 @@ def _merge_shards(records: Iterable[tuple]) -> Iterator[tuple[int, Any]]:
 
 def merged_vectors(parts: Sequence[Change]) -> Change:
     rows, total, squares = _added(parts)
-    return rows, narrowed(total * _share((total**2).sum(axis=1), squares.sum(axis=1))[:, None])
+    return rows, to_bfloat16(total * _share((total**2).sum(axis=1), squares.sum(axis=1))[:, None])
 
 
 def merged_scalars(parts: Sequence[Change]) -> Change:
-    """AdaGrad's sums add up, as on one machine. Each normaliser merges as a vector of one coordinate."""
+    """Add AdaGrad's sums, as one machine would, and merge each normaliser as a vector of one coordinate."""
     rows, total, squares = _added(parts)
     total[:, LOG_Z:] *= _share(total**2, squares)[:, LOG_Z:]
-    return rows, narrowed(total)
+    return rows, to_bfloat16(total)
 
 
 def _added(parts: Sequence[Change]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -90,23 +90,23 @@ def _added(parts: Sequence[Change]) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     rows = np.unique(np.concatenate([own_rows for own_rows, _ in parts]))
     total, squares = np.zeros((2, len(rows), parts[0][1].shape[1]), np.float32)
     for own_rows, halves in parts:
-        places, change = np.searchsorted(rows, own_rows), widened(halves)
+        places, change = np.searchsorted(rows, own_rows), from_bfloat16(halves)
         total[places] += change
         squares[places] += change**2
     return rows, total, squares
 
 
 def _share(squared_sum: np.ndarray, squares: np.ndarray) -> np.ndarray:
-    """The factor that gives the sum of changes at right angles, the mean of equal ones, or between."""
+    """min(sum of |c|^2 / |sum of c|^2, 1), which adds orthogonal changes c and averages equal ones."""
     return np.divide(squares, squared_sum, out=np.ones_like(squares), where=squared_sum > squares)
 
 
-def narrowed(values: np.ndarray) -> np.ndarray:
+def to_bfloat16(values: np.ndarray) -> np.ndarray:
     """To the nearest bfloat16. That halves the traffic, and is off by 0.4% of a change at most."""
     return ((values.view(np.uint32) + 0x8000) >> 16).astype(np.uint16)
 
 
-def widened(halves: np.ndarray) -> np.ndarray:
+def from_bfloat16(halves: np.ndarray) -> np.ndarray:
     return (halves.astype(np.uint32) << 16).view(np.float32)
 
 

@@ -1,8 +1,10 @@
-"""The Spark ML model."""
+"""The Spark ML model, which saves to any file system that Spark can write to."""
 
 import copy
+import io
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,16 +13,28 @@ from pyspark import Broadcast, SparkContext
 from pyspark.ml import Model
 from pyspark.ml.functions import array_to_vector
 from pyspark.ml.linalg import Vector
-from pyspark.ml.util import MLReadable, MLReader, MLWritable, MLWriter
+from pyspark.ml.param import Params
+from pyspark.ml.util import (
+    DefaultParamsReader,
+    DefaultParamsWriter,
+    MLReadable,
+    MLReader,
+    MLWritable,
+    MLWriter,
+)
 from pyspark.sql import DataFrame, SparkSession, functions
 
 from gensim_pmivec import model as local
 from gensim_pmivec._core.settings import check_number
+from gensim_pmivec._io.paths import redact_url
 from gensim_pmivec._queries.sentences import sentence_means
 from gensim_pmivec.errors import InputError, InputTypeError
-from gensim_pmivec.spark import _corpus, _saving
+from gensim_pmivec.spark import _corpus
 from gensim_pmivec.spark._params import PMIVecParams
 from gensim_pmivec.spark._sharing import SharedRows, context_of, has_context
+
+PART_BYTES = 1 << 24
+
 
 # Vectors up to this size make a DataFrame without the executors' help.
 FEW_BYTES = 1 << 23
@@ -98,11 +112,11 @@ class PMIVecModel(Model, PMIVecParams, MLReadable, MLWritable):
         return self._broadcasts[context.applicationId]
 
     def write(self) -> MLWriter:
-        return _saving.Writer(self, self._trained)
+        return _Writer(self, self._trained)
 
     @classmethod
     def read(cls) -> MLReader:
-        return _saving.Reader(cls)
+        return _Reader(cls)
 
 
 def _means(words: pa.Array, vectors: np.ndarray, column: pd.Series) -> pd.Series:
@@ -127,3 +141,39 @@ def _piece_rows(
 def _as_lists(matrix: np.ndarray) -> pa.Array:
     offsets = np.arange(len(matrix) + 1) * matrix.shape[1]
     return pa.ListArray.from_arrays(offsets, matrix.ravel())
+
+
+class _Writer(MLWriter):
+    """Writes Spark's `metadata`, and `data`: Parquet rows with the parts of what `PMIVec.save` writes."""
+
+    def __init__(self, params: Params, trained: local.PMIVec) -> None:
+        super().__init__()
+        self._params, self._trained = params, trained
+
+    def saveImpl(self, path: str) -> None:
+        with io.BytesIO() as file:
+            self._trained.save(file)
+            file.seek(0)
+            # One at a time, so that the driver's heap need not hold them all.
+            for number, part in enumerate(iter(lambda: file.read(PART_BYTES), b"")):
+                row = self.sparkSession.createDataFrame([(number, part)], "part int, bytes binary")
+                row.coalesce(1).write.parquet(f"{path}/data", mode="append" if number else "error")
+        # Last, so that a save that was cut short does not load.
+        DefaultParamsWriter.saveMetadata(self._params, path, self.sparkSession)
+
+
+class _Reader(MLReader):
+    def __init__(self, kind: type) -> None:
+        super().__init__()
+        self._kind = kind
+
+    def load(self, path: str) -> Any:
+        metadata = DefaultParamsReader.loadMetadata(path, self.sparkSession)
+        if metadata["class"] != "gensim_pmivec.spark.PMIVecModel":
+            raise InputError(f"{redact_url(path)} holds a {metadata['class']}, not a PMIVecModel")
+        rows = self.sparkSession.read.parquet(f"{path}/data")
+        parts = sorted(rows.repartitionByRange(len(rows.inputFiles()), "part").toLocalIterator())
+        model = self._kind(local.PMIVec.load(io.BytesIO(b"".join(part.bytes for part in parts))))
+        model._resetUid(metadata["uid"])
+        DefaultParamsReader.getAndSetParams(model, metadata)
+        return model

@@ -5,20 +5,25 @@ docs/spark.md has the measurements behind the number of rounds and their rates.
 
 import logging
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
-from pyspark import Broadcast
+import pyarrow as pa
+from gensim.models.word2vec import MAX_WORDS_IN_BATCH
+from pyspark import Broadcast, TaskContext
 from pyspark.sql import DataFrame
 
 from gensim_pmivec._core.weights import renormalise
-from gensim_pmivec._training.kernel_inputs import fixed_inputs
-from gensim_pmivec._training.progress import Epoch, Totals
+from gensim_pmivec._corpus.batches import Batch, PendingBatch
+from gensim_pmivec._training.kernel_inputs import fixed_inputs, make_kernel
+from gensim_pmivec._training.progress import Epoch, Schedule, Totals
 from gensim_pmivec._training.rows import Rows
+from gensim_pmivec._training.threads import run_threads
 from gensim_pmivec.errors import ModelError
-from gensim_pmivec.spark import _merging
-from gensim_pmivec.spark._partition import Round
+from gensim_pmivec.spark import _corpus, _merging
 from gensim_pmivec.spark._sharing import SharedRows
 
 # Up to here, quality has been measured to stay near one machine's.
@@ -52,7 +57,7 @@ def spans(epoch: int, rounds: int, partitions: int, words: int) -> list[tuple[fl
 
 
 def rate_factor(partitions: int) -> float:
-    """A merge shortens the steps on which partitions agree. A higher rate makes up for that."""
+    """The factor on the rate that makes up for merging, which shortens steps on which partitions agree."""
     return min(partitions**0.125, 2)
 
 
@@ -110,3 +115,41 @@ class SparkPass:
         if rows.word is not None:
             renormalise(rows.word)
         return totals
+
+
+@dataclass(frozen=True)
+class Round:
+    """What one partition does in a round."""
+
+    fixed: Broadcast  # the kernel's other arguments
+    weights: list[SharedRows]
+    threads: int
+    seed: int
+    alphas: tuple[float, float]  # at the round's start and end
+    words: float  # that a partition can expect
+    words_done: int  # in the run, before this round
+
+    def train(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        """Train a copy of the weights and yield the changes. A retry has the same weights and seed."""
+        task = TaskContext.get()
+        assert task is not None
+        weights = [array.copy() for array in self.weights]
+        totals = run_threads(
+            make_kernel(weights, self.fixed.value),
+            _batches(batches),
+            Schedule(*self.alphas, self.words),
+            seed=self.seed + (task.partitionId() << 32),
+            workers=self.threads,
+            tiles=self.threads,
+            words_done=self.words_done,
+        )
+        yield from _merging.changes(task.partitionId(), self.weights, weights, totals)
+
+
+def _batches(batches: Iterable[pa.RecordBatch]) -> Iterator[PendingBatch]:
+    for batch in filter(len, batches):
+        ids, bounds = _corpus.decoded(batch.column("ids"))
+        cuts = np.searchsorted(bounds, np.arange(bounds[0], bounds[-1], MAX_WORDS_IN_BATCH))
+        for first, last in pairwise(np.union1d(cuts, len(batch))):
+            ends = (bounds[first + 1 : last + 1] - bounds[first]).astype(np.int32)
+            yield partial(Batch, ids[bounds[first] : bounds[last]], ends, len(ends))

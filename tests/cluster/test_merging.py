@@ -16,21 +16,21 @@ from gensim_pmivec.spark import _merging, _rounds, _sharing
     ids=["alone", "at right angles", "equal", "opposed", "cancelling"],
 )
 def test_the_merge_rule(changes, step):
-    parts = [(np.array([7]), _merging.narrowed(np.array([change], np.float32))) for change in changes]
+    parts = [(np.array([7]), _merging.to_bfloat16(np.array([change], np.float32))) for change in changes]
     rows, values = _merging.merged_vectors(parts)
-    assert (rows.tolist(), _merging.widened(values).tolist()) == ([7], [step])
+    assert (rows.tolist(), _merging.from_bfloat16(values).tolist()) == ([7], [step])
 
 
 def test_adagrads_sums_add_up_and_each_normaliser_merges_by_itself():
     changes = [[4096, 8, 0.5, 0.75], [4096, 16, 0.5, -0.25]]
-    parts = [(np.array([7]), _merging.narrowed(np.array([change], np.float32))) for change in changes]
-    assert _merging.widened(_merging.merged_scalars(parts)[1]).tolist() == [[8192, 24, 0.5, 0.5]]
+    parts = [(np.array([7]), _merging.to_bfloat16(np.array([change], np.float32))) for change in changes]
+    assert _merging.from_bfloat16(_merging.merged_scalars(parts)[1]).tolist() == [[8192, 24, 0.5, 0.5]]
 
 
 def test_a_change_travels_closely_and_without_bias_at_any_size():
     random = np.random.default_rng(0)
     values = (random.normal(size=100_000) * 10 ** random.uniform(-20, 20, 100_000)).astype(np.float32)
-    errors = _merging.widened(_merging.narrowed(values)) / values - 1
+    errors = _merging.from_bfloat16(_merging.to_bfloat16(values)) / values - 1
     assert abs(errors).max() <= 2**-8
     assert abs(errors.mean()) < 1e-4
 

@@ -50,7 +50,7 @@ def report_page(
 def _explorer(model: PMIVec, vectors: KeyedVectors, wanted: Sequence[Any]) -> dict[str, Any]:
     try:
         state, no_collocates = sync(model), None
-        state.require_lengths()
+        state.with_lengths()
     except RuntimeError as error:  # a normalised or trimmed model still has all the rest
         state, no_collocates = None, str(error)
     keys, counts = model.wv.index_to_key, model.wv.expandos["count"]
