@@ -38,7 +38,7 @@ class EdgeColumns:
         """`has_weights` is what the file's format says of a third column."""
         weighted = has_weights if self.weighted is None else self.weighted
 
-        def by_specification(width: int, above: list[str]) -> list[int] | None:
+        def by_specification(width: int) -> list[int] | None:
             if width <= 2 or weighted is False:
                 return [0, 1]
             return [0, 1, 2] if weighted and (width == 3 or has_weights) else None

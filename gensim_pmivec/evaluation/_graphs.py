@@ -36,7 +36,7 @@ def read_node_labels(
     """
     advice = "give read_node_labels the columns of the node and one label (--label-columns)"
     layout = Layout(
-        advice, columns, _node_and_label, lambda width, _: [0, 1] if width == 2 else None, has_comments=True
+        advice, columns, _node_and_label, lambda width: [0, 1] if width == 2 else None, has_comments=True
     )
     if columns is not None and len(columns) != 2:
         raise InputError(f"columns must be the node and the label, not {columns!r:.80}")

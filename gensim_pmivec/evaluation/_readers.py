@@ -39,7 +39,7 @@ def read_analogies(
         + in_python("pass the reader columns="),
         columns,
         by_header=_analogy_columns,
-        by_specification=lambda width, above: range(4) if width == 4 else None,
+        by_specification=lambda width: range(4) if width == 4 else None,
     )
     questions = []
     for table in tables_of(path, layout, 4, encoding, skipped=f'"?:|{COMMENT}'):

@@ -53,7 +53,7 @@ def _read(source: Source, columns: Sequence[Column] | None, encoding: str, *, wo
         advice,
         columns,
         by_header=partial(_named_columns, words=words),
-        by_specification=lambda width, above: range(3) if width == 3 else None,
+        by_specification=lambda width: range(3) if width == 3 else None,
         has_prose=not words,
     )
     pairs: _Pairs = []

@@ -90,12 +90,11 @@ def read_delimited(
     if not is_header and not is_csv:
         _refuse_two_separators(dialect, samples, path)
     header = [first[0].lstrip("#% "), *first[1:]] if is_header and layout.has_comments else first
-    above = [line.strip() for line in lines[: number - 1] if line.strip()]
-    places = layout.places(path, header if is_header else None, first, above)
+    places = layout.places(path, header if is_header else None, first)
     start = number + is_header * (1 + "".join(first).count("\n"))
     body = chain(["".join(f"{line}\n" for line in lines[start - 1 :])], texts)
     blocks = _blocks(body, path, dialect, start, first if is_header else None, len(first), places, layout)
-    return Table(header if is_header else None, places, blocks, above, dialect.separator)
+    return Table(header if is_header else None, places, blocks, dialect.separator)
 
 
 def _widths(rows: list[Row]) -> Counter[int]:
@@ -144,7 +143,7 @@ def _by_shape(
         """Prose holds other separators too, so one that gives every row a known layout goes first."""
         rows = [cells for _, cells in samples[dialect]]
         is_specified = layout.has_prose and all(
-            len(row) > 1 and layout.by_specification(len(row), []) for row in rows
+            len(row) > 1 and layout.by_specification(len(row)) for row in rows
         )
         cut_cells = sum(cell.count('"') % 2 for row in rows for cell in row)
         is_tab, is_space = dialect.separator == "\t", dialect.separator == " "

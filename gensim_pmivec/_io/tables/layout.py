@@ -23,8 +23,8 @@ class Layout:
     columns: Sequence[Column] | None = None
     # The places of the columns in a header that it knows, or None if these cells are no such header.
     by_header: Callable[[list[str]], Sequence[int] | None] = lambda cells: None
-    # Their places in any other table of this width, given the lines above its rows; None if nothing says.
-    by_specification: Callable[[int, list[str]], Sequence[int] | None] = lambda width, above: None
+    # Their places in any other table of this width; None if nothing says.
+    by_specification: Callable[[int], Sequence[int] | None] = lambda width: None
     has_prose: bool = False  # so spaces and "::" never separate cells
     has_metadata: bool = False  # in the columns after the first, so a row may lack it
     has_comments: bool = False  # lines that start with "# " or "% "
@@ -44,12 +44,10 @@ class Layout:
     def names(self) -> list[str]:
         return [each for each in self.columns or () if isinstance(each, str)]
 
-    def places(
-        self, origin: object, header: list[str] | None, first: Sequence[Any], above: list[str]
-    ) -> list[int]:
+    def places(self, origin: object, header: list[str] | None, first: Sequence[Any]) -> list[int]:
         """Where the wanted columns are. `first` is the header, or else the first row."""
         if self.columns is None:
-            found = (header and self.by_header(header)) or self.by_specification(len(first), above)
+            found = (header and self.by_header(header)) or self.by_specification(len(first))
         else:
             found = [
                 place_of(c, header or [], origin) if isinstance(c, str) else int(c) for c in self.columns
@@ -86,7 +84,6 @@ class Table:
     header: list[str] | None = None
     places: list[int] = field(default_factory=list)
     blocks: Iterator[Block] = field(default_factory=lambda: iter(()))
-    above: list[str] = field(default_factory=list)  # the titles and comments above the rows
     separator: str | None = None
 
     def __iter__(self) -> Iterator[Block]:

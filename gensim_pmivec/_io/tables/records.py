@@ -35,7 +35,7 @@ def read_frame(source: Any, layout: Layout) -> Table:
     else:  # narwhals would refuse a frame in which any two names are the same
         frame, names = narwhals.from_native(source.set_axis(range(source.shape[1]), axis=1)), source.columns
     header = [str(name) for name in names]
-    places = layout.places(FRAME, header, header, [])
+    places = layout.places(FRAME, header, header)
 
     def blocks() -> Iterator[Block]:
         columns = [frame.get_column(frame.columns[place]) for place in places]
@@ -70,7 +70,7 @@ def read_parquet(path: FilePath, layout: Layout) -> Table:
         for key, value in re.findall(r"([^/\\=?]+)=([^/\\]*)(?=[/\\])", str(path))
     }
     header = [*stored, *(key for key in partitions if key not in stored)]
-    places = layout.places(path, header, header, [])
+    places = layout.places(path, header, header)
     names = [header[place] for place in places]
 
     def blocks() -> Iterator[Block]:
@@ -95,7 +95,7 @@ def read_json_lines(pieces: Iterator[str], path: FilePath, layout: Layout, error
         return Table()
     keys = list(dict.fromkeys(key for _, record in first for key in record))
     header = [*keys, *(name for name in layout.names if name not in keys)]
-    places = layout.places(path, header, header, [])
+    places = layout.places(path, header, header)
     names = [header[place] for place in places]
 
     def blocks() -> Iterator[Block]:
