@@ -32,7 +32,7 @@ def check_seed(name: str, value: Any) -> None:
     try:
         np.random.RandomState(value)
     except (TypeError, ValueError) as error:
-        kind = TypeError if isinstance(error, TypeError) else ValueError
+        kind = InputTypeError if isinstance(error, TypeError) else InputError
         raise kind(f"{name} must be an int from 0 to {2**32 - 1:,}, or None, not {value!r}") from None
 
 

@@ -38,10 +38,24 @@ def test_predict_output_word_gives_real_probabilities(fitted, skewed):
     assert fitted.predict_output_word(["unknown"]) is None
 
 
-def test_pmi_takes_words_or_equal_sequences(model, topics):
-    train(model, topics, epochs=20)
-    assert model.pmi("a1", "a2") == model.pmi("a2", "a1") == pytest.approx(np.log(4), abs=0.4)
-    assert model.pmi("a1", "b1") < -1  # never seen together
+@pytest.mark.parametrize("settings", [{}, {"objective": "paper", "pair_weight": 0}], ids=str)
+def test_pmi_is_that_of_the_distribution_that_made_the_text(small, settings):
+    """A token is of its sentence's topic with probability 0.7, and of each of three others with 0.1."""
+    random = np.random.default_rng(0)
+    steps = random.choice(4, (20_000, 8), p=[0.7, 0.1, 0.1, 0.1])
+    topic = (np.arange(20_000)[:, None] + steps) % 4
+    text = (topic + 4 * random.integers(3, size=topic.shape)).tolist()
+    model = PMIVec(text, **small | settings | {"epochs": 5})
+    one, other = np.triu_indices(12)
+    same = 0.7**2 + 3 * 0.1**2  # the probability that two tokens of a sentence share a topic
+    expected = np.log(4 * np.where(one % 4 == other % 4, same, (1 - same) / 3))
+    errors = model.pmi(one, other) - expected
+    assert abs(errors).mean() < 0.05
+    assert abs(errors).max() < 0.15
+
+
+def test_pmi_takes_words_or_equal_sequences(model):
+    assert model.pmi("a1", "a2") == model.pmi("a2", "a1") > 0 > model.pmi("a1", "b1")
     singly = [model.pmi("a1", "a2"), model.pmi("a1", "b1")]
     assert model.pmi(["a1", "a1"], ("a2", "b1")) == pytest.approx(singly, abs=1e-5)  # computed in float32
     assert model.pmi([], []).shape == (0,)

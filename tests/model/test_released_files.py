@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import pickle
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -86,15 +87,22 @@ def test_a_model_trains_on_without_a_jump(name, file):
     assert_no_jump(PMIVec.load(file), make.TOPICS)
 
 
+def pmi_errors(model):
+    """For all pairs within a topic. Three topics are equally likely and share no word, so PMI is log 3."""
+    pairs = [(f"{topic}{a}", f"{topic}{b}") for topic in "abc" for a, b in combinations(range(6), 2)]
+    return model.pmi(*zip(*pairs, strict=True)) - np.log(3)
+
+
 @each_file("plain.model")
 def test_a_model_is_tied_when_it_first_trains_and_keeps_its_vectors_and_pmi(name, file):
-    model, pairs = PMIVec.load(file), (["a1", "b1", "c1"], ["a2", "b2", "c2"])
+    model = PMIVec.load(file)
     before = model.wv.vectors.copy()
     assert model.syn1neg is model.syn1neg
     train(model, make.TOPICS[:3], start_alpha=0.0001)
     assert model.syn1neg is not model.syn1neg
     np.testing.assert_allclose(model.wv.vectors, before, atol=0.01)
-    assert model.pmi(*pairs) == pytest.approx([np.log(3)] * 3, abs=0.5)
+    # Tying estimates each normaliser from 256 draws, with a standard error of about 0.1.
+    assert abs(pmi_errors(model).mean()) < 0.15 and abs(pmi_errors(model)).max() < 0.3
 
 
 @each_file("paper.model")
@@ -117,7 +125,7 @@ def test_a_model_of_format_1_keeps_its_kind_of_vectors_through_training_and_savi
     train(model, make.TOPICS, epochs=10)
     model = copy.deepcopy(model)
     np.testing.assert_array_equal(model.wv.vectors[:9], before[:9])
-    assert model.pmi("a1", "a2") == pytest.approx(np.log(3), abs=0.5)
+    assert abs(pmi_errors(model)).max() < 0.15
     assert purity(model.wv) == 1
 
 
