@@ -1,41 +1,52 @@
-"""`pmivec evaluate`, and the scoring that `pmivec report` shares with it."""
+"""`pmivec evaluate`, `report`, `evaluate-sessions` and `evaluate-graph`: the commands that give scores."""
 
-from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import click
-from gensim.models import KeyedVectors
 
-from gensim_pmivec import evaluation
-from gensim_pmivec._cli.models import load_model, model_argument
-from gensim_pmivec._cli.terminal import json_option, show
-from gensim_pmivec._cli.text import Reader, corpus_option, reader_options
-from gensim_pmivec._cli.views import View, view_options
+from gensim_pmivec import evaluation, workflows
+from gensim_pmivec._cli.models import View, find_word, model_argument, view_options
+from gensim_pmivec._cli.options import (
+    checked_options,
+    column_list,
+    force_option,
+    grouped,
+    keep_seen_option,
+    refuse_idle_options,
+    setting_options,
+    top_option,
+)
+from gensim_pmivec._cli.terminal import json_option, quiet_option, show
+from gensim_pmivec._cli.text import (
+    Reader,
+    edge_files,
+    encoding_option,
+    event_options,
+    reader_options,
+    table_options,
+    text_files,
+    walk_options,
+)
+from gensim_pmivec._io.outputs import checked_output
 from gensim_pmivec._io.paths import redact_url
-from gensim_pmivec._io.tables import Column
-from gensim_pmivec.evaluation._scores import reportable_scores
+from gensim_pmivec._pages import printable
+from gensim_pmivec.callbacks import ProgressBar
+from gensim_pmivec.workflows._models import load_model
 
-word_pairs_option = click.option(
-    "--word-pairs", metavar="FILE", multiple=True, help="Also score these rated pairs of words."
+_COLUMNS: dict[str, Any] = {"type": column_list, "help": "Their columns, by name or from 0."}
+_test_set_options = grouped(
+    "test_sets",
+    dict,
+    click.option(
+        "--word-pairs", metavar="FILE", multiple=True, help="Also score these rated pairs of words."
+    ),
+    click.option("--pair-columns", metavar="A,B,RATING", **_COLUMNS),
+    click.option("--analogies", metavar="FILE", multiple=True, help="Also score these analogies."),
+    click.option("--analogy-columns", metavar="A,B,C,D", **_COLUMNS),
 )
-analogies_option = click.option(
-    "--analogies", metavar="FILE", multiple=True, help="Also score these analogies."
-)
-
-
-def _columns(context: click.Context, option: click.Parameter, text: str | None) -> list[Column] | None:
-    if text is None:
-        return None
-    return [int(each) if each.isdecimal() else each for each in map(str.strip, text.split(","))]
-
-
-pair_columns_option = click.option(
-    "--pair-columns", metavar="A,B,RATING", callback=_columns, help="Their columns, by name or from 0."
-)
-analogy_columns_option = click.option(
-    "--analogy-columns", metavar="A,B,C,D", callback=_columns, help="Their columns, by name or from 0."
-)
-NO_SCORES = (
-    "To score this model, give test sets that suit it with --word-pairs or --analogies, or use --corpus."
+_corpus_option = click.option(
+    "--corpus", metavar="TEXT", multiple=True, help="Text to count PMI in, read as the next options say."
 )
 
 
@@ -43,22 +54,11 @@ NO_SCORES = (
 @model_argument
 @view_options
 @json_option
-@word_pairs_option
-@pair_columns_option
-@analogies_option
-@analogy_columns_option
-@corpus_option
+@_test_set_options
+@_corpus_option
 @reader_options
 def evaluate(
-    model_path: str,
-    view: View,
-    as_json: bool,
-    word_pairs: tuple[str, ...],
-    pair_columns: list[str | int] | None,
-    analogies: tuple[str, ...],
-    analogy_columns: list[str | int] | None,
-    corpus: tuple[str, ...],
-    reader: Reader,
+    model_path: str, view: View, as_json: bool, test_sets: dict[str, Any], corpus: list[str], reader: Reader
 ) -> None:
     """Score a model on the English tests that come with gensim, and on any of your own.
 
@@ -67,36 +67,111 @@ def evaluate(
     With --corpus, also score how closely the vectors follow PMI in that text, in any language.
     """
     model = load_model(model_path)
-    vectors = view.of(model)
-    own = own_scores(vectors, word_pairs, analogies, pair_columns, analogy_columns)
-    words = reader.for_vectors(model.wv, corpus, [model_path])
-    standard = evaluation.evaluate(vectors, corpus=words, window=int(model.window))
-    report = evaluation.Report(standard.scores | own, standard.left_out)
-    data = {
-        "model": redact_url(model_path),
-        "vectors": view.kind,
-        "scores": report.to_dict(),
-        "left_out": report.left_out,
-    }
-    show(data, str(report) if reportable_scores(report) else f"{report}\n{NO_SCORES}", as_json)
+    text = reader.for_vectors(model.wv, corpus, [model_path])
+    vectors = view.of(model, reader.quiet)
+    scores = workflows.evaluate_vectors(vectors, corpus=text, window=int(model.window), **test_sets)
+    table = str(scores)
+    if scores.scores.keys() == scores.left_out.keys():
+        table += "\nTo score this model, give --word-pairs or --analogies that suit it, or use --corpus."
+    data = {"vectors": view.kind, "scores": scores.to_dict(), "left_out": scores.left_out}
+    show({"model": redact_url(model_path), **data}, table, as_json)
 
 
-def own_scores(
-    vectors: KeyedVectors,
-    word_pairs: Sequence[str],
-    analogies: Sequence[str],
-    pair_columns: list[Column] | None,
-    analogy_columns: list[Column] | None,
-) -> dict[str, evaluation.Score]:
-    scores = {
-        f"{redact_url(path)}, Spearman": evaluation.word_similarity(
-            vectors, evaluation.read_word_pairs(path, columns=pair_columns)
-        )
-        for path in word_pairs
-    }
-    return scores | {
-        f"{redact_url(path)}, accuracy": evaluation.analogy_accuracy(
-            vectors, evaluation.read_analogies(path, columns=analogy_columns)
-        )
-        for path in analogies
-    }
+@click.command(short_help="Write a web page about a model.")
+@model_argument
+@click.option("-o", "--output", metavar="FILE", required=True, help="Where to write the page.")
+@click.option("--word", "words", metavar="WORD", multiple=True, help="Put this on the map. May be repeated.")
+@view_options
+@force_option
+@json_option
+@_test_set_options
+@_corpus_option
+@reader_options
+def report(
+    model_path: str,
+    output: str,
+    words: list[str],
+    view: View,
+    force: bool,
+    as_json: bool,
+    test_sets: dict[str, Any],
+    corpus: list[str],
+    reader: Reader,
+) -> None:
+    """Write one self-contained web page: a map of words, their neighbours and collocates, loss and scores.
+
+    With --corpus, it also plots the vectors against PMI in that text.
+    """
+    checked_output(output, force, [model_path, *corpus, *test_sets["word_pairs"], *test_sets["analogies"]])
+    model = load_model(model_path)
+    # The page's libraries take seconds to import, which other commands should not wait for.
+    from gensim_pmivec.report import write_report
+
+    write_report(
+        model,
+        output,
+        words=[find_word(model.wv, word) for word in words],
+        corpus=reader.for_vectors(model.wv, corpus, [model_path, output]),
+        vectors=view.of(model, reader.quiet),
+        title=Path(redact_url(model_path)).name,
+        **test_sets,
+    )
+    show({"files": [output]}, printable(f"wrote {output}"), as_json)
+
+
+@click.command(short_help="Find how well a table of events can be recommended from.")
+@click.argument("tables", metavar="TEXT...", nargs=-1, required=True)
+@event_options
+@keep_seen_option
+@top_option
+@table_options
+@json_option
+@setting_options
+def evaluate_sessions(
+    tables: list[str],
+    events: dict[str, Any],
+    keep_seen: bool,
+    top: int,
+    reader: Reader,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Hide the last item of some sessions, train on the rest, and score the recommendations.
+
+    Popularity and plain counts are scored beside the model, which is not saved.
+    """
+    settings = checked_options(options) | {"callbacks": [] if reader.quiet else [ProgressBar()]}
+    sessions = reader.open_events(tables, events)
+    scores = workflows.evaluate_sessions(sessions, topn=top, exclude_seen=not keep_seen, **settings)
+    show({"top": top, "scores": scores.to_dict()}, str(scores), as_json)
+
+
+@click.command(short_help="Find how well a graph's vectors predict its links and labels.")
+@click.argument("edge_lists", metavar="TEXT...", nargs=-1, required=True)
+@click.option("--labels", metavar="FILE", help="Rows of a node and a label, to score classification too.")
+@click.option("--label-columns", metavar="NODE,LABEL", **_COLUMNS)
+@walk_options
+@encoding_option
+@quiet_option
+@json_option
+@setting_options
+def evaluate_graph(
+    edge_lists: list[str],
+    labels: str | None,
+    label_columns: list[str | int] | None,
+    walks: dict[str, Any],
+    encoding: str,
+    quiet: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Hide a tenth of an edge list, train on the rest, and score link prediction beside degree alone.
+
+    The model is not saved.
+    """
+    refuse_idle_options({"label_columns": "labels"})
+    settings = checked_options(options) | {"callbacks": [] if quiet else [ProgressBar()]}
+    pairs = evaluation.read_node_labels(labels, columns=label_columns, encoding=encoding) if labels else None
+    edges = edge_files(text_files(edge_lists, [labels] if labels else []))
+    scores = workflows.evaluate_graph(edges, labels=pairs, encoding=encoding, **walks, **settings)
+    show({"scores": scores.to_dict()}, str(scores), as_json)

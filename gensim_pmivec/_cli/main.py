@@ -16,20 +16,15 @@ from tqdm import tqdm
 
 from gensim_pmivec import __version__
 from gensim_pmivec._cli.compare import compare
-from gensim_pmivec._cli.evaluate import evaluate
-from gensim_pmivec._cli.export import export
-from gensim_pmivec._cli.graphs import evaluate_graph
-from gensim_pmivec._cli.info import info
-from gensim_pmivec._cli.queries import pmi, similar
-from gensim_pmivec._cli.report import report
-from gensim_pmivec._cli.sessions import evaluate_sessions, recommend
+from gensim_pmivec._cli.evaluate import evaluate, evaluate_graph, evaluate_sessions, report
+from gensim_pmivec._cli.export import export, info
+from gensim_pmivec._cli.queries import pmi, recommend, similar
 from gensim_pmivec._cli.train import train
 from gensim_pmivec._io.paths import redact_url
 from gensim_pmivec._pages import printable
 from gensim_pmivec._warning import for_the_shell
+from gensim_pmivec.errors import UserError
 
-# What bad input raises in this package, gensim and smart_open. Any other error is a bug, and shows as one.
-MISTAKES = (OSError, ValueError, RuntimeError, ImportError, MemoryError)
 INTERRUPTED, BROKEN_PIPE = 130, 141
 
 
@@ -50,7 +45,7 @@ class _Commands(click.Group):
 
 
 def _without_wildcards(names: Sequence[str]) -> Iterator[str]:
-    """Shells on Windows leave * and ? to the program. Only lists of files get this, as a word may be "?"."""
+    """Expand * and ?, as shells on Windows do not. Only lists of files get this, as a word may be "?"."""
     for name in names:
         pattern = os.path.expanduser(name).replace("[", "[[]")  # noqa: PTH111 (Path would spoil a URL)
         matches = [] if os.path.lexists(name) else glob.glob(pattern, recursive=True)  # noqa: PTH207
@@ -102,18 +97,25 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         for descriptor in (1, 2):
             os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
         sys.exit(BROKEN_PIPE)
-    except MISTAKES as error:
-        _fail(_reason(error), 1)
+    except Exception as error:
+        reason = _reason(error)
+        if reason is None:
+            raise
+        _fail(reason, 1)
     finally:
         signal.signal(signal.SIGTERM, previous)
 
 
-def _reason(error: BaseException) -> str:
-    if isinstance(error, OSError) and error.filename is not None:
-        return f"{error.filename}: {error.strerror}"
+def _reason(error: Exception) -> str | None:
+    """Word an error that the user can mend. Any other is a bug, which needs its traceback."""
+    if isinstance(error, UserError):
+        return str(error.args[0])  # `str` would put a KeyError's message in quotes
+    if isinstance(error, OSError):
+        return str(error) if error.filename is None else f"{error.filename}: {error.strerror}"
     if isinstance(error, MemoryError):
         return f"there is not enough memory. {error}"
-    return str(error)
+    is_missing_library = isinstance(error, ImportError) and not (error.name or "").startswith("gensim_pmivec")
+    return str(error) if is_missing_library else None
 
 
 class _LogLines(logging.Handler):
@@ -123,7 +125,7 @@ class _LogLines(logging.Handler):
 
 @contextmanager
 def _warnings_as_lines() -> Iterator[None]:
-    """Python would add a line of our source to a warning, and print a file's name as it is."""
+    """Print each warning as one safe line, to which Python would add a line of our source."""
     logger, handler = logging.getLogger("gensim_pmivec"), _LogLines(logging.WARNING)
     logger.addHandler(handler)
     try:
@@ -135,14 +137,10 @@ def _warnings_as_lines() -> Iterator[None]:
 
 
 def _say(message: str) -> None:
-    tqdm.write(
-        f"pmivec: {printable(_without_secrets(for_the_shell(message).strip()))}", sys.stderr
-    )  # clear of any progress bar
-
-
-def _without_secrets(message: str) -> str:
-    """click, for one, quotes arguments as they were typed."""
-    return re.sub(r"\S+://\S+", lambda url: redact_url(url[0]), message)
+    """Print one line on standard error, clear of any progress bar."""
+    # click, for one, quotes arguments as they were typed, with any secrets in their URLs.
+    message = re.sub(r"\S+://\S+", lambda url: redact_url(url[0]), for_the_shell(message).strip())
+    tqdm.write(f"pmivec: {printable(message)}", sys.stderr)
 
 
 def _fail(message: str, status: int) -> NoReturn:

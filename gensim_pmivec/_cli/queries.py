@@ -1,23 +1,24 @@
-"""`pmivec similar` and `pmivec pmi`: questions about words."""
+"""`pmivec similar`, `pmi` and `recommend`: questions to a model."""
 
 import warnings
+from typing import Any
 
 import click
 from gensim.models import KeyedVectors
 
-from gensim_pmivec._cli.models import find_word, load_model, model_argument
-from gensim_pmivec._cli.options import refuse_idle_options
+from gensim_pmivec._cli.models import View, find_word, model_argument, view_options
+from gensim_pmivec._cli.options import keep_seen_option, refuse_idle_options, top_option
 from gensim_pmivec._cli.terminal import columns, json_option, show
-from gensim_pmivec._cli.text import Reader, reader_options
-from gensim_pmivec._cli.views import View, view_options
+from gensim_pmivec._cli.text import Reader, event_options, reader_options, table_options, text_files
 from gensim_pmivec._corpus.raw import RawText
+from gensim_pmivec._io.paths import normalize_path
+from gensim_pmivec._io.text_files import Decoding, lines_of
 from gensim_pmivec._keyed_vectors import nearest
+from gensim_pmivec._pages import printable, spelled
+from gensim_pmivec._warning import warn
 from gensim_pmivec.errors import InputError
 from gensim_pmivec.model import PMIVec
-
-top_option = click.option(
-    "-n", "--top", metavar="N", type=click.IntRange(min=1), default=10, help="How many to list."
-)
+from gensim_pmivec.workflows._models import load_model
 
 
 @click.command(short_help="List the words nearest in meaning to some words.")
@@ -49,7 +50,8 @@ def similar(
     if context and view.kind != "context":
         raise click.UsageError("--vectors does not go with --context")
     model = load_model(model_path)
-    vectors, text = view.of(model), reader.for_vectors(model.wv, context, [model_path])
+    text = reader.for_vectors(model.wv, context, [model_path])
+    vectors = view.of(model, reader.quiet)
     is_text = isinstance(vectors.index_to_key[0], str)
     remedy = "; --context or --vectors subword gives a vector to any word" if is_text else ""
     added = list(words) if context else [find_word(vectors, word, remedy) for word in words]
@@ -67,8 +69,9 @@ def _inferred(model: PMIVec, text: RawText, words: tuple[str, ...]) -> KeyedVect
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "left out, since")
         found = model.infer_vectors(text, words)
-    for word in (word for word in words if word not in found):
-        raise InputError(f"the text never has {word!r} near a word that the model knows")
+    missing = [word for word in words if word not in found]
+    if missing:
+        raise InputError(f"the text never has {missing[0]!r} near a word that the model knows")
     return found
 
 
@@ -84,17 +87,67 @@ def pmi(model_path: str, word: str, other: str | None, top: int, as_json: bool) 
     PMI is the model's estimate of how much more often than by chance two words meet, in nats.
     """
     model = load_model(model_path)
-    key, *others = (find_word(model.wv, each) for each in (word, other) if each is not None)
-    try:
-        model.pmi([key, *others], [key, *others])
-    except KeyError as error:  # a word that was only given
-        raise InputError(error.args[0]) from error
+    keys = [find_word(model.wv, each) for each in (word, other) if each is not None]
     if other is None:
-        best = model.most_associated(key, topn=top)
+        best = model.most_associated(keys[0], topn=top)
         results = [{"word": collocate, "pmi": value} for collocate, value in best]
         text = columns((collocate, f"{value: .3f}") for collocate, value in best) or "no collocates"
-        show({"words": [key], "associated": results}, text, as_json)
+        show({"words": keys, "associated": results}, text, as_json)
     else:
-        pair = [key, *others]
-        value = model.pmi(*pair)
-        show({"words": pair, "pmi": value}, f"{value:.3f}", as_json)
+        value = model.pmi(*keys)
+        show({"words": keys, "pmi": value}, f"{value:.3f}", as_json)
+
+
+@click.command(short_help="Recommend the next items for a history, or for many.")
+@model_argument
+@click.argument("items", metavar="[ITEM]...", nargs=-1)
+@click.option("--histories", metavar="FILE", multiple=True, help="A table of events, in place of ITEM.")
+@event_options
+@click.option("--candidates", metavar="FILE", help="Recommend only these items, one on each line.")
+@keep_seen_option
+@top_option
+@table_options
+@json_option
+def recommend(
+    model_path: str,
+    items: tuple[str, ...],
+    histories: tuple[str, ...],
+    events: dict[str, Any],
+    candidates: str | None,
+    keep_seen: bool,
+    top: int,
+    reader: Reader,
+    as_json: bool,
+) -> None:
+    """Recommend what comes after ITEM..., oldest first, or after each session in a table of events."""
+    refuse_idle_options({"item": "histories"})
+    if bool(items) == bool(histories):
+        raise click.UsageError("give either the items of one history, or a table of events as --histories")
+    model = load_model(model_path)
+    table = reader.open_events(text_files(histories, [model_path]), events) if histories else None
+    sessions = dict(table.sessions()) if table else {"": list(items)}
+    keys = {spelled(key): key for key in model.wv.index_to_key}
+    unknown = [item for item in items if item not in keys]
+    if unknown:
+        warn(f"the model does not know {', '.join(map(repr, unknown))}")
+    known = [[keys[item] for item in history if item in keys] for history in sessions.values()]
+    if table and 2 * sum(map(len, known)) < sum(map(len, sessions.values())):
+        warn("the model does not know most of the items in these histories")
+    allowed = None if candidates is None else _read_candidates(candidates, keys, reader)
+    found = model.recommend(known, top, exclude_seen=not keep_seen, candidates=allowed)
+    lists = dict(zip(sessions, found, strict=True))
+    data = {name: [{"item": item, "score": score} for item, score in best] for name, best in lists.items()}
+    if table:
+        rows = ((name, item, f"{score:.3f}") for name, best in lists.items() for item, score in best)
+        show({"sessions": data}, "\n".join("\t".join(map(printable, row)) for row in rows), as_json)
+    else:
+        text = columns((item, f"{score: .3f}") for item, score in lists[""])
+        show({"history": list(items), "recommended": data[""]}, text, as_json)
+
+
+def _read_candidates(path: str, keys: dict[str, Any], reader: Reader) -> list[Any]:
+    lines = lines_of(Decoding(reader.encoding, reader.errors).read(normalize_path(path)))
+    found = [keys[name] for name in (line.strip().strip('"') for line in lines) if name in keys]
+    if not found:
+        raise InputError(f"no line of {normalize_path(path)} is an item that the model knows")
+    return found

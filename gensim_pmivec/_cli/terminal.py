@@ -25,7 +25,7 @@ def show(data: dict[str, Any], text: str, as_json: bool) -> None:
 
 
 def columns(rows: Iterable[tuple[object, object]]) -> str:
-    """Two columns that line up, though some characters are twice as wide as others."""
+    """Line up two columns, though some characters are twice as wide as others."""
     from wcwidth import wcswidth
 
     cells = [(printable(left), printable(right)) for left, right in rows]

@@ -1,4 +1,4 @@
-"""The options that say how to read text, and that text as a corpus."""
+"""The options that say how to read text, tables of events and edge lists."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,11 +7,17 @@ from typing import Any
 
 import click
 from gensim.models import KeyedVectors
-from tqdm import tqdm
 
-from gensim_pmivec._cli.options import grouped
+from gensim_pmivec._cli.options import (
+    POSITIVE,
+    column_list,
+    grouped,
+    name_or_place,
+    refuse_idle_options,
+    refuse_together,
+)
 from gensim_pmivec._cli.terminal import quiet_option
-from gensim_pmivec._corpus.corpus import Corpus
+from gensim_pmivec._corpus.events import Events
 from gensim_pmivec._corpus.formats import FORMATS, is_named_as_prose
 from gensim_pmivec._corpus.raw import RawText
 from gensim_pmivec._corpus.recipe import Recipe, recipe_of
@@ -20,44 +26,6 @@ from gensim_pmivec._io.tables import Column
 from gensim_pmivec._io.text_files import find_files
 from gensim_pmivec._storage.side_files import side_files_of
 from gensim_pmivec.errors import InputError
-
-
-def name_or_place(text: str) -> Column:
-    return int(text) if str(text).isdecimal() else text
-
-
-encoding_option = click.option("--encoding", metavar="NAME", default="utf-8", help="The text's encoding.")
-_TEXT_OPTIONS = [
-    click.option(
-        "--tokenized/--no-tokenized",
-        default=None,
-        help="Split at white space only, and keep case and punctuation. A model remembers this.",
-    ),
-    click.option("--paragraphs", is_flag=True, help="Join lines up to a blank one, for hard-wrapped prose."),
-    click.option(
-        "--field",
-        metavar="NAME",
-        type=name_or_place,
-        help="The text's key or column, or its place from 0; form or lemma in CoNLL-U.",
-    ),
-]
-_FILE_OPTIONS = [
-    click.option(
-        "--format", type=click.Choice(FORMATS), help="The text's format, if its suffix does not tell."
-    ),
-    encoding_option,
-    click.option(
-        "--errors", metavar="NAME", default="strict", help="For bad bytes: strict, replace or ignore."
-    ),
-    quiet_option,
-]
-
-corpus_option = click.option(
-    "--corpus",
-    metavar="TEXT",
-    multiple=True,
-    help="Text to count PMI in, read as the next options say. May be repeated.",
-)
 
 
 @dataclass(frozen=True)
@@ -70,30 +38,31 @@ class Reader:
     paragraphs: bool = False
     field: Column | None = None
 
-    def open(self, paths: Sequence[FilePath]) -> RawText:
-        """Check the paths and options, reading nothing."""
+    def open(self, files: Sequence[FilePath]) -> RawText:
+        """Check the files and options, reading nothing."""
         options = {name: value for name, value in vars(self).items() if name not in ("tokenized", "quiet")}
-        return RawText(paths, tokenizer=str.split if self.tokenized else None, **options)
+        return RawText(files, tokenizer=str.split if self.tokenized else None, **options)
 
-    def for_other(self, files: Sequence[FilePath]) -> "Reader":
-        """For text beside the main one, which may be prose where that has fields."""
-        return replace(self, field=None) if not self.format and all(map(is_named_as_prose, files)) else self
+    def open_other(self, files: Sequence[FilePath]) -> RawText:
+        """Open text beside the main one, which may be prose where that has fields."""
+        is_prose = not self.format and all(map(is_named_as_prose, files))
+        return (replace(self, field=None) if is_prose else self).open(files)
+
+    def open_events(self, files: Sequence[FilePath], events: dict[str, Any]) -> Events:
+        if not events:
+            raise click.UsageError("name the table's columns with --item and --session")
+        return Events(files, **events, format=self.format, encoding=self.encoding, errors=self.errors)
 
     def for_vectors(
-        self, vectors: KeyedVectors, paths: Sequence[str], outputs: Sequence[FilePath]
+        self, vectors: KeyedVectors, paths: Sequence[str], others: Sequence[str]
     ) -> RawText | None:
-        """The text, split as the vectors' own was, unless an option says otherwise."""
+        """Open any text, to be split as the vectors' own was, unless an option says otherwise."""
         recipe = recipe_of(vectors) if self.tokenized is None else Recipe(self.tokenized)
-        return self.open(text_files(paths, outputs)).following(recipe) if paths else None
-
-    def count(self, corpus: Corpus, batch_words: int) -> dict[Any, int]:
-        # The delay keeps the bar from coming before the message about a file that cannot be read.
-        with tqdm(desc="reading", unit=" words", unit_scale=True, delay=0.5, disable=self.quiet) as bar:
-            return corpus.count(batch_words, lambda batch: bar.update(len(batch.ids))).by_word
+        return self.open(text_files(paths, others)).following(recipe) if paths else None
 
 
 def text_files(paths: Sequence[str], others: Sequence[FilePath]) -> list[FilePath]:
-    """A folder of text may also hold `others`: models with their side files, outputs, and held-out text."""
+    """List the files, without `others`: the models, outputs and held-out text that a folder may hold too."""
     local = [Path(local_path(path)).resolve() for path in others if not is_remote(path)]
     left_out = {file for path in local for file in (path, *side_files_of(path))}
     files = [file for file in find_files(paths) if is_remote(file) or Path(file).resolve() not in left_out]
@@ -102,5 +71,72 @@ def text_files(paths: Sequence[str], others: Sequence[FilePath]) -> list[FilePat
     return files
 
 
-reader_options = grouped("reader", Reader, [*_TEXT_OPTIONS, *_FILE_OPTIONS])
-table_options = grouped("reader", Reader, _FILE_OPTIONS)
+def edge_files(files: Sequence[FilePath]) -> list[FilePath]:
+    """Turn local names into paths, since `RandomWalks` takes a list of strings for an edge."""
+    return [file if is_remote(file) else Path(file) for file in files]
+
+
+def _events(**columns: Any) -> dict[str, Any]:
+    """Return the arguments for `Events`, or none if the input is text."""
+    refuse_idle_options({"item": "session", "session": "item", "time": "item", "since": "time"})
+    refuse_together("item", ["tokenized", "paragraphs", "field"])
+    return {name: value for name, value in columns.items() if value is not None}
+
+
+encoding_option = click.option("--encoding", metavar="NAME", default="utf-8", help="The text's encoding.")
+_FILE_OPTIONS = [
+    click.option("--format", type=click.Choice(FORMATS), help="The format, if the suffix does not tell."),
+    encoding_option,
+    click.option(
+        "--errors", metavar="NAME", default="strict", help="For bad bytes: strict, replace, ignore."
+    ),
+    quiet_option,
+]
+table_options = grouped("reader", Reader, *_FILE_OPTIONS)
+reader_options = grouped(
+    "reader",
+    Reader,
+    click.option(
+        "--tokenized/--no-tokenized",
+        default=None,
+        help="Split at white space only, and keep case and punctuation. A model remembers this.",
+    ),
+    click.option("--paragraphs", is_flag=True, help="Join lines up to a blank one, for hard-wrapped prose."),
+    click.option(
+        "--field",
+        metavar="NAME",
+        type=name_or_place,
+        help="The text's key or column, or its place from 0; form or lemma in CoNLL-U.",
+    ),
+    *_FILE_OPTIONS,
+)
+
+_COLUMN: dict[str, Any] = {"metavar": "COLUMN", "type": name_or_place}
+event_options = grouped(
+    "events",
+    _events,
+    click.option("--item", **_COLUMN, help="Read events, with the item in this column, by name or from 0."),
+    click.option("--session", **_COLUMN, help="The column of each event's visit or customer."),
+    click.option("--time", **_COLUMN, help="The column of its time.  [default: the order of the rows]"),
+    click.option("--since", metavar="TIME", help="Leave out events before this date, or this number."),
+)
+
+walk_options = grouped(
+    "walks",
+    dict,
+    click.option(
+        "--directed/--no-directed",
+        default=None,
+        help="Walk an edge only from its source to its target.  [default: if the format says]",
+    ),
+    click.option(
+        "--weighted/--no-weighted", default=None, help="Use weights.  [default: if the file names them]"
+    ),
+    click.option(
+        "--columns", metavar="A,B[,W]", type=column_list, help="Source, target and weight, by name or from 0."
+    ),
+    click.option("--p", metavar="X", type=POSITIVE, default=1.0, help="node2vec's p. Lower steps back more."),
+    click.option("--q", metavar="X", type=POSITIVE, default=1.0, help="node2vec's q. Lower moves away more."),
+    click.option("--num-walks", metavar="N", default=10, help="Walks from each node in an epoch."),
+    click.option("--walk-length", metavar="N", default=80, help="The nodes in a walk."),
+)

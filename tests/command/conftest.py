@@ -1,5 +1,6 @@
 import json
 import shutil
+import warnings
 from collections import namedtuple
 
 import pytest
@@ -14,7 +15,8 @@ class Command:
         self._capsys = capsys
 
     def __call__(self, line, *more):
-        with pytest.raises(SystemExit) as ending:
+        with pytest.raises(SystemExit) as ending, warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)  # as outside pytest, where the command prints them
             main([*line.split(), *map(str, more)])
         return Outcome(ending.value.code, *self._capsys.readouterr())
 

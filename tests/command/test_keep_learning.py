@@ -45,6 +45,6 @@ def test_similar_infers_a_word_from_its_uses(pmivec):
 def test_an_update_asks_how_to_split_and_spares_its_source(pmivec, model):
     Path("new.txt").write_text("a1 SKU-17 a2\n" * 20)
     assert "--tokenized" in pmivec.refusal("train new.txt --start-from saved -o saved --force -q")
-    model.wv.save_word2vec_format("vectors.txt")
-    for line in "vectors.txt -o vectors.txt", "saved -o other --checkpoint saved":
+    model.wv.save_word2vec_format("vectors")
+    for line in "vectors -o vectors", "saved -o other --checkpoint saved":
         assert "also an input" in pmivec.refusal(f"train new.txt --tokenized --force --start-from {line}")

@@ -8,11 +8,18 @@ from typing import Any
 import click
 
 from gensim_pmivec import comparison
-from gensim_pmivec._cli.options import is_given, refuse_idle_options, refuse_together
-from gensim_pmivec._cli.outputs import checked_output, force_option
-from gensim_pmivec._cli.settings import COMMAND_SETTINGS, checked_options, setting_options
+from gensim_pmivec._cli.options import (
+    checked_options,
+    force_option,
+    is_given,
+    name_or_place,
+    refuse_idle_options,
+    refuse_together,
+    setting_options,
+)
 from gensim_pmivec._cli.terminal import columns, json_option, show
-from gensim_pmivec._cli.text import Reader, name_or_place, reader_options, text_files
+from gensim_pmivec._cli.text import Reader, reader_options, text_files
+from gensim_pmivec._io.outputs import checked_output
 from gensim_pmivec._io.paths import redact_url
 from gensim_pmivec._io.tables import Column, places_named
 from gensim_pmivec._pages import printable, write_page
@@ -21,6 +28,7 @@ from gensim_pmivec.callbacks import ProgressBar
 from gensim_pmivec.comparison import CorpusComparison, Trajectory
 from gensim_pmivec.comparison._testing import SIGNIFICANT
 from gensim_pmivec.errors import InputError
+from gensim_pmivec.workflows._models import COMMAND_SETTINGS
 
 
 @click.command(short_help="Find the words that changed between texts, groups or periods.")

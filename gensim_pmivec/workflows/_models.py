@@ -1,32 +1,39 @@
-"""`pmivec info`, and the facts that the other commands also give about a model."""
+"""Opening a model that a user names, and describing one."""
 
 from typing import Any
 
-import click
 import numpy as np
 
-from gensim_pmivec._cli.models import load_model, model_argument
-from gensim_pmivec._cli.settings import COMMAND_SETTINGS
-from gensim_pmivec._cli.terminal import columns, json_option, show
+from gensim_pmivec._core.settings import SETTINGS
 from gensim_pmivec._gensim.state import text_size
 from gensim_pmivec._gensim.training import latest_run
-from gensim_pmivec._io.paths import redact_url
+from gensim_pmivec._io.paths import FilePath, redact_url
+from gensim_pmivec._io.vector_files import check_pickle_name
+from gensim_pmivec.errors import InputError
 from gensim_pmivec.model import PMIVec
 
+COMMAND_SETTINGS = {name: setting for name, setting in SETTINGS.items() if not setting.python_only}
 
-@click.command(short_help="Show a model's size, settings and loss.")
-@model_argument
-@json_option
-def info(model_path: str, as_json: bool) -> None:
-    """Show a model's size, settings and loss. MODEL may be a checkpoint."""
-    facts = describe(load_model(model_path))
-    text = f"{columns(overview(facts))}\n\n{columns(setting_rows(facts))}"
-    show({"model": redact_url(model_path), **facts}, text, as_json)
+
+def load_model(path: FilePath) -> PMIVec:
+    """Open a model that has vectors. A file that holds anything else is an `InputError`."""
+    try:
+        check_pickle_name(path)
+        model = PMIVec.load(path)
+    except (FileNotFoundError, PermissionError, IsADirectoryError, MemoryError):
+        raise
+    except Exception as error:  # unpickling some other kind of file can raise anything
+        raise InputError(f"cannot open {redact_url(path)} as a PMIVec model: {error}") from error
+    if not len(model.wv.vectors):
+        raise InputError(f"the model {redact_url(path)} has no vectors: it was saved before it had any")
+    return model
 
 
 def describe(model: PMIVec) -> dict[str, Any]:
+    """Return a model's size, losses and settings, as plain values that JSON can hold."""
     phrases = model.recipe.phrases if model.recipe else ()
-    held_out: list[float] = next(iter(latest_run(model).early_stopping.values()), [])
+    run = latest_run(model)
+    held_out: list[float] = next(iter(run.early_stopping.values()), [])
     words, sentences = text_size(model)
     # A model that was given its counts, or was updated by release 0.1, knows its text only by those counts.
     in_vocabulary = int(np.sum(model.wv.expandos.get("count", 0))) - bool(model.null_word)
@@ -37,12 +44,14 @@ def describe(model: PMIVec) -> dict[str, Any]:
         "corpus_sentences": sentences if words >= in_vocabulary else 0,
         "loss_history": [float(loss) for loss in model.loss_history],
         "held_out_losses": [float(loss) for loss in held_out],
-        # A setting may have been given as a NumPy number, which JSON cannot hold.
+        "stopped_early": bool(held_out and run.epochs < model.epochs),
+        # A setting may have been given as a NumPy number.
         "settings": {name: np.asarray(getattr(model, name)).item() for name in COMMAND_SETTINGS},
     }
 
 
-def overview(facts: dict[str, Any]) -> list[tuple[str, str]]:
+def overview_rows(facts: dict[str, Any]) -> list[tuple[str, str]]:
+    """Word the result of `describe` for a reader."""
     done, planned = len(facts["loss_history"]), facts["settings"]["epochs"]
     phrases = f", of which {facts['phrases']:,} are phrases" if facts["phrases"] else ""
     words, sentences = f"{facts['corpus_words']:,} words", facts["corpus_sentences"]

@@ -1,26 +1,29 @@
 """Checking that a file can be written, before the work starts."""
 
 import io
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
-import click
 from smart_open.compression import compression_wrapper
 
-from gensim_pmivec._io.paths import is_remote, local_path
+from gensim_pmivec._io.paths import FilePath, is_remote, local_path, redact_url
 from gensim_pmivec._io.writing import REFUSALS, check_writable, draft_beside, remove
 from gensim_pmivec.errors import InputError
 
-force_option = click.option("--force", is_flag=True, help="Replace the output if it exists.")
+
+def local_output(name: FilePath) -> Path:
+    if is_remote(name):
+        raise InputError(f"cannot write {redact_url(name)}: the output must be a local path")
+    return Path(local_path(name))
 
 
 def checked_output(
-    name: str, force: bool, inputs: Iterable[str], hint: str = "--force to replace it"
+    name: FilePath, force: bool, inputs: Iterable[FilePath], hint: str = "--force to replace it"
 ) -> Path:
-    if is_remote(name):
-        raise InputError(f"cannot write {name}: the output must be a local path")
-    path = Path(local_path(name))
-    if name.endswith("/") or (path.exists() and not path.is_file()):
+    """Return the path, if it can be written and is no input. Only `force` allows an existing file."""
+    path = local_output(name)
+    if os.fspath(name).endswith("/") or (path.exists() and not path.is_file()):
         raise InputError(f"cannot write {name}: it is a folder or a device, not a file")
     if path.exists():
         sources = (Path(local_path(source)) for source in inputs if not is_remote(source))
@@ -32,7 +35,7 @@ def checked_output(
     return path
 
 
-def _try_writing(name: str, path: Path) -> None:
+def _try_writing(name: FilePath, path: Path) -> None:
     trial = draft_beside(path.resolve())
     try:
         trial.touch()

@@ -9,8 +9,7 @@ from sklearn.manifold import TSNE
 from sklearn.preprocessing import minmax_scale
 from wcwidth import wcswidth
 
-from gensim_pmivec._cli.report.word_lists import neighbour_rows
-from gensim_pmivec.errors import InputError
+from gensim_pmivec.report._word_lists import neighbour_rows
 
 AREA = 860, 620
 MAPPED_WORDS = 240
@@ -33,8 +32,7 @@ class Label(NamedTuple):
 
 
 def mapped_rows(units: np.ndarray, counts: np.ndarray, wanted: Sequence[int]) -> list[int]:
-    if len(wanted) > MAX_WANTED:
-        raise InputError(f"the map has room for {MAX_WANTED} words of your own, not {len(wanted)}")
+    """Choose the map's words: those that are wanted, their neighbours, and then common ones."""
     around = [row for near in neighbour_rows(units, wanted) for row in near[:_AROUND_WANTED]]
     return list(dict.fromkeys([*wanted, *around, *_most_distinctive_first(units, counts)]))[:MAPPED_WORDS]
 

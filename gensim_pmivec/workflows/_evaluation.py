@@ -1,0 +1,81 @@
+"""Whole evaluations: of vectors on test files, and of a model that is trained on part of some data."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from gensim.models import KeyedVectors
+
+from gensim_pmivec import evaluation
+from gensim_pmivec._corpus.corpus import Sentences
+from gensim_pmivec._graphs.walks import RandomWalks
+from gensim_pmivec._io.paths import FilePath, redact_url
+from gensim_pmivec._io.tables import Column
+from gensim_pmivec.evaluation import Report
+from gensim_pmivec.model import PMIVec
+
+Files = FilePath | Iterable[FilePath]
+
+
+def evaluate_vectors(
+    vectors: KeyedVectors,
+    *,
+    word_pairs: Files = (),
+    pair_columns: Sequence[Column] | None = None,
+    analogies: Files = (),
+    analogy_columns: Sequence[Column] | None = None,
+    corpus: Sentences | FilePath | None = None,
+    window: int = 5,
+) -> Report:
+    """Score vectors as `evaluation.evaluate` does, and on your own files of rated pairs and of analogies.
+
+    The columns are as for `read_word_pairs` and `read_analogies`. Each score is named after its file.
+    """
+    own = {}
+    for path in _listed(word_pairs):
+        pairs = evaluation.read_word_pairs(path, columns=pair_columns)
+        own[f"{redact_url(path)}, Spearman"] = evaluation.word_similarity(vectors, pairs)
+    for path in _listed(analogies):
+        questions = evaluation.read_analogies(path, columns=analogy_columns)
+        own[f"{redact_url(path)}, accuracy"] = evaluation.analogy_accuracy(vectors, questions)
+    standard = evaluation.evaluate(vectors, corpus=corpus, window=window)
+    return Report(standard.scores | own, standard.left_out)
+
+
+def _listed(files: Files) -> Iterable[FilePath]:
+    return [files] if isinstance(files, str | os.PathLike) else files
+
+
+def evaluate_sessions(
+    sessions: Sentences, *, topn: int = 10, exclude_seen: bool = True, **settings: Any
+) -> Report:
+    """Hide the last item of some sessions, train on the rest, and score the model's recommendations.
+
+    `sessions` is `Events`, or lists of items. `topn` and `exclude_seen` are as for `evaluation.next_item`,
+    and `settings` as for `PMIVec`.
+    """
+    PMIVec(**settings)  # so that a bad setting shows before the reading
+    training, test = evaluation.hold_out_last(sessions)
+    model = PMIVec(iter(training), **settings)  # an iterator is read once, and a list for each epoch
+    return evaluation.next_item(model, test, training, topn=topn, exclude_seen=exclude_seen)
+
+
+def evaluate_graph(edges: Any, *, labels: Any = None, **options: Any) -> Report:
+    """Hide a tenth of a graph's links, train on the rest, and score link prediction.
+
+    With `labels`, as for `evaluation.node_classification`, that is scored too. `edges` is as for
+    `RandomWalks`, and `options` are those of `RandomWalks` and of `PMIVec`.
+    """
+    reading = _take(options, ["directed", "weighted", "columns", "encoding"])
+    walking = _take(options, ["p", "q", "num_walks", "walk_length"])
+    PMIVec(**options)  # so that a bad setting shows before the reading
+    shown, hidden = evaluation.hide_edges(edges, **reading)
+    vectors = PMIVec(RandomWalks(shown, **walking), **options).wv
+    scores = evaluation.link_prediction(vectors, shown, hidden).scores
+    if labels is not None:
+        scores |= evaluation.node_classification(vectors, labels).scores
+    return Report(scores)
+
+
+def _take(options: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    return {name: options.pop(name) for name in names if name in options}
