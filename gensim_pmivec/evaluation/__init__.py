@@ -1,4 +1,4 @@
-"""Judge word vectors, from this package or any other, against a corpus or people's labels.
+"""Evaluate vectors, from this package or any other, on labelled test sets or against a corpus.
 
 >>> from gensim.models import Word2Vec
 >>> from gensim.test.utils import datapath
@@ -12,19 +12,18 @@
 
 from gensim_pmivec.evaluation._analogies import analogy_accuracy
 from gensim_pmivec.evaluation._classification import sentence_classification
-from gensim_pmivec.evaluation._corpus_pmi import CorpusPMI, corpus_pmi
-from gensim_pmivec.evaluation._criterion import plot_pmi, pmi_correlation
 from gensim_pmivec.evaluation._evaluate import evaluate
-from gensim_pmivec.evaluation._graphs import (
-    hide_edges,
-    link_prediction,
-    node_classification,
-    read_node_labels,
-)
-from gensim_pmivec.evaluation._lookup import tokenize
+from gensim_pmivec.evaluation._graphs import hide_edges, link_prediction, node_classification
+from gensim_pmivec.evaluation._inputs import tokenize
 from gensim_pmivec.evaluation._next_item import hold_out_last, next_item
-from gensim_pmivec.evaluation._readers import read_analogies, read_labelled_sentences
-from gensim_pmivec.evaluation._scored_pairs import read_sentence_pairs, read_word_pairs
+from gensim_pmivec.evaluation._pmi import CorpusPMI, corpus_pmi, plot_pmi, pmi_correlation
+from gensim_pmivec.evaluation._readers import (
+    read_analogies,
+    read_labelled_sentences,
+    read_node_labels,
+    read_sentence_pairs,
+    read_word_pairs,
+)
 from gensim_pmivec.evaluation._scores import Comparison, Report, Score, average, compare
 from gensim_pmivec.evaluation._similarity import sentence_similarity, word_similarity
 

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,55 +12,16 @@ from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from gensim_pmivec._core.settings import check_number
-from gensim_pmivec._graphs.edge_tables import Columns
 from gensim_pmivec._graphs.graph import Edges, Graph
 from gensim_pmivec._graphs.sources import as_graph
 from gensim_pmivec._io.paths import FilePath
-from gensim_pmivec._io.tables import Layout, as_id, is_frame, places_matching, read_table
-from gensim_pmivec._io.text_files import Decoding, find_files
+from gensim_pmivec._io.tables import is_frame
 from gensim_pmivec.errors import InputError, InputTypeError
-from gensim_pmivec.evaluation._checks import check_count, check_vectors
-from gensim_pmivec.evaluation._labels import check_written_labels, labelled
-from gensim_pmivec.evaluation._lookup import gather, has_vector
-from gensim_pmivec.evaluation._scores import Answers, Report, numbered, summarise
+from gensim_pmivec.evaluation._inputs import check_count, check_vectors, factorize, has_vector, look_up
+from gensim_pmivec.evaluation._readers import drop_unlabelled, read_node_labels
+from gensim_pmivec.evaluation._scores import Answers, Report, summarise
 
-_MOST_EDGES = 10_000  # for fitting, and for testing
-_LABEL_COLUMN = r"(label|class|group|category|community|target)s?([ _]?id)?"
-
-
-def read_node_labels(
-    path: Any, *, columns: Columns | None = None, encoding: str = "utf-8"
-) -> list[tuple[Any, Any]]:
-    """Read rows of a node and its label, from a file or a DataFrame. A node has a row for each of its labels.
-
-    `columns` are those of the node and the label, by name or by place from 0.
-    """
-    advice = "give read_node_labels the columns of the node and one label (--label-columns)"
-    layout = Layout(
-        advice, columns, _node_and_label, lambda width: [0, 1] if width == 2 else None, has_comments=True
-    )
-    if columns is not None and len(columns) != 2:
-        raise InputError(f"columns must be the node and the label, not {columns!r:.80}")
-    pairs = []
-    for source in [path] if is_frame(path) else find_files(path):
-        for block in read_table(source, layout, decoding=Decoding(encoding, advice="give its encoding")):
-            rows = [(as_id(node), label) for node, label in block.records()]
-            if None in (nodes := [node for node, _ in rows]):
-                raise block.error(nodes.index(None), "the node's name is missing")
-            check_written_labels([row for row in rows if isinstance(row[1], str)], block.origin)
-            pairs += rows
-    return pairs
-
-
-def _node_and_label(header: list[str]) -> list[int] | None:
-    labels = places_matching(_LABEL_COLUMN, header)
-    skipped = labels + places_matching("|unnamed: 0", header)
-    nodes = (
-        places_matching(r"(node|vertex)[ _]?(id|name)?", header)
-        or places_matching("id", header)
-        or [place for place in range(len(header)) if place not in skipped]
-    )
-    return nodes + labels if len(nodes) == len(labels) == 1 else None
+_MOST_LINKS = 10_000  # for training, and for testing
 
 
 def node_classification(
@@ -69,38 +31,35 @@ def node_classification(
     folds: int = 2,
     seed: int = 0,
 ) -> Report:
-    """Find "Micro-F1" and "Macro-F1" of one-against-the-rest logistic regression on the nodes' vectors.
+    """Find the cross-validated "Micro-F1" and "Macro-F1" of one-vs-rest logistic regression on node vectors.
 
-    Each node is classified once, by models of the other folds, and gets as many labels as it truly has.
-    Nodes without a vector are left out, and so are missing labels, such as None and NaN.
-
-    Parameters
-    ----------
-    labels : path, DataFrame, dict or iterable of (node, label)
-        A dict has a label, or a list, tuple or set of them, for each node.
-        A path or a DataFrame goes to `read_node_labels`.
+    `labels` is a path or a data frame for :func:`read_node_labels`, pairs of a node and a label, or a dict
+    with a label, or a list of them, for each node. A node gets as many labels as it truly has. Nodes
+    without a vector are left out, and so are missing labels, such as None and NaN.
     """
     check_vectors(vectors)
     check_count("folds", folds, 2)
-    pairs, rows = labelled(_label_pairs(labels)), vectors.key_to_index
-    if isinstance(labels, str | os.PathLike):  # a file can only spell the names
-        rows = {str(key): row for key, row in rows.items()}
-        pairs = [(str(node), label) for node, label in pairs]
-    nodes, classes = (numbered(column) for column in zip(*pairs, strict=True))
-    expected = np.zeros((nodes.max() + 1, classes.max() + 1), bool)
-    expected[nodes, classes] = True
-    features = _vectors_of(dict.fromkeys(node for node, _ in pairs), vectors, rows)
-    if (known := has_vector(features)).sum() < 2 * folds:
-        raise InputError(f"only {known.sum()} labelled nodes have a vector: the first is {pairs[0][0]!r:.60}")
+    nodes, classes = zip(*drop_unlabelled(_label_pairs(labels)), strict=True)
+    index = vectors.key_to_index
+    if isinstance(labels, str | os.PathLike):  # a file's nodes match any key with the same spelling
+        index = {str(key): row for key, row in index.items()}
+        nodes = tuple(map(str, nodes))
+    expected = sparse.coo_array((np.ones(len(nodes), bool), (factorize(nodes), factorize(classes)))).toarray()
+    features = look_up(vectors, dict.fromkeys(nodes), index)
+    known = has_vector(features)
+    if known.sum() < 2 * folds:
+        raise InputError(f"only {known.sum()} labelled nodes have a vector: the first is {nodes[0]!r:.60}")
     if (expected[known] == expected[known][0]).all():
         raise InputError("classification needs two labels or more, but all nodes with a vector have the same")
-    fold, odds = np.random.default_rng(seed).permutation(len(known)) % folds, np.zeros(expected.shape)
-    for held_out in (fold == number for number in range(folds)):
-        fitted = known & ~held_out
-        for column, truth in enumerate(expected[fitted].T):
-            odds[held_out, column] = _log_odds(features[fitted], truth, features[held_out])
-    found = (-odds).argsort(axis=1).argsort(axis=1) < expected.sum(axis=1, keepdims=True)
-    answers = Answers(found, expected, known, np.tile(np.arange(len(known)), (2, 1)))
+    fold_of = np.random.default_rng(seed).permutation(len(known)) % folds
+    logits = np.zeros(expected.shape)
+    for fold in range(folds):
+        test = fold_of == fold
+        train = known & ~test
+        for column, truth in enumerate(expected[train].T):
+            logits[test, column] = _logits(features[train], truth, features[test])
+    predicted = (-logits).argsort(axis=1).argsort(axis=1) < expected.sum(axis=1, keepdims=True)
+    answers = replace(Answers.independent(predicted, expected), known=known)
     return Report({name: summarise(name.lower(), answers) for name in ("Micro-F1", "Macro-F1")})
 
 
@@ -109,52 +68,46 @@ def _label_pairs(labels: Any) -> list[tuple[Any, Any]]:
         labels = read_node_labels(labels)
     pairs = list(labels.items() if hasattr(labels, "items") else labels)
     if any(isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2 for pair in pairs):
-        raise InputTypeError(
-            "labels must be a path, a dict of each node's labels, or pairs of a node and a label"
-        )
-    listed = [
-        (node, own if isinstance(own, list | tuple | set | frozenset | np.ndarray) else [own])
-        for node, own in pairs
-    ]
-    if all(len(own) > 2 and set(own) <= {0, 1} for _, own in listed) and listed:
+        raise InputTypeError("labels must be a path, a dict of each node's labels, or (node, label) pairs")
+    collection = list | tuple | set | frozenset | np.ndarray
+    pairs = [(node, own if isinstance(own, collection) else [own]) for node, own in pairs]
+    if pairs and all(len(own) > 2 and set(own) <= {0, 1} for _, own in pairs):
         raise InputError("give each node's labels, not a row of 0 and 1: numpy.flatnonzero(row) finds them")
-    return [(node, label) for node, own in listed for label in own]
+    return [(node, label) for node, own in pairs for label in own]
 
 
-def _vectors_of(nodes: Iterable[Any], vectors: KeyedVectors, rows: Mapping[Any, int]) -> np.ndarray:
-    return gather(vectors, np.array([rows.get(node, -1) for node in nodes], np.intp))
-
-
-def _log_odds(features: np.ndarray, truth: np.ndarray, asked: np.ndarray) -> np.ndarray:
+def _logits(train: np.ndarray, truth: np.ndarray, test: np.ndarray) -> np.ndarray:
+    """Fit a logistic regression to the features `train`, and return its logits for `test`."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
-    if truth.all() or not truth.any() or not len(asked):
-        return np.full(len(asked), np.inf if truth.any() else -np.inf)
+    if truth.all() or not truth.any() or not len(test):
+        return np.full(len(test), np.inf if truth.any() else -np.inf)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # callers have no option to raise the limit
-        return LogisticRegression(max_iter=1000).fit(features, truth).decision_function(asked)
+        return LogisticRegression(max_iter=1000).fit(train, truth).decision_function(test)
 
 
 def hide_edges(edges: Any, share: float = 0.1, *, seed: int = 0, **options: Any) -> tuple[Graph, Graph]:
-    """Return a graph to train on, and a `share` of its links that it lacks. No component is cut apart.
+    """Split a graph into one to train on and a held-out `share` of its links, keeping components connected.
 
     A link is a pair of nodes with an edge in either direction, so an edge is hidden with its reverse.
     `edges` and `options`, such as `directed`, are as for `RandomWalks`. It takes either result, and each
     iterates as its edges.
     """
     check_number("share", share, 1e-9, 0.9)
-    graph, random = as_graph(edges, **options), np.random.default_rng(seed)
+    graph = as_graph(edges, **options)
+    random = np.random.default_rng(seed)
     nodes, sources, targets, weights = graph.edges()
-    codes = _codes(sources, targets, len(nodes))
-    links = random.permutation(np.unique(codes[sources != targets]))
-    # The tree's weights say which links it is made of.
-    ends = _ends(links, len(nodes)).astype(sources.dtype)
-    ranked = sparse.csr_array((np.arange(1.0, len(links) + 1), tuple(ends)), graph.matrix.shape)
-    spare = np.delete(links, minimum_spanning_tree(ranked).data.astype(np.intp) - 1)
-    if not len(spare):
+    keys = _pair_keys(sources, targets, len(nodes))
+    links = random.permutation(np.unique(keys[sources != targets]))
+    # A random spanning forest stays. Each link's weight is its number, so the forest says which it has.
+    ends = _endpoints(links, len(nodes)).astype(sources.dtype)
+    numbered = sparse.csr_array((np.arange(1.0, len(links) + 1), tuple(ends)), graph.matrix.shape)
+    removable = np.delete(links, minimum_spanning_tree(numbered).data.astype(np.intp) - 1)
+    if not len(removable):
         raise InputError("no edge can be hidden without cutting the graph apart")
-    is_hidden = np.isin(codes, random.permutation(spare)[: max(round(share * len(links)), 1)])
+    is_hidden = np.isin(keys, random.permutation(removable)[: max(round(share * len(links)), 1)])
     shown, hidden = (
         Edges(nodes, sources[part], targets[part], None if weights is None else weights[part])
         for part in (~is_hidden, is_hidden)
@@ -163,76 +116,70 @@ def hide_edges(edges: Any, share: float = 0.1, *, seed: int = 0, **options: Any)
 
 
 def link_prediction(vectors: KeyedVectors, shown: Any, hidden: Any, *, seed: int = 0) -> Report:
-    """Find the "AUC" of telling hidden links from pairs with no edge, and the "AUC, degree" without vectors.
+    """Find the "AUC" of telling hidden links from unlinked pairs, and the baseline's "AUC, degree".
 
-    Logistic regression is fitted to the `shown` links, on the elementwise product of the two nodes' vectors,
-    or on the logarithms of their degrees. Both graphs are as for `RandomWalks`, and `hide_edges` makes
-    them. Directions are ignored, so a hidden edge is left out if it or its reverse is shown. So is one whose
-    node has no shown link or no vector. At most 10,000 links of each graph are used.
+    Logistic regression is fitted to the `shown` links, on the Hadamard product of the two nodes' vectors, or
+    on their log(1 + degree). Both graphs are as for `RandomWalks`, and :func:`hide_edges` makes them.
+    Directions are ignored, so a hidden edge is left out if it or its reverse is shown. So is one whose node
+    has no shown link or no vector. At most 10,000 links of each graph are used.
     """
     check_vectors(vectors)
-    graph, random = as_graph(shown), np.random.default_rng(seed)
-    places, size = {node: place for place, node in enumerate(graph.nodes)}, len(graph.nodes)
-    features = _vectors_of(graph.nodes, vectors, vectors.key_to_index)
-    fitted, tested = _links(graph, places), _links(as_graph(hidden), places)
-    degrees = np.bincount(_ends(fitted, size).ravel(), minlength=size)
-    # The unlinked pairs are of nodes with shown links, so any other node would give a hidden link away.
-    tested = tested[degrees[_ends(tested, size)].all(axis=0)]
-    if not len(tested):
+    graph = as_graph(shown)
+    index = {node: row for row, node in enumerate(graph.nodes)}
+    features = look_up(vectors, graph.nodes, vectors.key_to_index)
+    shown_links, hidden_links = _links(graph, index), _links(as_graph(hidden), index)
+    degrees = np.bincount(_endpoints(shown_links, len(index)).ravel(), minlength=len(index))
+    # Negatives are drawn among nodes with shown links, so any other node would give a hidden link away.
+    hidden_links = hidden_links[degrees[_endpoints(hidden_links, len(index))].all(axis=0)]
+    if not len(hidden_links):
         raise InputError(f"no hidden edge joins two nodes of the shown ones, such as {graph.nodes[0]!r:.60}")
-    if not len(tested := np.setdiff1d(tested, fitted)):
+    hidden_links = np.setdiff1d(hidden_links, shown_links)
+    if not len(hidden_links):
         raise InputError("every hidden edge is among the shown ones, so there is nothing to predict")
-
-    # A pair that the regression is fitted to must not be asked about.
-    real = np.concatenate([fitted, tested])
-    fitted, tested = (random.permutation(links)[:_MOST_EDGES] for links in (fitted, tested))
-    unlinked = _unlinked(np.flatnonzero(degrees), real, size, len(fitted) + len(tested), random)
-    for_testing = max(len(unlinked) * len(tested) // (len(fitted) + len(tested)), 1)
-    asked, expected = _examples(tested, unlinked[:for_testing], size)
-    pairs, truth = _examples(fitted, unlinked[for_testing:], size)
-    known, usable = (has_vector(features)[ends].all(axis=0) for ends in (asked, pairs))
+    (train, truth), (test, expected) = _sample_examples(shown_links, hidden_links, degrees, seed)
+    usable, known = (has_vector(features)[pairs].all(axis=0) for pairs in (train, test))
     if not (expected[known].any() and truth[usable].any()):
-        raise InputError(
-            f"no edge joins two nodes that have vectors: the first node is {graph.nodes[0]!r:.60}"
-        )
-
+        raise InputError(f"no edge joins two nodes with vectors: the first node is {graph.nodes[0]!r:.60}")
     scores = {}
-    for name, describe in {
-        "AUC": lambda ends: features[ends].prod(axis=0),
-        "AUC, degree": lambda ends: np.sort(np.log1p(degrees[ends]), axis=0).T,
-    }.items():
-        found = _log_odds(describe(pairs[:, usable]), truth[usable], describe(asked))
-        scores[name] = summarise("auc", Answers(found, expected, known, asked))
+    for name, pair_features in (
+        ("AUC", lambda pairs: features[pairs].prod(axis=0)),
+        ("AUC, degree", lambda pairs: np.sort(np.log1p(degrees[pairs]), axis=0).T),
+    ):
+        logits = _logits(pair_features(train[:, usable]), truth[usable], pair_features(test))
+        scores[name] = summarise("auc", Answers(logits, expected, known, test))
     return Report(scores)
 
 
-def _codes(first: np.ndarray, second: np.ndarray, size: int) -> np.ndarray:
-    """One number for each pair of nodes, whatever their order."""
+def _sample_examples(
+    shown: np.ndarray, hidden: np.ndarray, degrees: np.ndarray, seed: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Return node pairs and whether each is linked, for training and for testing. No pair is in both."""
+    random = np.random.default_rng(seed)
+    train, test = (random.permutation(links)[:_MOST_LINKS] for links in (shown, hidden))
+    count = len(train) + len(test)
+    first, second = random.choice(np.flatnonzero(degrees), (2, 20 * count + 100))
+    negatives = np.setdiff1d(_pair_keys(first, second, len(degrees))[first != second], np.r_[shown, hidden])
+    if len(negatives) < 2:
+        raise InputError("nearly every pair of nodes has an edge, so there is nothing to predict")
+    negatives = random.permutation(negatives)[:count]
+    split = max(len(negatives) * len(test) // count, 1)
+    return [
+        (_endpoints(np.r_[links, others], len(degrees)), np.arange(len(links) + len(others)) < len(links))
+        for links, others in ((train, negatives[split:]), (test, negatives[:split]))
+    ]
+
+
+def _pair_keys(first: np.ndarray, second: np.ndarray, size: int) -> np.ndarray:
+    """Encode each unordered pair of nodes i <= j as i * size + j."""
     return np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second)
 
 
-def _ends(codes: np.ndarray, size: int) -> np.ndarray:
-    return np.stack(np.divmod(codes, size))
+def _endpoints(keys: np.ndarray, size: int) -> np.ndarray:
+    return np.stack(np.divmod(keys, size))
 
 
-def _links(graph: Graph, places: dict[Any, int]) -> np.ndarray:
-    """The codes of the linked pairs of different nodes among `places`, each once."""
+def _links(graph: Graph, index: dict[Any, int]) -> np.ndarray:
+    """Return the keys of the linked pairs of different nodes in `index`, each once."""
     nodes, sources, targets, _ = graph.edges()
-    first, second = np.array([places.get(node, -1) for node in nodes])[np.stack([sources, targets])]
-    return np.unique(_codes(first, second, len(places))[(first >= 0) & (second >= 0) & (first != second)])
-
-
-def _unlinked(
-    nodes: np.ndarray, links: np.ndarray, size: int, count: int, random: np.random.Generator
-) -> np.ndarray:
-    """The codes of up to `count` different pairs of `nodes` that are not `links`, in a random order."""
-    first, second = random.choice(nodes, (2, 20 * count + 100))
-    codes = np.setdiff1d(_codes(first, second, size)[first != second], links)
-    if len(codes) < 2:
-        raise InputError("nearly every pair of nodes has an edge, so there is nothing to predict")
-    return random.permutation(codes)[:count]
-
-
-def _examples(linked: np.ndarray, unlinked: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    codes = np.concatenate([linked, unlinked])
-    return _ends(codes, size), np.arange(len(codes)) < len(linked)
+    first, second = np.array([index.get(node, -1) for node in nodes])[np.stack([sources, targets])]
+    return np.unique(_pair_keys(first, second, len(index))[(first >= 0) & (second >= 0) & (first != second)])

@@ -1,7 +1,7 @@
-"""Recommendations, judged by the held-out last item of each session."""
+"""Next-item recommendation, scored on the held-out last item of each session."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
@@ -11,19 +11,22 @@ from scipy import sparse
 from gensim_pmivec._corpus.sources import as_corpus
 from gensim_pmivec._queries.ranking import discounted_gains, ranks_of
 from gensim_pmivec.errors import InputError, InputTypeError
-from gensim_pmivec.evaluation._checks import check_count
-from gensim_pmivec.evaluation._scores import Answers, Report, Score, numbered, summarise
-from gensim_pmivec.evaluation._statistics import difference_interval
+from gensim_pmivec.evaluation._inputs import check_count, factorize
+from gensim_pmivec.evaluation._scores import Answers, Report, Score, summarise
+from gensim_pmivec.evaluation._statistics import t_interval
 
 Sessions = list[list[Any]]
 
-_COUNTED_PLACES, _DECAY, _RECENT_ITEMS = 5, 0.6, 20
+# The co-occurrence baseline scores item i by the sum of _DECAY^age C[k, i] over a history's last items k.
+_WINDOW = 5
+_DECAY = 0.6
+_RECENT_ITEMS = 20
 
 
 def hold_out_last(
     sessions: Iterable[Iterable[Any]], *, at_most: int = 10_000, seed: int = 0
 ) -> tuple[Sessions, Sessions]:
-    """Return all the sessions for training, and a sample for testing, whose last items the first lack.
+    """Split sessions into all of them for training, and a sample for testing whose last items training lacks.
 
     The sample is half of the sessions that have two items or more, or `at_most` of them.
     """
@@ -32,9 +35,9 @@ def hold_out_last(
     usable = [number for number, session in enumerate(training) if len(session) > 1]
     if not usable:
         raise InputError("no session has two items or more, so there is no last item to hold out")
-    tested = np.sort(np.random.default_rng(seed).permutation(usable)[: min(at_most, -(-len(usable) // 2))])
-    test = [training[number] for number in tested]
-    for number in tested:
+    sample = np.sort(np.random.default_rng(seed).permutation(usable)[: min(at_most, (len(usable) + 1) // 2)])
+    test = [training[number] for number in sample]
+    for number in sample:
         training[number] = training[number][:-1]
     return training, test
 
@@ -47,35 +50,25 @@ def next_item(
     topn: int = 10,
     exclude_seen: bool = True,
 ) -> Report:
-    """Score `model.recommend` on the last item of each test session, beside popularity and plain counts.
+    """Score `model.recommend` on the last item of each test session, beside two baselines.
 
-    The report has the scores "Hit rate", "NDCG" and "Coverage", and the same with ", popularity" and
-    ", counts". A last item that the model does not know is a miss.
-
-    Parameters
-    ----------
-    model : PMIVec or Recommender
-        It must not have been trained on the last items. `hold_out_last` makes such a split.
-    test, training : iterables of sessions
-        The two baselines are counted in `training`, which should be what the model was trained on.
-    topn, exclude_seen
-        As for `recommend`.
+    The scores are "Hit rate", "NDCG" and "Coverage", and the same with ", popularity" and ", counts" for the
+    baselines, which are counted in `training`. `model` is a PMIVec or a Recommender that was trained on
+    `training`, without the last items; :func:`hold_out_last` makes such a split. An unknown item is a miss.
     """
     check_count("topn", topn)
     if not hasattr(model, "recommend"):
         raise InputTypeError(f"model must be a PMIVec or its recommender, not {type(model).__name__}")
-    sessions, counted = [each for each in _as_lists(test) if len(each) > 1], _as_lists(training)
-    if not sessions or not any(counted):
+    test_sessions = [session for session in _as_lists(test) if len(session) > 1]
+    training_sessions = _as_lists(training)
+    if not test_sessions or not any(training_sessions):
         raise InputError("training needs some items, and test a session of two items or more")
-    histories, targets = [each[:-1] for each in sessions], [each[-1] for each in sessions]
-    counts, ours = _Counts(counted), model.recommend(histories, topn, exclude_seen=exclude_seen)
-    methods = {
-        "": [[item for item, _ in each] for each in ours],
-        ", popularity": list(counts.recommend(histories, 0, topn, exclude_seen)),
-        ", counts": list(counts.recommend(histories, _RECENT_ITEMS, topn, exclude_seen)),
-    }
-    catalogue = len({*counts.items, *chain.from_iterable(methods[""])})
-    scores = {method: _scores(lists, targets, catalogue) for method, lists in methods.items()}
+    histories = [session[:-1] for session in test_sessions]
+    targets = [session[-1] for session in test_sessions]
+    ours = [[item for item, _ in top] for top in model.recommend(histories, topn, exclude_seen=exclude_seen)]
+    methods = {"": ours, **_baselines(training_sessions, histories, topn, exclude_seen)}
+    catalogue_size = len(set(chain(*training_sessions, *ours)))
+    scores = {method: _ranking_scores(lists, targets, catalogue_size) for method, lists in methods.items()}
     return Report({name + method: scores[method][name] for name in scores[""] for method in methods})
 
 
@@ -83,47 +76,48 @@ def _as_lists(sessions: Iterable[Iterable[Any]]) -> Sessions:
     return [list(session) for session in as_corpus(sessions, strict=True)]
 
 
-def _scores(lists: Sessions, targets: list[Any], catalogue: int) -> dict[str, Score]:
-    ranks, expected, count = ranks_of(targets, lists), numbered(targets), len(targets)
-    rest = expected, np.ones(count, bool), np.tile(np.arange(count), (2, 1))
+def _ranking_scores(lists: Sessions, targets: list[Any], catalogue_size: int) -> dict[str, Score]:
+    ranks = ranks_of(targets, lists)
+    expected = factorize(targets)
     uses = Counter(chain.from_iterable(lists))
-    # By the jackknife: without a session, the items that only it was given would be missing.
-    own = np.array([sum(uses[item] == 1 for item in items) for items in lists]) / catalogue
-    coverage = len(uses) / catalogue
-    low, high = np.clip(difference_interval(coverage, count * own.var(), count), 0, 1).tolist()
+    coverage = len(uses) / catalogue_size
+    # The jackknife: without a session, the items that only it was given would be missing.
+    losses = np.array([sum(uses[item] == 1 for item in items) for items in lists]) / catalogue_size
+    low, high = np.clip(t_interval(coverage, len(lists) * losses.var(), len(lists)), 0, 1).tolist()
     return {
-        "Hit rate": summarise("accuracy", Answers(np.where(ranks < np.inf, expected, -1), *rest)),
-        "NDCG": summarise("ndcg", Answers(discounted_gains(ranks), *rest)),
-        "Coverage": Score("coverage", coverage, low, high, count, count),
+        "Hit rate": summarise(
+            "accuracy", Answers.independent(np.where(ranks < np.inf, expected, -1), expected)
+        ),
+        "NDCG": summarise("ndcg", Answers.independent(discounted_gains(ranks), expected)),
+        "Coverage": Score("coverage", coverage, low, high, len(lists), len(lists)),
     }
 
 
-class _Counts:
-    """How often two items stand within five places of each other, each time over their distance."""
+def _baselines(training: Sessions, histories: Sessions, topn: int, exclude_seen: bool) -> dict[str, Sessions]:
+    """Recommend by popularity, and by co-occurrence with popularity to fill a short list."""
+    items = [item for item, _ in Counter(chain.from_iterable(training)).most_common()]
+    index = {item: row for row, item in enumerate(items)}
+    counts = _cooccurrences(training, index)
+    lists: dict[str, Sessions] = {", popularity": [], ", counts": []}
+    for history in histories:
+        latest_first = [index[item] for item in reversed(history) if item in index]
+        seen = set(latest_first if exclude_seen else ())
+        popular = range(min(topn + len(seen), len(items)))
+        recent = latest_first[:_RECENT_ITEMS]
+        sums = sparse.csr_array(_DECAY ** np.arange(len(recent))[None]) @ counts[recent]
+        related = sums.indices[np.lexsort([sums.indices, -sums.data])][: len(popular)].tolist()
+        for method, rows in (", popularity", popular), (", counts", dict.fromkeys([*related, *popular])):
+            lists[method].append([items[row] for row in rows if row not in seen][:topn])
+    return lists
 
-    def __init__(self, sessions: Sessions) -> None:
-        self.items = [item for item, _ in Counter(chain.from_iterable(sessions)).most_common()]
-        self._rows, size = {item: row for row, item in enumerate(self.items)}, len(self.items)
-        rows = np.fromiter(map(self._rows.__getitem__, chain.from_iterable(sessions)), np.int32)
-        owners = np.repeat(np.arange(len(sessions)), list(map(len, sessions)))
-        table = sparse.csr_array((size, size), dtype=np.float32)
-        for gap in range(1, _COUNTED_PLACES + 1):
-            first = np.flatnonzero(owners[gap:] == owners[:-gap])
-            entries = np.full(len(first), 1 / gap, np.float32), (rows[first], rows[first + gap])
-            table += sparse.csr_array(entries, table.shape)
-        self._table = sparse.csr_array(table + table.T)
 
-    def recommend(
-        self, histories: Sessions, recent: int, topn: int, exclude_seen: bool
-    ) -> Iterator[list[Any]]:
-        """By the rows of the `recent` last items. The commonest items fill what is left of a list."""
-        for history in histories:
-            known = [self._rows[item] for item in reversed(history) if item in self._rows]
-            barred, ranked = set(known if exclude_seen else ()), []
-            if used := known[:recent]:
-                sums = sparse.csr_array(_DECAY ** np.arange(len(used))[None]) @ self._table[used]
-                ranked = sums.indices[np.lexsort([sums.indices, -sums.data])][: topn + len(barred)].tolist()
-            commonest = range(min(topn + len(barred), len(self.items)))
-            yield [self.items[row] for row in dict.fromkeys([*ranked, *commonest]) if row not in barred][
-                :topn
-            ]
+def _cooccurrences(sessions: Sessions, index: dict[Any, int]) -> sparse.csr_array:
+    """Return C, where C[k, i] sums 1 / distance over the times that items k and i share a window."""
+    rows = np.fromiter(map(index.__getitem__, chain.from_iterable(sessions)), np.int32)
+    session_ids = np.repeat(np.arange(len(sessions)), list(map(len, sessions)))
+    counts = sparse.csr_array((len(index), len(index)), dtype=np.float32)
+    for distance in range(1, _WINDOW + 1):
+        first = np.flatnonzero(session_ids[distance:] == session_ids[:-distance])
+        weights = np.full(len(first), 1 / distance, np.float32)
+        counts += sparse.csr_array((weights, (rows[first], rows[first + distance])), counts.shape)
+    return sparse.csr_array(counts + counts.T)

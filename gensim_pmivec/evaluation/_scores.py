@@ -1,46 +1,52 @@
-"""Scores with their coverage and interval, and what can be done with several."""
+"""Scores with their coverage and intervals, their averages and differences, and reports.
+
+A task gives its `Answers` to `summarise`, which makes the `Score` by one of `_statistics.MEASURES`.
+"""
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from html import escape
 
 import numpy as np
 
+from gensim_pmivec._pages.text import printable
 from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.evaluation import _statistics
+
+_LEAST_WORD_COVERAGE = 0.5
+HEADINGS = "Test", "Score", "95% interval", "Items scored", "Words known"
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """What a set of vectors made of each item in one test set."""
+    """The result for each item of one test set."""
 
     found: np.ndarray
     expected: np.ndarray
-    known: np.ndarray
-    members: np.ndarray  # 2 x items: numbers for the words or sentences that make up each item
+    known: np.ndarray  # which items could be scored
+    members: np.ndarray  # 2 x items: ids, such as of a pair's words. Items that share one may err together.
     word_coverage: float | None = None
-    weight: float = 1.0  # its share in an average
+    weight: float = 1.0  # the set's share in an average
+
+    @classmethod
+    def independent(cls, found: np.ndarray, expected: np.ndarray) -> "Answers":
+        """Make the answers to items that were all scored and share nothing, such as sessions or queries."""
+        return cls(found, expected, np.ones(len(found), bool), np.tile(np.arange(len(found)), (2, 1)))
 
     def estimate(self, measure: str) -> _statistics.Estimate:
+        if not self.known.any():
+            return _statistics.undefined(0)
         return _statistics.MEASURES[measure](self.found[self.known], self.expected[self.known])
-
-    def variance(self, influence: np.ndarray) -> float:
-        return _statistics.variance(influence, self.members.compress(self.known, axis=1))
 
     def same_items(self, other: "Answers") -> bool:
         compared = "weight", "expected", "members"
         return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in compared)
 
 
-def numbered(things: Iterable[Hashable]) -> np.ndarray:
-    """Give equal things equal numbers, in order of first appearance."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(thing, len(numbers)) for thing in things], dtype=np.intp)
-
-
 @dataclass(frozen=True)
 class Score:
-    """How well some vectors did on one test.
+    """The result of one test.
 
     Attributes
     ----------
@@ -49,11 +55,11 @@ class Score:
     value : float
         NaN if the vectors know too few items, or the items do not vary.
     low, high : float
-        The 95% interval. It allows for the choice of test items, not for the seed in training.
+        The 95% confidence interval. It allows for the choice of test items, not for the seed in training.
     covered, total : int
         The number of items that were scored, and the number in the test.
     word_coverage : float or None
-        The share of the test's different words that are in the vocabulary. An item can be scored with few
+        The share of the test's distinct words that are in the vocabulary. An item can be scored with few
         of them: a sentence by one word, or a word by its n-grams. None for a function's vectors, and for PMI.
     """
 
@@ -84,10 +90,13 @@ class Score:
             f"{self.covered:,} of {self.total:,} items{words})"
         )
 
+    def _repr_html_(self) -> str:
+        return _html({self.measure: self})
+
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two scores on the items that both cover, and the first less the second."""
+    """Two scores on the items that both cover, and their difference, first - second."""
 
     first: Score
     second: Score
@@ -95,48 +104,51 @@ class Comparison:
 
     @property
     def significant(self) -> bool:
-        """Whether the difference's 95% interval leaves out zero."""
+        """Whether the difference's 95% interval excludes zero."""
         return self.difference.low > 0 or self.difference.high < 0
 
     def __str__(self) -> str:
         return f"{self.first.value:.3f} against {self.second.value:.3f}; difference in {self.difference}"
 
+    def _repr_html_(self) -> str:
+        return _html({f"{name}, {score.measure}": score for name, score in vars(self).items()})
 
-def _weighted_mean(estimates: Iterable[tuple[Answers, float, np.ndarray]]) -> tuple[float, float]:
-    """Return the value and the variance, given each test set with its value and its items' influences."""
-    parts = [(test.weight, value, test.variance(influence)) for test, value, influence in estimates]
-    weights, values, variances = np.array(parts).T
-    # Dividing by the sum keeps a mean of perfect scores at exactly 1.
-    return float(np.average(values, weights=weights)), float(variances @ weights**2)
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """Scores by name. It prints as a table, with a note on each set that the vocabulary hardly covers.
+
+    `left_out` has the names of the scores that the table leaves out, each with the reason.
+    """
+
+    scores: dict[str, Score]
+    left_out: dict[str, str] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, dict[str, str | float | None]]:
+        """Return the scores as data for JSON. Those that the table has a note on have it as "note"."""
+        data = {name: score.to_dict() for name, score in self.scores.items()}
+        return data | {name: data[name] | {"note": note} for name, note in notes(self).items()}
+
+    def __repr__(self) -> str:
+        rows = _table(reportable_scores(self))
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
+        return "\n".join([*lines, "", *dict.fromkeys(notes(self).values())]).strip("\n")
+
+    def _repr_html_(self) -> str:
+        return _html(reportable_scores(self), dict.fromkeys(notes(self).values()))
 
 
 def summarise(measure: str, *tests: Answers) -> Score:
-    """Score the answers to one test set, or take the mean over several."""
-    value, variance = _weighted_mean((test, *test.estimate(measure)) for test in tests)
+    """Score the answers to one test set, or take the weighted mean over several."""
+    value, variance = _weighted_mean(tests, (test.estimate(measure) for test in tests))
     covered = sum(int(test.known.sum()) for test in tests)
-    interval = (
-        _statistics.accuracy_interval if measure in _statistics.SHARES else _statistics.correlation_interval
-    )
-    low, high = interval(value, variance, covered)
     total = sum(len(test.known) for test in tests)
-    return Score(measure, value, low, high, covered, total, tests, word_coverage=_mean_word_coverage(tests))
-
-
-def _mean_word_coverage(tests: Sequence[Answers]) -> float | None:
+    low, high = _statistics.interval(measure, value, variance, covered)
     shares = [test.word_coverage for test in tests if test.word_coverage is not None]
-    if len(shares) < len(tests):
-        return None
-    return float(np.average(shares, weights=[test.weight for test in tests]))
-
-
-def _common_measure(scores: Sequence[Score]) -> str:
-    for score in scores:
-        if not isinstance(score, Score) or not score._answers:
-            raise InputTypeError(f"expected a Score from a test such as word_similarity, not {score!r}")
-    measures = sorted({score.measure for score in scores})
-    if len(measures) != 1:
-        raise InputError(f"expected scores by one measure, not by {' and '.join(measures) or 'none'}")
-    return measures[0]
+    weights = [test.weight for test in tests]
+    word_coverage = float(np.average(shares, weights=weights)) if len(shares) == len(tests) else None
+    return Score(measure, value, low, high, covered, total, tests, word_coverage=word_coverage)
 
 
 def average(scores: Iterable[Score]) -> Score:
@@ -153,66 +165,46 @@ def compare(first: Score, second: Score) -> Comparison:
     The interval of the difference is paired, so it is usually much narrower than either score's.
     """
     measure = _common_measure([first, second])
-    if len(first._answers) != len(second._answers) or not all(
-        map(Answers.same_items, first._answers, second._answers)
-    ):
+    pairs = list(zip(first._answers, second._answers, strict=False))
+    if len(first._answers) != len(second._answers) or not all(a.same_items(b) for a, b in pairs):
         raise InputError("the two scores come from different test sets")
-    firsts, seconds, differences = [], [], []
+    first = summarise(measure, *(replace(a, known=a.known & b.known) for a, b in pairs))
+    second = summarise(measure, *(replace(b, known=a.known & b.known) for a, b in pairs))
+    differences = []
     for a, b in zip(first._answers, second._answers, strict=True):
-        shared = a.known & b.known
-        firsts.append(replace(a, known=shared))
-        seconds.append(replace(b, known=shared))
-        value_a, influence_a = firsts[-1].estimate(measure)
-        value_b, influence_b = seconds[-1].estimate(measure)
-        differences.append((firsts[-1], value_a - value_b, influence_a - influence_b))
-    first, second = summarise(measure, *firsts), summarise(measure, *seconds)
-    value, variance = _weighted_mean(differences)
-    low, high = _statistics.difference_interval(value, variance, first.covered)
+        value_a, influence_a = a.estimate(measure)
+        value_b, influence_b = b.estimate(measure)
+        differences.append((value_a - value_b, influence_a - influence_b))
+    value, variance = _weighted_mean(first._answers, differences)
+    low, high = _statistics.t_interval(value, variance, first.covered)
     return Comparison(first, second, Score(measure, value, low, high, first.covered, first.total))
 
 
-# Different words are counted, not items or running words: one "in" or "a" gives any sentence a vector,
-# and n-grams give one to any word.
-_LEAST_WORD_COVERAGE = 0.5
-HEADINGS = "Test", "Score", "95% interval", "Items scored", "Words known"
+def _common_measure(scores: Sequence[Score]) -> str:
+    for score in scores:
+        if not isinstance(score, Score) or not score._answers:
+            raise InputTypeError(f"expected a Score from a test such as word_similarity, not {score!r}")
+    measures = sorted({score.measure for score in scores})
+    if len(measures) != 1:
+        raise InputError(f"expected scores by one measure, not by {' and '.join(measures) or 'none'}")
+    return measures[0]
 
 
-@dataclass(frozen=True, repr=False)
-class Report:
-    """Scores by name. It prints as a table, with a note on each set that the vocabulary hardly covers.
-
-    Attributes
-    ----------
-    scores : dict of Score
-    left_out : dict of str
-        The names of the scores that the table leaves out, each with the reason.
-    """
-
-    scores: dict[str, Score]
-    left_out: dict[str, str] = field(default_factory=dict)
-
-    def to_dict(self) -> dict[str, dict[str, str | float | None]]:
-        """Return the scores as data for JSON. Those that the table has a note on have it as "note"."""
-        data = {name: score.to_dict() for name, score in self.scores.items()}
-        return data | {name: data[name] | {"note": note} for name, note in notes(self).items()}
-
-    def __repr__(self) -> str:
-        rows: list[tuple[str, ...]] = [
-            HEADINGS,
-            *((name, *cells(score)) for name, score in reportable_scores(self).items()),
-        ]
-        if all(score.word_coverage is None for score in self.scores.values()):
-            rows = [row[:-1] for row in rows]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
-        remarks = list(dict.fromkeys(notes(self).values()))
-        if remarks and len(rows) == 1:
-            return "\n".join(remarks)
-        return "\n".join([*lines, "", *remarks] if remarks else lines)
+def _weighted_mean(
+    tests: Sequence[Answers], estimates: Iterable[_statistics.Estimate]
+) -> tuple[float, float]:
+    """Return the mean of the test sets' estimates, and its variance."""
+    values, variances = [], []
+    for test, (value, influence) in zip(tests, estimates, strict=True):
+        values.append(value)
+        variances.append(_statistics.clustered_variance(influence, test.members.compress(test.known, axis=1)))
+    weights = np.array([test.weight for test in tests])
+    # Dividing by the sum of the weights keeps a mean of perfect scores at exactly 1.
+    return float(np.average(values, weights=weights)), float(variances @ weights**2)
 
 
-def scant_coverage(score: Score) -> str | None:
-    """Say how little of a set the vocabulary covers, if that is too little for the score to stand for it."""
+def low_coverage(score: Score) -> str | None:
+    """Say how few of a set's words are known, if that is too few for the score to stand for the set."""
     if score.word_coverage is None or score.word_coverage >= _LEAST_WORD_COVERAGE:
         return None
     return f"only {score.word_coverage:.1%} of its words are known, and a fair score needs half"
@@ -223,14 +215,12 @@ def reportable_scores(report: Report) -> dict[str, Score]:
 
 
 def notes(report: Report) -> dict[str, str]:
-    """By the score's name. A set with two scores has the same note on both."""
-    result = {}
-    for name, score in report.scores.items():
-        if name in report.left_out:
-            result[name] = report.left_out[name]
-        elif reason := scant_coverage(score):
-            result[name] = f"{name} is hardly covered: {reason}."
-    return result
+    """Return the notes by the name of their score. A set with two scores has the same note on both."""
+    return {
+        name: report.left_out.get(name, f"{name} is hardly covered: {low_coverage(score)}.")
+        for name, score in report.scores.items()
+        if name in report.left_out or low_coverage(score)
+    }
 
 
 def cells(score: Score) -> tuple[str, str, str, str]:
@@ -238,3 +228,22 @@ def cells(score: Score) -> tuple[str, str, str, str]:
     interval = "-" if math.isnan(score.low) else f"{score.low:.3f} to {score.high:.3f}"
     words = "-" if score.word_coverage is None else f"{score.word_coverage:.1%}"
     return value, interval, f"{score.covered:,} of {score.total:,}", words
+
+
+def _table(scores: dict[str, Score]) -> list[tuple[str, ...]]:
+    """Return the headings and a row for each score, or nothing if there are no scores."""
+    rows = [HEADINGS, *((name, *cells(score)) for name, score in scores.items())] if scores else []
+    has_words = any(score.word_coverage is not None for score in scores.values())
+    return [row if has_words else row[:-1] for row in rows]
+
+
+def _html(scores: dict[str, Score], remarks: Iterable[str] = ()) -> str:
+    def elements(tag: str, texts: Iterable[str]) -> str:
+        return "".join(f"<{tag}>{escape(printable(text))}</{tag}>" for text in texts)
+
+    rows = [
+        f"<tr>{elements('td' if number else 'th', row)}</tr>" for number, row in enumerate(_table(scores))
+    ]
+    table = f"<table>{''.join(rows)}</table>"
+    # Without these classes, a notebook would typeset the text between two dollar signs.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{table}{elements("p", remarks)}</div>'

@@ -1,104 +1,76 @@
-"""How well cosines follow people's ratings of pairs."""
+"""Word and sentence similarity: the correlation of cosines with people's ratings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, Literal
 
 import numpy as np
 from gensim.models import KeyedVectors
 
+from gensim_pmivec._core.linalg import unit
 from gensim_pmivec._io.paths import FilePath
 from gensim_pmivec.errors import InputError
-from gensim_pmivec.evaluation._checks import check_choice, load_items
-from gensim_pmivec.evaluation._lookup import (
-    Encoded,
-    Encoder,
-    Sentence,
-    Vocabulary,
-    encode,
-    has_vector,
-    unit_rows,
-)
-from gensim_pmivec.evaluation._scored_pairs import read_sentence_pairs, read_word_pairs
-from gensim_pmivec.evaluation._scores import Answers, Score, numbered, summarise
-
-Correlation = Literal["spearman", "pearson"]
+from gensim_pmivec.evaluation import _inputs
+from gensim_pmivec.evaluation._readers import load_items, read_sentence_pairs, read_word_pairs
+from gensim_pmivec.evaluation._scores import Answers, Score, summarise
 
 
 def word_similarity(
     vectors: KeyedVectors,
     pairs: FilePath | Iterable[tuple[str, str, float]],
     *,
-    measure: Correlation = "spearman",
+    measure: Literal["spearman", "pearson"] = "spearman",
     case_sensitive: bool = False,
 ) -> Score:
     """Correlate the cosines of word pairs with their ratings.
 
-    A pair is left out if a word has no vector. `FastTextKeyedVectors` make one for an unknown word.
-
-    Parameters
-    ----------
-    vectors : KeyedVectors
-    pairs : path, data frame, or iterable of (word, word, rating)
-        A path or a frame goes to :func:`read_word_pairs`.
-    measure : "spearman" or "pearson"
-    case_sensitive : bool
-        If false, the commonest spelling of a word stands for all.
+    A path or a data frame of `pairs` goes to :func:`read_word_pairs`. A pair is left out if a word has no
+    vector; `FastTextKeyedVectors` make one for an unknown word. Unless `case_sensitive` is set, the commonest
+    spelling of a word stands for all.
     """
-    items = load_items(pairs, read_word_pairs, ("word", "word", "rating"))
-    ratings = _ratings(items)
-    words = [word for item in items for word in item[:2]]
-    encoded = Vocabulary(vectors, case_sensitive).encode(words)
-    return _correlate(encoded, numbered(words), ratings, measure)
+    _inputs.check_choice("measure", measure, "spearman", "pearson")
+    words, ratings = _texts_and_ratings(load_items(pairs, read_word_pairs, "word", "word", "rating"))
+    encoded = _inputs.encode_words(vectors, words, case_sensitive)
+    # The ids of the unfolded words, so that scores with and without case can be compared.
+    return _correlate(measure, encoded, _inputs.factorize(words), ratings)
 
 
 def sentence_similarity(
-    vectors: Encoder,
-    pairs: FilePath | Iterable[tuple[Sentence, Sentence, float]],
+    vectors: _inputs.Encoder,
+    pairs: FilePath | Iterable[tuple[_inputs.Sentence, _inputs.Sentence, float]],
     *,
-    measure: Correlation = "pearson",
+    measure: Literal["spearman", "pearson"] = "pearson",
     case_sensitive: bool = False,
 ) -> Score:
     """Correlate the cosines of sentence pairs with their ratings.
 
-    A pair is left out if either sentence has a vector of zeros, as it does if none of its words has one.
-
-    Parameters
-    ----------
-    vectors : KeyedVectors or callable
-        With `KeyedVectors`, a sentence is the mean of its words' vectors, which for
-        `FastTextKeyedVectors` include those of unknown words. A callable takes a list of
-        sentences, as `pairs` gives them, and returns one row for each.
-    pairs : path, data frame, or iterable of (sentence, sentence, rating)
-        A path or a frame goes to :func:`read_sentence_pairs`. A sentence is a list of words, or a string for
-        :func:`tokenize`.
-    measure, case_sensitive
-        As for :func:`word_similarity`.
+    A path or a data frame of `pairs` goes to :func:`read_sentence_pairs`. A sentence is a list of words, or a
+    string for :func:`tokenize`. Its vector is the mean of its words', found as in :func:`word_similarity`.
+    `vectors` may also be a function that takes a list of sentences, as `pairs` gives them, and returns a row
+    for each. A pair is left out if either sentence has a vector of zeros.
     """
-    items = load_items(pairs, read_sentence_pairs, ("sentence", "sentence", "rating"))
-    ratings = _ratings(items)
-    encoded = encode(vectors, [sentence for item in items for sentence in item[:2]], case_sensitive)
-    return _correlate(encoded, encoded.places, ratings, measure)
+    _inputs.check_choice("measure", measure, "spearman", "pearson")
+    items = load_items(pairs, read_sentence_pairs, "sentence", "sentence", "rating")
+    sentences, ratings = _texts_and_ratings(items)
+    encoded = _inputs.encode_sentences(vectors, sentences, case_sensitive)
+    return _correlate(measure, encoded, encoded.rows, ratings)
 
 
-def _ratings(items: Sequence[tuple[Any, Any, float]]) -> np.ndarray:
+def _texts_and_ratings(items: list[Any]) -> tuple[list[Any], np.ndarray]:
     ratings = np.full(len(items), np.nan)
-    for place, item in enumerate(items):
+    for number, item in enumerate(items):
         with suppress(TypeError, ValueError):
-            ratings[place] = item[2]
-        if not np.isfinite(ratings[place]):
+            ratings[number] = item[2]
+        if not np.isfinite(ratings[number]):
             raise InputError(f"the rating of {item!r}, which must come last, is not a finite number")
-    return ratings
+    return [text for item in items for text in item[:2]], ratings
 
 
-def _correlate(encoded: Encoded, members: np.ndarray, ratings: np.ndarray, measure: str) -> Score:
-    """`members` numbers the texts as they are written, so that it is the same whatever the vectors."""
-    check_choice("measure", measure, ("spearman", "pearson"))
-    rows = encoded.places.reshape(-1, 2).T
-    unit = unit_rows(encoded.matrix.astype(np.float64))
+def _correlate(measure: str, encoded: _inputs.Encoded, text_ids: np.ndarray, ratings: np.ndarray) -> Score:
+    rows = encoded.rows.reshape(-1, 2).T
+    first, second = unit(encoded.matrix.astype(np.float64))[rows]
     # Rounding lets equal cosines, such as that of each word with itself, tie in rank.
-    cosines = np.einsum("ij,ij->i", unit[rows[0]], unit[rows[1]]).round(12)
-    known = has_vector(encoded.matrix)[rows].all(axis=0)
-    return summarise(
-        measure, Answers(cosines, ratings, known, members.reshape(-1, 2).T, encoded.word_coverage)
-    )
+    cosines = np.einsum("ij,ij->i", first, second).round(12)
+    known = _inputs.has_vector(encoded.matrix)[rows].all(axis=0)
+    members = text_ids.reshape(-1, 2).T
+    return summarise(measure, Answers(cosines, ratings, known, members, encoded.word_coverage))
