@@ -1,5 +1,6 @@
 """The options that say how to read text, tables of events and edge lists."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -63,7 +64,7 @@ class Reader:
 
 def text_files(paths: Sequence[str], others: Sequence[FilePath]) -> list[FilePath]:
     """List the files, without `others`: the models, outputs and held-out text that a folder may hold too."""
-    local = [Path(local_path(path)).resolve() for path in others if not is_remote(path)]
+    local = [Path(os.path.realpath(local_path(path))) for path in others if not is_remote(path)]
     left_out = {file for path in local for file in (path, *side_files_of(path))}
     files = [file for file in find_files(paths) if is_remote(file) or Path(file).resolve() not in left_out]
     if not files:

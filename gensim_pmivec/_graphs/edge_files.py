@@ -17,7 +17,7 @@ from gensim_pmivec._io.tables import MISSING, Table, as_id, read_table
 from gensim_pmivec._io.tables.delimited import read_delimited, whole_lines
 from gensim_pmivec._io.text_files import Decoding, lines_of
 from gensim_pmivec._warning import warn
-from gensim_pmivec.errors import InputError
+from gensim_pmivec.errors import InputError, InputTypeError
 
 _OTHER_FORMATS = {
     r"<\?xml|<graphml|<gexf|\*[Vv]ertices|\*[Nn]etwork": "is XML or Pajek's format: read it with NetworkX",
@@ -204,7 +204,10 @@ def numbered_ends(sources: Sequence[Any], targets: Sequence[Any], numbers: dict[
     """The numbers of each source and its target, in turn. A new node gets the next number."""
     names: list[Any] = [None] * (2 * len(sources))
     names[::2], names[1::2] = sources, targets
-    _words.look_up(names, numbers, ids := np.empty(len(names), np.int32), 0, True)
+    try:
+        _words.look_up(names, numbers, ids := np.empty(len(names), np.int32), 0, True)
+    except TypeError as error:
+        raise InputTypeError(f"a node must be hashable, as a string or a number is ({error})") from None
     return ids
 
 

@@ -216,12 +216,7 @@ def _numbered_names(sources: Any, targets: Any, nodes: Iterable[Any]) -> tuple[l
     sources, targets = (
         each.tolist() if isinstance(each, np.ndarray) else each for each in (sources, targets)
     )
-    try:
-        ends = numbered_ends(sources, targets, numbers)
-    except TypeError as error:
-        raise InputTypeError(
-            f"a node must be hashable, as a string, a number or a tuple is ({error})"
-        ) from None
+    ends = numbered_ends(sources, targets, numbers)
     names = [_plain(name) for name in numbers]
     for number, name in enumerate(names):
         if name is None or (name == name) is not True:  # NaN and pandas' NA do not equal themselves

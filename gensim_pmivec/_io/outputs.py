@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from smart_open.compression import compression_wrapper
@@ -36,6 +37,8 @@ def checked_output(
 
 
 def _try_writing(name: FilePath, path: Path) -> None:
+    with suppress(FileNotFoundError):
+        path.stat()  # for a loop of links, whose error from `resolve` is no OSError
     trial = draft_beside(path.resolve())
     try:
         trial.touch()

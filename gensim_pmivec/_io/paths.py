@@ -77,6 +77,8 @@ def _parsed(path: FilePath) -> Any:
         )
     try:
         return smart_open.parse_uri(os.fspath(path))
+    except NotImplementedError as error:  # an unknown scheme
+        raise InputError(f"cannot open {redact_url(path)}: {error}") from None
     except (ValueError, AssertionError):  # whose message may quote any part of it
         raise InputError(f"{redact_url(path)} is not a well-formed URL") from None
 

@@ -158,7 +158,7 @@ class Decoding:
     def __post_init__(self) -> None:
         try:
             codecs.lookup_error(io.TextIOWrapper(io.BytesIO(), self.encoding, self.errors).errors or "")
-        except LookupError as error:
+        except (LookupError, UnicodeError) as error:
             raise InputError(
                 f"encoding={self.encoding!r} with errors={self.errors!r} is not known: {error}"
             ) from None

@@ -20,7 +20,7 @@ from gensim_pmivec._corpus.recipe import Recipe, recipe_of
 from gensim_pmivec._keyed_vectors import keyed_vectors
 from gensim_pmivec._queries.sentences import WORDS_AT_A_TIME, word_lists
 from gensim_pmivec._warning import warn
-from gensim_pmivec.errors import ModelError
+from gensim_pmivec.errors import InputError, ModelError
 
 SAMPLED_WORDS = 32_768
 # A direction with less variance than this share of the mean is scaled as if it had that much.
@@ -140,6 +140,8 @@ def inferred_vectors(state: State, wv: KeyedVectors, sentences: Sentences, words
     """Infer vectors for the words and phrases that a user names."""
     if not state.is_known().any():
         raise ModelError("infer_vectors needs a trained model: call train")
+    if not np.isfinite(wv.vectors.sum()):
+        raise InputError("wv.vectors holds values that are NaN, infinite or far too large")
     recipe, ids = recipe_of(wv), dict(wv.key_to_index)
     phrases: dict[tuple[int, ...], int] = {}
     candidates: dict[Any, list[int]] = {word: [] for word in words}

@@ -111,7 +111,7 @@ def place_of(name: str, header: Sequence[str], origin: object) -> int:
 def as_id(cell: Any) -> Any:
     """A cell of ids or times, or None if it is missing. pandas writes 10 as 10.0 in a column with a gap."""
     if isinstance(cell, bytes):
-        cell = cell.decode()
+        cell = cell.decode(errors="backslashreplace")  # an id may be binary, as a UUID is
     if isinstance(cell, float):
         return None if math.isnan(cell) else int(cell) if cell.is_integer() else cell
     if isinstance(cell, str):
