@@ -10,7 +10,9 @@ from scipy.stats import pearsonr
 from gensim_pmivec._corpus.tokenizer import lower_case
 from gensim_pmivec.evaluation import (
     analogy_accuracy,
+    corpus_pmi,
     evaluate,
+    pmi_correlation,
     sentence_classification,
     sentence_similarity,
     tokenize,
@@ -77,18 +79,20 @@ def test_the_perceptron_learns_what_no_line_divides_and_does_not_see_its_test(ke
     vectors = keyed({f"w{n}": point for n, point in enumerate(points)})
     examples = [(f"w{n}", x * y > 0) for n, (x, y) in enumerate(points)]
     score = sentence_classification(vectors, [*examples, ("unknown", True)], folds=3)
-    assert score.value > 0.95
+    assert score.value > 0.99
     assert (score.covered, score.total) == (size, size + 1)
     noise = keyed({f"w{n}": rng.normal(size=50) for n in range(size)})
     chance = sentence_classification(noise, examples, folds=3)
-    assert chance.low < 0.53 and chance == sentence_classification(noise, examples, folds=3)
+    assert chance.low < 0.5 < chance.high
+    assert chance == sentence_classification(noise, examples, folds=3)
 
 
 def test_evaluate_gives_a_table_and_json(news, news_vectors):
     report = evaluate(news_vectors, corpus=news)
     data = json.loads(json.dumps(report.to_dict(), allow_nan=False))
     assert [row["total"] for row in data.values()][:6] == [353, 353, 999, 999, 19544, 1225]
-    assert data["Corpus PMI (count >= 5), Pearson"]["low"] > 0
+    expected = pmi_correlation(news_vectors, corpus_pmi(news, news_vectors.index_to_key), min_count=5)
+    assert data["Corpus PMI (count >= 5), Pearson"] == pytest.approx(expected.to_dict())
     table = str(report).split("\n\n")[0].splitlines()[1:]
     shown = {name: row for name, row in data.items() if name not in report.left_out}
     for line, (name, row) in zip(table, shown.items(), strict=True):
@@ -139,7 +143,8 @@ def encode_at_random(sentences):
 
 def test_a_sentence_is_not_classified_by_its_own_copies():
     examples = [(str(number), number % 2) for number in range(100)] * 4
-    assert sentence_classification(encode_at_random, examples).value < 0.62
+    score = sentence_classification(encode_at_random, examples)
+    assert score.low < 0.5 < score.high < 0.7
     with pytest.raises(ValueError, match="not counting copies"):
         sentence_classification(encode_at_random, examples[:4] * 9)
 

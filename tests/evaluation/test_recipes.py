@@ -8,7 +8,7 @@ from gensim.models import Phrases, Word2Vec
 from gensim.models.word2vec import LineSentence
 
 from gensim_pmivec import PMIVec, RawText, Recipe, comparison
-from gensim_pmivec.evaluation import _evaluate, analogy_accuracy, evaluate, sentence_similarity
+from gensim_pmivec.evaluation import Score, _evaluate, evaluate, sentence_similarity
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 NEW_YORK = Phrases([["new", "york"]] * 99, threshold=1e-6).freeze()
@@ -24,10 +24,10 @@ READERS = {
 
 
 @pytest.fixture(autouse=True)
-def one_analogy(monkeypatch):
-    """The whole set would take most of the time."""
-    question = [("a1", "a2", "b1", "b2")]
-    monkeypatch.setattr(_evaluate, "analogy_accuracy", lambda vectors, _: analogy_accuracy(vectors, question))
+def no_english_sets(monkeypatch):
+    """These tests read only the corpus's score, and the sets would take most of the time."""
+    for task in "word_similarity", "analogy_accuracy", "sentence_similarity":
+        monkeypatch.setattr(_evaluate, task, lambda *_, **__: Score("accuracy", 0, 0, 0, 0, 0))
 
 
 @pytest.fixture

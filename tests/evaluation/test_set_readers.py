@@ -1,5 +1,6 @@
 import csv
 
+import numpy as np
 import pandas as pd
 import pytest
 from gensim.models import KeyedVectors
@@ -260,3 +261,16 @@ def test_a_table_that_spark_wrote_as_a_folder(tmp_path, read, parts, items):
 def test_files_joined_end_to_end_may_repeat_their_header(saved, read, text):
     [item] = read(saved(text))
     assert read(saved(f"\ufeff{text}" * 2)) == [item, item]
+
+
+def test_a_frames_sentences_may_be_arrays_of_words():
+    words = np.array(["a", "cat"])
+    [(first, second, rating)] = read_sentence_pairs(
+        pd.DataFrame({"s1": [words], "s2": [words], "score": [4]})
+    )
+    assert (list(first), list(second), rating) == (["a", "cat"], ["a", "cat"], 4)
+
+
+def test_a_label_that_may_be_a_missing_value_is_refused_with_its_line(saved):
+    with pytest.raises(ValueError, match="line 3: the label 'None' of 'bad' may be a class"):
+        read_labelled_sentences(saved("text,label\nfine,pos\nbad,None\n"))

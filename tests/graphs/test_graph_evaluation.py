@@ -31,7 +31,7 @@ def test_hidden_edges_are_a_share_of_all_and_cut_nothing_off():
 def test_vectors_predict_links_where_degree_cannot(split):
     scores = evaluation.link_prediction(*split).scores
     assert scores["AUC"].low > 0.65
-    assert scores["AUC, degree"].low < 0.5
+    assert scores["AUC, degree"].low < 0.5 < scores["AUC, degree"].high
     assert evaluation.compare(scores["AUC"], scores["AUC, degree"]).significant
     with pytest.raises(ValueError, match="among the shown"):
         evaluation.link_prediction(split[0], split[1], split[1])
@@ -117,21 +117,22 @@ def test_nodes_are_classified_from_a_dict_or_a_file(split, tmp_path):
     (tmp_path / "labels.csv").write_bytes(f"\ufeffNode,Label\r\n{rows}".encode())
     assert evaluation.node_classification(vectors, tmp_path / "labels.csv").scores == scores
     noise = noise_for(vectors.index_to_key, 32)
-    assert evaluation.node_classification(noise, {n: n[0] for n in labels}).scores["Micro-F1"].high < 0.45
+    chance = evaluation.node_classification(noise, {n: n[0] for n in labels}).scores["Micro-F1"]
+    assert chance.low < 1 / 4 < chance.high < 0.4
 
 
 @pytest.mark.parametrize("measure", ["auc", "micro-f1", "macro-f1"])
-def test_the_measures_are_scikit_learns_and_their_variances_are_true(measure):
-    random, values, variances = np.random.default_rng(0), [], []
-    for _ in range(400):
-        truth = random.random(300 if measure == "auc" else (300, 3)) < 0.3
-        found = truth + random.normal(size=truth.shape)
-        found = found if measure == "auc" else found > 0.5
-        value, influence = _statistics.MEASURES[measure](found, truth)
-        values.append(value), variances.append(influence @ influence)
+def test_the_measures_are_scikit_learns_and_their_variances_the_jackknifes(measure):
+    random = np.random.default_rng(0)
+    truth = random.random(300 if measure == "auc" else (300, 3)) < 0.3
+    found = truth + random.normal(size=truth.shape)
+    found = found if measure == "auc" else found > 0.5
+    estimate = _statistics.MEASURES[measure]
+    value, influence = estimate(found, truth)
     theirs = roc_auc_score(truth, found) if measure == "auc" else f1_score(truth, found, average=measure[:5])
     assert value == pytest.approx(theirs)
-    assert np.mean(variances) == pytest.approx(np.var(values), rel=0.2)
+    without = [estimate(np.delete(found, n, axis=0), np.delete(truth, n, axis=0))[0] for n in range(300)]
+    assert influence @ influence == pytest.approx(299 * np.var(without), rel=0.02)
 
 
 @pytest.mark.parametrize(
