@@ -37,7 +37,7 @@ def analogy_accuracy(
     candidates = {word: row for row, word in enumerate(compress(stored, has_vector(matrix)))}
     words = [fold(word, case_sensitive) for item in items for word in item]
     rows = np.array([candidates.get(word, -1) for word in words]).reshape(-1, 4)
-    known = (rows >= 0).all(axis=1)
+    known = rows.min(axis=1) >= 0
     correct = np.zeros(len(items), dtype=bool)
     if known.any():
         correct[known] = _nearest(matrix[has_vector(matrix)], rows[known, :3]) == rows[known, 3]

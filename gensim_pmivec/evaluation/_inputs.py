@@ -57,7 +57,7 @@ def factorize(values: Iterable[Any]) -> np.ndarray:
 
 
 def has_vector(matrix: np.ndarray) -> np.ndarray:
-    return matrix.any(axis=1)
+    return np.count_nonzero(matrix, axis=1) > 0
 
 
 def look_up(vectors: KeyedVectors, keys: Iterable[Any], index: Mapping[Any, int]) -> np.ndarray:
