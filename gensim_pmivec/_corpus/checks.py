@@ -5,110 +5,107 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
+from gensim_pmivec._corpus.tokenizer import CHINESE_AND_KANA, SOUTHEAST_ASIAN, UNSPACED
 from gensim_pmivec._warning import in_python, warn
 from gensim_pmivec.errors import InputError
 
-# Chinese characters and Japanese kana. A word seldom has five.
-_DENSE = "\u3005-\u3007\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
-# Thai, Lao, Tibetan, Burmese, Khmer and the Tai scripts. A word seldom has twelve letters and marks.
-_SPELLED = "\u0e00-\u109f\u1780-\u17ff\u1950-\u19df\u1a20-\u1aaf\uaa60-\uaadf"
-UNSPACED = re.compile(f"[{_DENSE}{_SPELLED}]+")
-_CLAUSE = re.compile(f"[{_DENSE}]{{5,}}|[{_SPELLED}]{{12,}}")
+# A word seldom has five Chinese characters or kana, or twelve letters and marks of the other scripts.
+_CLAUSE = re.compile(f"[{CHINESE_AND_KANA}]{{5,}}|[{SOUTHEAST_ASIAN}]{{12,}}")
+_ADVICE = "it needs segmenting into words first, as by jieba (Chinese), Janome (Japanese) or PyThaiNLP (Thai)"
 
-# The shares of the whole text, by its characters, at which a warning and the command's refusal are due.
-SOME, MOST = 0.1, 0.5
-_CURE = "it needs segmenting into words first, as by jieba (Chinese), Janome (Japanese) or PyThaiNLP (Thai)"
-
-SAMPLED_WORDS, SAMPLED_KEYS = 5000, 200
+_SAMPLED_WORDS = 5000
+_SAMPLED_KEYS = 200
 _WHOLE_NUMBER = re.compile(r"(-?[1-9]\d{0,29}|0)(\.0)?")
 
 
 def warn_if_unsegmented(counts: Mapping[Any, int]) -> None:
-    if clause := _a_clause(counts, SOME):
-        warn(
-            f"the text has whole clauses for words, such as {clause!r}: {_CURE}"
-            + in_python("RawText takes such a tokenizer=")
-        )
+    """Warn if a tenth of the text has whole clauses for words."""
+    clause = _find_clause(counts, min_share=0.1)
+    if clause:
+        advice = _ADVICE + in_python("RawText takes such a tokenizer=")
+        warn(f"the text has whole clauses for words, such as {clause!r}: {advice}")
 
 
 def refuse_unsegmented(counts: Mapping[Any, int], name: str) -> None:
-    if clause := _a_clause(counts, MOST):
-        raise InputError(
-            f"{name:.200} has whole clauses for words, such as {clause!r}: {_CURE}; if these are its words, "
-            "add --tokenized"
-        )
+    """Refuse a text of which half has whole clauses for words."""
+    clause = _find_clause(counts, min_share=0.5)
+    if clause:
+        advice = f"{_ADVICE}; if these are its words, add --tokenized"
+        raise InputError(f"{name:.200} has whole clauses for words, such as {clause!r}: {advice}")
 
 
-def _a_clause(counts: Mapping[Any, int], least_share: float) -> str | None:
-    """An example, if such scripts are this share of the text, and stand mostly in long runs."""
-    spelled = " ".join([word for word in counts if isinstance(word, str) and not word.isascii()])
-    if 1000 * len(_CLAUSE.findall(spelled)) <= len(counts):  # clauses are mostly unique, so would be many
+def _find_clause(counts: Mapping[Any, int], min_share: float) -> str | None:
+    """Return an example, if unspaced scripts are this share of the characters, and mostly in long runs."""
+    words = [word for word in counts if isinstance(word, str) and not word.isascii()]
+    clauses = _CLAUSE.findall(" ".join(words))
+    if 1000 * len(clauses) <= len(counts):  # clauses are mostly unique, so would be many
         return None
-    example, unspaced, in_clauses = None, 0, 0
-    for word, count in counts.items():
-        if isinstance(word, str) and not word.isascii() and (runs := UNSPACED.findall(word)):
-            clauses = _CLAUSE.findall(word)
-            example = example or next(iter(clauses), None)
-            unspaced += count * sum(map(len, runs))
-            in_clauses += count * sum(map(len, clauses))
-    if not example or 2 * in_clauses <= unspaced:
-        return None
+    unspaced = sum(counts[word] * len(run) for word in words for run in UNSPACED.findall(word))
+    in_clauses = sum(counts[word] * len(run) for word in words for run in _CLAUSE.findall(word))
     characters = sum(count * len(word) for word, count in counts.items() if isinstance(word, str))
-    return example[:30] if unspaced >= least_share * characters else None
+    return clauses[0][:30] if 2 * in_clauses > unspaced >= min_share * characters else None
 
 
 def check_key_types(words: Iterable[Any], known: Mapping[Any, int]) -> None:
     """Refuse a whole number that is spelled otherwise than the model's: a file has 7 as "7", or as "7.0"."""
-    sample = [(_spelling(key), key) for key in islice(known, SAMPLED_KEYS)]
-    numbers = [(spelling, key) for spelling, key in sample if spelling]
-    # In running text, "7.0" is a word of its own.
-    examples, is_of_numbers = dict(numbers), 2 * len(numbers) > len(sample)
+    sample = list(islice(known, _SAMPLED_KEYS))
+    numbers = [key for key in sample if _number_spelling(key)]
+    examples = {_number_spelling(key): key for key in numbers}
+    are_ids = 2 * len(numbers) > len(sample)  # in running text, "7.0" is a word of its own
     for word in words:
-        if word in known or not (spelling := _spelling(word)):
+        spelling = word not in known and _number_spelling(word)
+        if not spelling:
             continue
         number = int(str(word).removesuffix(".0"))
-        twins = [twin for twin in ([number] if isinstance(word, str) else [str(number)]) if twin in known]
-        if twins or (is_of_numbers and spelling not in examples):
-            theirs = (twins or list(examples.values()))[0]
-            raise InputError(
-                f"the model has {theirs!r}, and this has {word!r}: give the words as the model has them"
-            )
+        theirs = number if isinstance(word, str) else str(number)
+        if theirs not in known:
+            if not are_ids or spelling in examples:
+                continue
+            theirs = next(iter(examples.values()))
+        advice = "give the words as the model has them"
+        raise InputError(f"the model has {theirs!r}, and this has {word!r}: {advice}")
 
 
-def _spelling(word: Any) -> str | None:
-    if not (number := _WHOLE_NUMBER.fullmatch(str(word))):
+def _number_spelling(word: Any) -> str | None:
+    if not _WHOLE_NUMBER.fullmatch(str(word)):
         return None
-    return "a number" if not isinstance(word, str) else "digits and .0" if number[2] else "digits"
+    if not isinstance(word, str):
+        return "a number"
+    return "digits and .0" if word.endswith(".0") else "digits"
 
 
 def check_match(counts: Mapping[Any, int], given: Mapping[Any, int]) -> None:
-    """`given` has its commonest words first."""
-    total, missing = sum(counts.values()), {word: n for word, n in counts.items() if word not in given}
+    """Warn if a text seems to be tokenized otherwise than the `given` words, whose commonest come first."""
+    missing = [word for word in counts if word not in given]
     if len(missing) == len(counts):
         own, theirs = (list(islice(words, 3)) for words in (counts, given))
         raise InputError(f"the text has none of the given words: it has {own}, and they have {theirs}")
-    texts = {word: count for word, count in missing.items() if isinstance(word, str)}
-    common = [word for word in islice(given, SAMPLED_WORDS) if isinstance(word, str)]
+    advice = "split the text as they were, with or without --tokenized"
+    advice += in_python("give a RawText, or lists of words")
+
+    common = [word for word in islice(given, _SAMPLED_WORDS) if isinstance(word, str)]
     cased = [word for word in common if word != word.lower()]
-    recased = {
-        w: n for w, n in texts.items() if any(each in given for each in (w.lower(), w.title(), w.upper()))
-    }
-    resplit = {
-        w: n
-        for w, n in texts.items()
-        if len(parts := re.findall(r"[^\W_]+|[^\w\s]", w)) > 1 and parts[0] in given
-    }
-    remedy = "split the text as they were, with or without --tokenized" + in_python(
-        "give a RawText, or lists of words"
-    )
     if 20 * len(cased) > len(common) and all(word == word.lower() for word in map(str, counts)):
-        warn(f"the given words have capitals, as in {cased[:3]}, but the text has none: {remedy}")
+        warn(f"the given words have capitals, as in {cased[:3]}, but the text has none: {advice}")
         return
-    for cause, words, least in ("cased", recased, 0.02), ("split", resplit, 0.02), ("spelled", missing, 0.2):
-        if (share := sum(words.values()) / total) > least:
-            examples = sorted(words, key=words.__getitem__, reverse=True)[:5]
-            warn(
-                f"the given words lack {share:.0%} of the text, such as {examples}, which may be "
-                f"{cause} otherwise: {remedy}"
-            )
+
+    def is_recased(word: str) -> bool:
+        return any(other in given for other in (word.lower(), word.title(), word.upper()))
+
+    def is_resplit(word: str) -> bool:
+        parts = re.findall(r"[^\W_]+|[^\w\s]", word)
+        return len(parts) > 1 and parts[0] in given
+
+    strings = [word for word in missing if isinstance(word, str)]
+    total = sum(counts.values())
+    for cause, words, max_share in (
+        ("cased", list(filter(is_recased, strings)), 0.02),
+        ("split", list(filter(is_resplit, strings)), 0.02),
+        ("spelled", missing, 0.2),
+    ):
+        share = sum(counts[word] for word in words) / total
+        if share > max_share:
+            examples = sorted(words, key=counts.__getitem__, reverse=True)[:5]
+            problem = f"the given words lack {share:.0%} of the text, such as {examples}"
+            warn(f"{problem}, which may be {cause} otherwise: {advice}")
             return

@@ -9,21 +9,27 @@ from typing import Any, NamedTuple
 
 from gensim_pmivec._corpus.tokenizer import TIE
 from gensim_pmivec._io.paths import FilePath, suffixes
-from gensim_pmivec._io.tables import Column, Layout, Table, read_json_lines, read_table
+from gensim_pmivec._io.tables import (
+    FORMAT_BY_SUFFIX,
+    TABLE_FORMATS,
+    Column,
+    Layout,
+    Table,
+    read_json_lines,
+    read_table,
+)
 from gensim_pmivec._io.text_files import BLOCK_CHARACTERS, Decoding, lines_of
 from gensim_pmivec.errors import InputError
 
-FORMATS = ("text", "jsonl", "csv", "tsv", "parquet", "conllu", "subtitles", "wikiextractor")
-RECORDS = ("jsonl", "csv", "tsv", "parquet")
+FORMATS = ("text", *TABLE_FORMATS, "conllu", "subtitles", "wikiextractor")
 
-_BY_SUFFIX = {
-    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv",
-    ".parquet": "parquet", ".conllu": "conllu", ".srt": "subtitles", ".vtt": "subtitles",
+# A file's format by its suffix, and by how it starts. Those in FORMATS are read, and the others are refused.
+_BY_SUFFIX = FORMAT_BY_SUFFIX | {
+    ".conllu": "conllu", ".srt": "subtitles", ".vtt": "subtitles",
     ".html": "HTML", ".htm": "HTML", ".xhtml": "HTML", ".xml": "XML", ".sgml": "SGML", ".rtf": "RTF",
     ".tex": "LaTeX", ".ipynb": "a notebook", ".ass": "SubStation subtitles", ".ssa": "SubStation subtitles",
     ".conll": "CoNLL columns", ".warc": "a web archive", ".wet": "a web archive",
 }  # fmt: skip
-# How a file starts. Names in FORMATS are read, and the others are refused.
 _BY_START = {
     "wikiextractor": r'<doc [^\n]*title=|\{"id": ?"\d+", (?=[^\n]*"url": )(?=[^\n]*"title": )[^\n]*"text": ',
     "jsonl": r'(\[\s*)?\{\s*"[^"\n]*"\s*:',
@@ -56,26 +62,56 @@ class Document(NamedTuple):
     values: Sequence[Any] = ()  # of the other columns
 
 
-def text_layout(field: Column | None, columns: Sequence[Column] = ()) -> Layout:
-    advice = "give the field that holds the text, by its name or its place from 0"
-    return Layout(advice, None if field is None else [field, *columns], has_prose=True, has_metadata=True)
+def read_documents(
+    path: FilePath,
+    format: str | None,
+    field: Column | None,
+    columns: Sequence[Column],
+    decoding: Decoding,
+    beside_records: bool,
+) -> Iterator[Document]:
+    """Yield a file's documents. Unless a `format` is given, the suffix tells it, or else the file's start.
 
+    `beside_records` says that the corpus has tables too, so that the `field` may be meant for those alone.
+    """
+    chosen = format or format_by_name(path)
+    layout = text_layout(field, columns)
+    # A file named as JSON may be WikiExtractor's, which only its start shows.
+    may_be_wiki = not format and not columns and chosen == "jsonl" and field in (None, "text")
+    if chosen in TABLE_FORMATS and field is not None and not may_be_wiki:
+        return documents(read_table(path, layout, chosen, decoding), field)
+    if chosen == "parquet":
+        raise _needs_field(path, chosen)
 
-def documents(table: Table, field: Column | None, keeps_types: bool = False) -> Iterator[Document]:
-    """Unless it `keeps_types`, a token that is an integer becomes a string."""
-    for block in table:
-        for at, (line, (value, *others)) in enumerate(zip(block.rows, block.records(), strict=True)):
-            value = value.tolist() if hasattr(value, "tolist") else value
-            if isinstance(value, str):
-                yield Document(value, line, others)
-            elif isinstance(value, list | tuple) and (
-                keeps_types or all(isinstance(word, str | int | None) for word in value)
-            ):
-                words = [word if keeps_types else str(word) for word in value if word is not None]
-                yield Document(words, line, others)
-            elif not (value is None or (isinstance(value, float) and math.isnan(value))):
-                problem = f"the field {field!r} holds {value!r:.40}, not a string or a list of tokens"
-                raise block.error(at, problem)
+    pieces = decoding.read(path)
+    start = next(pieces, "")
+    pieces = chain([start], pieces)
+    if not start.strip() and len(start) < BLOCK_CHARACTERS:
+        return iter(())
+    if may_be_wiki or chosen not in FORMATS:
+        by_start = (name for name, pattern in _BY_START.items() if re.match(pattern, start.lstrip()))
+        chosen = next(by_start, chosen or "text")
+    if chosen not in FORMATS:
+        raise InputError(f"{path} is {chosen}, not prose: extract its text first, or give format 'text'")
+    if chosen in TABLE_FORMATS:
+        if field is None:
+            raise _needs_field(path, chosen)
+        return documents(read_json_lines(pieces, path, layout, decoding.errors), field)
+
+    if columns:
+        raise InputError(f"{path} is taken for {chosen}, which has no column {columns[0]!r}")
+    if chosen == "text":
+        # With a field, it may be a table with an odd suffix.
+        if field not in (None, "") and not (beside_records and is_named_as_prose(path)):
+            raise InputError(f"{path} is taken for plain text, which has no field {field!r}: give its format")
+        return iter([Document(pieces, 1)])
+    if isinstance(field, int):
+        raise InputError(f"{path} is taken for {chosen}, which has no field {field}: give its format")
+    if chosen == "wikiextractor":
+        return _read_wikiextractor(lines_of(pieces), path, field, decoding.errors)
+    if chosen == "conllu":
+        return _read_conllu(lines_of(pieces), path, field)
+    return _read_subtitles("".join(pieces), path)
 
 
 def format_by_name(path: FilePath) -> str | None:
@@ -86,64 +122,36 @@ def is_named_as_prose(path: FilePath) -> bool:
     return suffixes(path)[0] in (".txt", ".md")
 
 
-def read_documents(
-    path: FilePath,
-    format: str | None,
-    field: Column | None,
-    columns: Sequence[Column],
-    decoding: Decoding,
-    beside_records: bool,
-) -> Iterator[Document]:
-    """Unless a `format` is given, the suffix tells it, or else the start of the file."""
-    chosen = format or format_by_name(path)
-    layout = text_layout(field, columns)
-    # A file named as JSON may be WikiExtractor's, which only its start shows.
-    may_be_wiki = not format and not columns and chosen == "jsonl" and field in (None, "text")
-    if chosen in RECORDS and field is not None and not may_be_wiki:
-        yield from documents(read_table(path, layout, chosen, decoding), field)
-        return
-    if chosen == "parquet":
-        raise _needs_field(path, chosen)
-    pieces = decoding.read(path)
-    start = next(pieces, "")
-    pieces = chain([start], pieces)
-    if may_be_wiki or chosen not in FORMATS:
-        by_start = (name for name, mark in _BY_START.items() if re.match(mark, start.lstrip()))
-        chosen = next(by_start, chosen or "text")
-    if not start.strip() and len(start) < BLOCK_CHARACTERS:
-        return
-    if chosen not in FORMATS:
-        raise InputError(f"{path} is {chosen}, not prose: extract its text first, or give format 'text'")
-    if chosen in RECORDS:
-        if field is None:
-            raise _needs_field(path, chosen)
-        yield from documents(read_json_lines(pieces, path, layout, decoding.errors), field)
-    elif columns:
-        raise InputError(f"{path} is taken for {chosen}, which has no column {columns[0]!r}")
-    elif isinstance(field, int):
-        if chosen != "text" or not (beside_records and is_named_as_prose(path)):
-            raise InputError(f"{path} is taken for {chosen}, which has no field {field}: give its format")
-        yield Document(pieces, 1)
-    elif chosen == "wikiextractor":
-        yield from read_wikiextractor(lines_of(pieces), path, field, decoding.errors)
-    elif chosen == "conllu":
-        yield from read_conllu(lines_of(pieces), path, field)
-    elif chosen == "subtitles":
-        yield from read_subtitles("".join(pieces), path)
-    elif field and not (beside_records and is_named_as_prose(path)):  # it may be records with an odd suffix
-        raise InputError(f"{path} is taken for plain text, which has no field {field!r}: give its format")
-    else:
-        yield Document(pieces, 1)
+def text_layout(field: Column | None, columns: Sequence[Column] = ()) -> Layout:
+    """Describe a table with text in `field`, and metadata in `columns`."""
+    advice = "give the field that holds the text, by its name or its place from 0"
+    return Layout(advice, None if field is None else [field, *columns], has_prose=True, has_metadata=True)
 
 
-def _needs_field(path: FilePath, format: str) -> ValueError:
+def documents(table: Table, field: Column | None, keeps_types: bool = False) -> Iterator[Document]:
+    """Yield a document for each row. Unless it `keeps_types`, a token that is an integer becomes a string."""
+    for block in table:
+        for at, (line, (value, *others)) in enumerate(zip(block.rows, block.records(), strict=True)):
+            value = value.tolist() if hasattr(value, "tolist") else value
+            is_list = isinstance(value, list | tuple)
+            if isinstance(value, str):
+                yield Document(value, line, others)
+            elif is_list and (keeps_types or all(isinstance(word, str | int | None) for word in value)):
+                words = [word if keeps_types else str(word) for word in value if word is not None]
+                yield Document(words, line, others)
+            elif not (value is None or (isinstance(value, float) and math.isnan(value))):
+                problem = f"the field {field!r} holds {value!r:.40}, not a string or a list of tokens"
+                raise block.error(at, problem)
+
+
+def _needs_field(path: FilePath, format: str) -> InputError:
     return InputError(f"{path} is taken for {format}: give the field that holds the text, or format 'text'")
 
 
-def read_wikiextractor(
+def _read_wikiextractor(
     lines: Iterator[str], path: FilePath, field: str | None, errors: str
 ) -> Iterator[Document]:
-    """Both of its forms escape the text as HTML, in which a few tags survive."""
+    """Yield the articles. Both of its forms escape the text as HTML, in which a few tags survive."""
     first = next(filter(str.strip, lines), "")
     lines = chain([first], lines)
     if first.lstrip().startswith("{"):
@@ -161,14 +169,15 @@ def _tagged_articles(lines: Iterator[str]) -> Iterator[Document]:
             yield Document("".join(texts), numbers[0])
 
 
-def read_conllu(lines: Iterator[str], path: FilePath, field: str | None) -> Iterator[Document]:
-    """The syntactic words, so not the ranges (3-4) that join them, nor empty nodes (3.1)."""
-    if (field := (field or "form").lower()) not in ("form", "lemma"):
+def _read_conllu(lines: Iterator[str], path: FilePath, field: str | None) -> Iterator[Document]:
+    """Yield each sentence's syntactic words, so not the ranges (3-4) that join them, nor empty nodes."""
+    field = (field or "form").lower()
+    if field not in ("form", "lemma"):
         raise InputError(f"{path} is CoNLL-U, whose field must be 'form' or 'lemma', not {field!r}")
     for is_sentence, group in groupby(enumerate(lines, 1), lambda each: bool(each[1].strip())):
-        words, number = [], 0
-        for number, line in group if is_sentence else ():
-            if line.startswith("#"):
+        words = []
+        for number, line in group:
+            if not is_sentence or line.startswith("#"):
                 continue
             cells = line.rstrip().split("\t")
             if len(cells) != 10 or not re.fullmatch(r"\d+([-.]\d+)?", cells[0].strip()):
@@ -179,8 +188,8 @@ def read_conllu(lines: Iterator[str], path: FilePath, field: str | None) -> Iter
             yield Document(" ".join(TIE.join(word.split()) for word in words), number)
 
 
-def read_subtitles(text: str, path: FilePath) -> Iterator[Document]:
-    """SubRip or WebVTT. The file is a document, and each cue a sentence."""
+def _read_subtitles(text: str, path: FilePath) -> Iterator[Document]:
+    """Yield a SubRip or WebVTT file as one document, in which each cue is a sentence."""
     cues: list[list[str]] = []
     is_vtt = text.lstrip().startswith("WEBVTT")
     for block in re.split(r"\n\n+" if is_vtt else r"\n\s*\n", text.strip()):
@@ -189,9 +198,10 @@ def read_subtitles(text: str, path: FilePath) -> Iterator[Document]:
             continue
         for place, line in enumerate(lines):
             precedes_timing = place + 1 < len(lines) and _TIMING.match(lines[place + 1])
+            names_cue = precedes_timing and (not place or line.strip().isdigit())
             if _TIMING.match(line):
                 cues.append([])
-            elif cues and not (precedes_timing and (not place or line.strip().isdigit())):  # the cue's name
+            elif cues and not names_cue:
                 cues[-1].append(html.unescape(_TAG.sub("", _RUBY_TEXT.sub("", line))).strip())
     if not cues and ("-->" in text or not is_vtt):
         raise InputError(f"{path} is taken for subtitles, but has no line of times: give format 'text'")

@@ -1,6 +1,5 @@
 """Files that are split into words already: read in blocks, and counted natively on several threads."""
 
-import codecs
 import hashlib
 import re
 from array import array
@@ -26,16 +25,18 @@ from gensim_pmivec.errors import InputError
 
 BLOCK_BYTES = 1 << 18
 MAX_WORD_BYTES = 1 << 24
+# Each thread has a table of the words that it has met, so more would cost memory and gain little.
+MAX_THREADS = 8
 
-_SPACES = "\t\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
-    map(chr, range(0x2000, 0x200B))
-)
+_SPACES = "\t\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000"
+_SPACES += "".join(map(chr, range(0x2000, 0x200B)))
 _UP_TO_LAST_SPACE = re.compile(b"(?s).*(?:%s)" % b"|".join(re.escape(space.encode()) for space in _SPACES))
 
-# Each thread has a table of the words that it has met, so more would cost memory and gain little.
-MOST_THREADS = 8
-
 Encode = Callable[["_words.WordCounter"], Batch]
+
+
+class NotUtf8Error(InputError, UnicodeDecodeError):
+    """A file of bad bytes. It is also the error that gensim raises for one."""
 
 
 class LineFiles(Corpus):
@@ -47,19 +48,21 @@ class LineFiles(Corpus):
     recipe = Recipe(tokenized=True)
 
     def __init__(self, paths: Sequence[FilePath], cr_ends_line: bool = True) -> None:
-        self.paths, self._cr_ends_line = paths, cr_ends_line
+        self.paths = paths
         self.are_plain = not any(is_remote(path) or suffixes(path)[1] for path in paths)
+        self._cr_ends_line = cr_ends_line
         self._fingerprint: Fingerprint | None = None
 
     def __iter__(self) -> Iterator[list[str]]:
         for path, block in self._blocks():
-            with naming_bad_bytes(path):
-                block.decode()  # for the error, with the place in the block
-            for line in block.splitlines():
-                yield from in_pieces(line.decode().split())
+            with _naming_bad_bytes(path):
+                lines = [line.decode() for line in block.splitlines()]
+            for line in lines:
+                yield from in_pieces(line.split())
 
     def count(self, batch_words: int, on_batch: OnBatch = None, workers: int = 1) -> Counts:
-        counter, words, sentences, unended = ParallelCounter(workers), 0, 0, 0
+        counter = _ParallelCounter(workers)
+        words = sentences = unended = 0
         # Taking the fingerprint now saves fetching or decompressing the files again.
         blocks = (partial(_encode, *each) for each in self._blocks(take_fingerprint=not self.are_plain))
         for batch in counter.count(blocks, renumber=bool(on_batch)):
@@ -85,9 +88,12 @@ class LineFiles(Corpus):
         return self._fingerprint
 
     def _blocks(self, take_fingerprint: bool = False) -> Iterator[tuple[FilePath, bytes]]:
-        digest, size = hashlib.sha256(), 0
+        digest = hashlib.sha256()
+        size = 0
         for path in self.paths:
-            for block in read_blocks(path, self._cr_ends_line):
+            for number, block in enumerate(_read_blocks(path, self._cr_ends_line)):
+                if number == 0:
+                    _refuse_utf16(path, block)
                 if take_fingerprint:
                     digest.update(block)
                     size += len(block)
@@ -98,26 +104,10 @@ class LineFiles(Corpus):
             self._fingerprint = {"unit": "bytes", "size": size, "sha256": digest.hexdigest()}
 
 
-def _encode(path: FilePath, block: bytes, table: "_words.WordCounter | _words.WordIndex") -> Batch:
-    with naming_bad_bytes(path):
-        ids, ends, sentences = table.encode(block)
-    return Batch(ids, ends, sentences, runs_on=not block.endswith((b"\n", b"\r")))
-
-
-def read_blocks(path: FilePath, cr_ends_line: bool = True) -> Iterator[bytes]:
+def _read_blocks(path: FilePath, cr_ends_line: bool) -> Iterator[bytes]:
     """Yield the file without its BOM. A block ends with a line, or with a word of a very long line."""
-    for number, block in enumerate(_blocks(path, cr_ends_line)):
-        # UTF-16 without a BOM can be valid UTF-8. A stray NUL is part of a word, as it is for gensim.
-        if number == 0 and block.count(0) > 8 + len(block) // 16:
-            with naming_bad_bytes(path):
-                place = block.index(0)
-                raise UnicodeDecodeError("utf-8", block, place, place + 1, "many NUL bytes, as in UTF-16")
-        yield block
-
-
-def _blocks(path: FilePath, cr_ends_line: bool) -> Iterator[bytes]:
     with open_bytes(path) as file:
-        held = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+        held = file.read(len(BOM_UTF8)).removeprefix(BOM_UTF8)
         for more in iter(partial(file.read, BLOCK_BYTES), b""):
             held += more
             if len(held) < BLOCK_BYTES:
@@ -130,69 +120,74 @@ def _blocks(path: FilePath, cr_ends_line: bool) -> Iterator[bytes]:
                 yield held[:end]
                 held = held[end:]
             elif len(held) > MAX_WORD_BYTES:
-                break
-    if len(held) > MAX_WORD_BYTES:
-        raise InputError(
-            f"{path} has {MAX_WORD_BYTES:,} bytes with no white space: split it into words first"
-        )
+                problem = f"has {MAX_WORD_BYTES:,} bytes with no white space: split it into words first"
+                raise InputError(f"{path} {problem}")
     if held:
         yield held + b"\n"  # which keeps this file's last line apart from the next file's first
 
 
+def _encode(path: FilePath, block: bytes, table: "_words.WordCounter | _words.WordIndex") -> Batch:
+    with _naming_bad_bytes(path):
+        ids, ends, sentences = table.encode(block)
+    return Batch(ids, ends, sentences, runs_on=not block.endswith((b"\n", b"\r")))
+
+
+def _refuse_utf16(path: FilePath, block: bytes) -> None:
+    """Refuse UTF-16 without a BOM, which can be valid UTF-8. As for gensim, a stray NUL is part of a word."""
+    if block.count(0) > 8 + len(block) // 16:
+        raise _not_utf8(path, block, block.index(0), "many NUL bytes, as in UTF-16")
+
+
 @contextmanager
-def naming_bad_bytes(path: FilePath) -> Iterator[None]:
-    """Add the file's name to a decoding error."""
+def _naming_bad_bytes(path: FilePath) -> Iterator[None]:
     try:
         yield
     except UnicodeDecodeError as error:
-        near = error.object[max(error.start - 20, 0) : error.end + 20]
-        reason = f"{error.reason}; {path} is not UTF-8 text, near {near!r}: save it as UTF-8"
-        raise UnicodeDecodeError(
-            "utf-8", near, min(error.start, 20), min(error.start, 20) + 1, reason
-        ) from None
+        raise _not_utf8(path, error.object, error.start, error.reason) from None
 
 
-class ParallelCounter:
+def _not_utf8(path: FilePath, content: bytes, place: int, reason: str) -> NotUtf8Error:
+    start = max(place - 20, 0)
+    near = content[start : place + 21]
+    reason = f"{reason}; {path} is not UTF-8 text, near {near!r}: save it as UTF-8"
+    return NotUtf8Error("utf-8", near, place - start, place - start + 1, reason)
+
+
+class _ParallelCounter:
     """Blocks go to the threads in turn. In order of block, each thread's new words join one shared table."""
 
     def __init__(self, workers: int) -> None:
-        self._counters = [_words.WordCounter() for _ in range(min(workers, MOST_THREADS))]
+        self._counters = [_words.WordCounter() for _ in range(min(workers, MAX_THREADS))]
         self._shared_ids = [array("i") for _ in self._counters]  # of each counter's words
         self._shared = _words.WordCounter()
 
     def count(self, blocks: Iterable[Encode], renumber: bool) -> Iterator[Batch]:
-        """Each block's batch, in order. Its ids are places in `counts` only if asked to `renumber`."""
-        waiting: deque[tuple[array[int], Future[tuple[Batch, bytes]]]] = deque()
-
-        def finished(leaving: int) -> Iterator[Batch]:
-            while len(waiting) > leaving:
-                shared_ids, job = waiting.popleft()
-                batch, new_words = job.result()
-                shared_ids.frombytes(self._shared.encode(new_words)[0].tobytes())
-                yield (
-                    replace(batch, ids=np.frombuffer(shared_ids, np.int32).take(batch.ids))
-                    if renumber
-                    else batch
-                )
-
+        """Yield each block's batch, in order. Its ids are places in `counts` only if asked to `renumber`."""
+        waiting: deque[tuple[int, Future[tuple[Batch, bytes]]]] = deque()
         with ExitStack() as stack:
             threads = [stack.enter_context(ThreadPoolExecutor(1)) for _ in self._counters]
             for number, encode in enumerate(blocks):
                 turn = number % len(threads)
-                waiting.append(
-                    (self._shared_ids[turn], threads[turn].submit(_work, encode, self._counters[turn]))
-                )
-                yield from finished(2 * len(threads))
-            yield from finished(0)
+                waiting.append((turn, threads[turn].submit(self._count_block, encode, turn)))
+                if len(waiting) > 2 * len(threads):
+                    yield self._merge(*waiting.popleft(), renumber)
+            while waiting:
+                yield self._merge(*waiting.popleft(), renumber)
 
     def counts(self) -> dict[str, int]:
-        """In order of first appearance."""
+        """Return each word's count, in order of first appearance."""
         totals = np.zeros(len(self._shared), np.int64)
         for counter, shared_ids in zip(self._counters, self._shared_ids, strict=True):
             totals[np.frombuffer(shared_ids, np.int32)] += counter.counts()
         return dict(zip(self._shared.words(), totals.tolist(), strict=True))
 
+    def _count_block(self, encode: Encode, turn: int) -> tuple[Batch, bytes]:
+        counter = self._counters[turn]
+        known = len(counter)
+        return encode(counter), counter.text(known)
 
-def _work(encode: Encode, counter: "_words.WordCounter") -> tuple[Batch, bytes]:
-    known = len(counter)
-    return encode(counter), counter.text(known)
+    def _merge(self, turn: int, job: Future[tuple[Batch, bytes]], renumber: bool) -> Batch:
+        batch, new_words = job.result()
+        shared_ids = self._shared_ids[turn]
+        shared_ids.frombytes(self._shared.encode(new_words)[0].tobytes())
+        return replace(batch, ids=np.frombuffer(shared_ids, np.int32).take(batch.ids)) if renumber else batch

@@ -16,7 +16,6 @@ from gensim_pmivec._corpus.batches import LARGEST_BATCH, Batch, joined, rebatche
 from gensim_pmivec._corpus.corpus import Corpus, Passes, Rows, in_pieces, numbered
 from gensim_pmivec._corpus.formats import (
     FORMATS,
-    RECORDS,
     Document,
     documents,
     format_by_name,
@@ -26,7 +25,7 @@ from gensim_pmivec._corpus.formats import (
 from gensim_pmivec._corpus.recipe import Recipe
 from gensim_pmivec._corpus.tokenizer import TIE, lower_case, separate_words
 from gensim_pmivec._io.paths import FilePath
-from gensim_pmivec._io.tables import FRAME, Column, is_frame, read_table
+from gensim_pmivec._io.tables import FRAME, TABLE_FORMATS, Column, is_frame, read_table
 from gensim_pmivec._io.text_files import BLOCK_CHARACTERS, Decoding, can_be_read_again, find_files
 from gensim_pmivec._warning import in_python
 from gensim_pmivec.errors import InputError, InputTypeError
@@ -129,7 +128,7 @@ class RawText(Corpus):
         return self._with(_columns=names)
 
     def is_table(self, path: FilePath) -> bool:
-        return self.frame is not None or (self._format or format_by_name(path)) in RECORDS
+        return self.frame is not None or (self._format or format_by_name(path)) in TABLE_FORMATS
 
     def other_columns(self, columns: Sequence[Column]) -> list[str]:
         """The names beside the text's and these that every table has just once."""

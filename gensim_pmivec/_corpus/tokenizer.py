@@ -6,8 +6,12 @@ import unicodedata
 
 import numpy as np
 
-from gensim_pmivec._corpus.checks import UNSPACED
+# The scripts that put no spaces between words. The second are Thai, Lao, Tibetan, Burmese, Khmer and Tai.
+CHINESE_AND_KANA = "\u3005-\u3007\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+SOUTHEAST_ASIAN = "\u0e00-\u109f\u1780-\u17ff\u1950-\u19df\u1a20-\u1aaf\uaa60-\uaadf"
+UNSPACED = re.compile(f"[{CHINESE_AND_KANA}{SOUTHEAST_ASIAN}]+")
 
+# The kinds of character. Those from _APOSTROPHE to _MIDDLE are part of a word only between letters.
 _UNSEEN, _IGNORED, _GAP, _LINE_END, _APOSTROPHE, _QUOTE, _MIDDLE, _MARK = range(8)
 # Each of these is also all that those before it are. The first has digits, and the scripts without spaces.
 _LETTER, _ALPHABETIC, _HEBREW = range(8, 11)
@@ -28,19 +32,22 @@ _kinds = np.full(sys.maxunicode + 1, _UNSEEN, np.uint8)
 
 
 def separate_words(text: str) -> str:
-    """The words of `text` in NFC, with only spaces and its own line feeds between them."""
+    """Return the words of `text` in NFC, with only spaces and its own line feeds between them."""
     codes = np.frombuffer(f" {_composed(text)} ".encode("utf-32-le", "surrogatepass"), "<u4")
     kinds = _classify(codes)
     if kinds.min() == _IGNORED:
         return separate_words(_decoded(codes[kinds != _IGNORED])[1:-1])
 
+    # A run of combining marks is of the kind of the letter before it.
     marks = np.flatnonzero(kinds == _MARK)
     first_in_run = np.maximum.accumulate(np.where(kinds[marks - 1] == _MARK, 0, marks))
     bases = kinds[first_in_run - 1]
     kinds[marks] = np.where(bases >= _LETTER, bases, _GAP)
 
+    # A sign stays if both of its neighbours are letters of the kind that it needs.
     signs = np.flatnonzero((kinds >= _APOSTROPHE) & (kinds <= _MIDDLE))
-    kind, before = kinds[signs], kinds[signs - 1]
+    kind = kinds[signs]
+    before = kinds[signs - 1]
     needed = np.select([kind == _APOSTROPHE, kind == _MIDDLE], [_LETTER, _ALPHABETIC], _HEBREW)
     inner = np.minimum(before, kinds[signs + 1]) >= needed
     inner |= (before == _HEBREW) & (codes[signs] == ord("'"))  # typed for a geresh, which may end a word
@@ -50,11 +57,12 @@ def separate_words(text: str) -> str:
 
 
 def built_in_words(text: str) -> list[str]:
+    """Split `text` as the built-in tokenizer does."""
     return lower_case(separate_words(text)).split()
 
 
 def lower_case(text: str) -> str:
-    """`text` in lower case and NFC, with straight apostrophes: the one way that words are folded."""
+    """Fold `text` to lower case and NFC, with straight apostrophes. All words are folded this way."""
     if text.isascii():
         return text.lower()
     for apostrophe in _APOSTROPHES[1:]:

@@ -9,14 +9,15 @@ from gensim_pmivec.errors import InputError
 
 Columns = Sequence[Column]
 
-ROW_NUMBER = r"(edge[ _.]?|row[ _.]?)?id|index|unnamed: 0|__index_level_0__|"
+# The names that a header may have, as regular expressions.
 _END = r"({})[ _.]?(node|vertex)?[ _.]?(id|name)?|(node|vertex|id|protein|gene)[ _.]?({})"
-_SOURCE, _TARGET = (
-    _END.format("source|src|from|start", "1|a"),
-    _END.format("target|dst|dest|destination|to|end", "2|b"),
-)
+_SOURCE = _END.format("source|src|from|start", "1|a")
+_TARGET = _END.format("target|dst|dest|destination|to|end", "2|b")
+_HEAD_OR_TAIL = r"(head|tail)[ _.]?(node|vertex|entity)?[ _.]?(id|name)?"
 _WEIGHT = r"(edge[ _.]?)?(weights?|count|strength|value)|combined_score"
-_NO_WEIGHT = rf"{ROW_NUMBER}|(edge[ _.]?)?(type|label|key|name|relation|interaction|time(stamp|set)?|date)"
+_ROW_NUMBER = r"(edge[ _.]?|row[ _.]?)?id|index|unnamed: 0|__index_level_0__|"
+_NO_WEIGHT = rf"{_ROW_NUMBER}|(edge[ _.]?)?(type|label|key|name|relation|interaction|time(stamp|set)?|date)"
+
 _ADVICE = (
     "give the columns of the source, the target and any weight; or say whether a third column holds weights, "
     "with weighted=True or weighted=False (--weighted or --no-weighted)"
@@ -31,11 +32,12 @@ class EdgeColumns:
     weighted: bool | None
 
     def __post_init__(self) -> None:
-        if (columns := Layout(_ADVICE, self.columns).columns) is not None and len(columns) not in (2, 3):
+        columns = Layout(_ADVICE, self.columns).columns
+        if columns is not None and len(columns) not in (2, 3):
             raise InputError(f"columns must be the source, the target and perhaps the weight, not {columns}")
 
     def layout(self, has_weights: bool | None = None) -> Layout:
-        """`has_weights` is what the file's format says of a third column."""
+        """Describe the wanted columns. `has_weights` is what the file's format says of a third one."""
         weighted = has_weights if self.weighted is None else self.weighted
 
         def by_specification(width: int) -> list[int] | None:
@@ -47,36 +49,42 @@ class EdgeColumns:
         return Layout(_ADVICE, columns, self._by_header, by_specification, has_comments=True)
 
     def check(self, table: Table, name: object) -> None:
-        """A column that may hold weights is neither used nor left out without the user's word."""
-        header, has_weights = table.header or [], len(table.places) == 3
+        """Refuse to use or to leave out a column that may hold weights, unless the user said so."""
+        header = table.header or []
+        has_weights = len(table.places) == 3
         if not self.columns and set(table.places[:2]) & set(places_matching(_WEIGHT, header)):
             raise InputError(f"{name} has the columns {header!r:.200}, and weights are no nodes: {_ADVICE}")
-        unknown = [header[place] for place in _others(header, table.places)]
+        unknown = [header[place] for place in _places_except(_NO_WEIGHT, header, table.places)]
         if unknown and not has_weights and not self.columns and self.weighted is not False:
             raise InputError(f"{name} has the columns {unknown!r:.200}, which may be weights: {_ADVICE}")
         if self.weighted and not has_weights:
             raise InputError(f"weighted=True, but {name} has no column of weights")
 
     def _by_header(self, header: list[str]) -> list[int] | None:
-        if not (ends := _ends(header)) or self.weighted is False:
+        ends = _source_and_target(header)
+        if not ends or self.weighted is False:
             return ends
-        weights = places_matching(_WEIGHT, header) or (_others(header, ends) if self.weighted else [])
+        weights = places_matching(_WEIGHT, header)
+        if self.weighted and not weights:
+            weights = _places_except(_NO_WEIGHT, header, ends)
         return ends + weights if len(weights) == 1 else ends
 
 
-def _ends(header: list[str]) -> list[int] | None:
-    sources, targets = places_matching(_SOURCE, header), places_matching(_TARGET, header)
+def _source_and_target(header: list[str]) -> list[int] | None:
+    sources = places_matching(_SOURCE, header)
+    targets = places_matching(_TARGET, header)
     if len(sources) == len(targets) == 1:
         return sources + targets
     # Arcs go from tail to head, and a knowledge graph's triples from head to tail. The source is first.
-    if len(arc := places_matching(r"(head|tail)[ _.]?(node|vertex|entity)?[ _.]?(id|name)?", header)) == 2:
-        return arc
-    known = places_matching(f"{ROW_NUMBER}|{_WEIGHT}", header)
-    rest = [place for place in range(len(header)) if place not in known]
+    ends = places_matching(_HEAD_OR_TAIL, header)
+    if len(ends) == 2:
+        return ends
+    # Beside a row number or a weight, the other two columns can only be the nodes.
+    ends = _places_except(f"{_ROW_NUMBER}|{_WEIGHT}", header)
     has_names = all(header[1:]) and not any(re.match(r"[-+.]?\d", cell) for cell in header)
-    return rest if known and len(rest) == 2 and (has_names or header == ["", "0", "1"]) else None
+    return ends if len(ends) == 2 < len(header) and (has_names or header == ["", "0", "1"]) else None
 
 
-def _others(header: list[str], ends: list[int]) -> list[int]:
-    known = ends + places_matching(_NO_WEIGHT, header)
+def _places_except(pattern: str, header: list[str], used: Sequence[int] = ()) -> list[int]:
+    known = [*used, *places_matching(pattern, header)]
     return [place for place in range(len(header)) if place not in known]

@@ -85,9 +85,13 @@ class RandomWalks(DrawnCorpus):
         check_number("num_walks", num_walks, 1, 10**9, whole=True)
         check_number("walk_length", walk_length, 2, MAX_WORDS_IN_BATCH, whole=True)
         check_seed("seed", seed)
-        self._biases, self._num_walks, self._length = (float(p), float(q)), int(num_walks), int(walk_length)
-        self._entropy, self._passes_iterated = np.random.SeedSequence(seed).generate_state(2).tolist(), 0
-        self.paths, self._graph = files_of(edges), as_graph(edges, directed, weighted, columns, encoding)
+        self._biases = float(p), float(q)
+        self._num_walks = int(num_walks)
+        self._length = int(walk_length)
+        self._entropy = np.random.SeedSequence(seed).generate_state(2).tolist()
+        self._passes_iterated = 0
+        self.paths = files_of(edges)
+        self._graph = as_graph(edges, directed, weighted, columns, encoding)
         self._walker = self._new_walker()
 
     @property
@@ -114,24 +118,21 @@ class RandomWalks(DrawnCorpus):
                     if on_batch:
                         on_batch(batch)
                     np.add.at(counts, batch.ids, 1)
-        return Counts(
-            dict(zip(self._graph.nodes, counts.tolist(), strict=True)), int(counts.sum()), len(self)
-        )
+        by_node = dict(zip(self._graph.nodes, counts.tolist(), strict=True))
+        return Counts(by_node, int(counts.sum()), len(self))
 
     def drawn_batches(self, rows: Rows, batch_words: int, draw: int) -> Batches:
         return self._pass(draw, batch_words, self._rows_of_nodes(rows))
 
     def fingerprint(self, rows: Rows) -> Fingerprint:
-        """Nodes count by their rows, since names need not print alike in another process."""
+        """Hash the graph and the settings. Nodes count by row, as names may print otherwise elsewhere."""
         digest = hashlib.sha256(repr((self._biases, self._num_walks, self._length, self._entropy)).encode())
         matrix = self._graph.matrix
-        for array, kind in (
-            (self._rows_of_nodes(rows), "<i4"),
-            (matrix.indptr, "<i8"),
-            (matrix.indices, "<i4"),
-        ):
-            digest.update(np.ascontiguousarray(array, kind).data)
-        if (weights := self._uneven_weights()) is not None:
+        digest.update(np.ascontiguousarray(self._rows_of_nodes(rows), "<i4").data)
+        digest.update(np.ascontiguousarray(matrix.indptr, "<i8").data)
+        digest.update(np.ascontiguousarray(matrix.indices, "<i4").data)
+        weights = self._uneven_weights()
+        if weights is not None:
             digest.update(np.ascontiguousarray(weights, "<f8").data)
         return {"unit": "edges", "size": len(self._graph), "sha256": digest.hexdigest()}
 
@@ -151,13 +152,16 @@ class RandomWalks(DrawnCorpus):
         return weights if weights is not None and np.ptp(weights) else None
 
     def _rows_of_nodes(self, rows: Rows) -> np.ndarray:
-        _words.look_up(self._graph.nodes, rows, found := np.empty(len(self._graph.nodes), np.int32), 0, False)
+        found = np.empty(len(self._graph.nodes), np.int32)
+        _words.look_up(self._graph.nodes, rows, found, 0, False)
         return found
 
     def _pass(self, draw: int, batch_words: int, rows: np.ndarray | None = None) -> Batches:
-        """Each round starts a walk at every node, in a new random order."""
-        random, nodes = np.random.default_rng([*self._entropy, draw]), len(self._graph.nodes)
-        number, size = int(random.integers(2**62)), max(min(batch_words, LARGEST_BATCH) // self._length, 1)
+        """Yield the batches of one pass. Each round starts a walk at every node, in a new random order."""
+        random = np.random.default_rng([*self._entropy, draw])
+        nodes = len(self._graph.nodes)
+        number = int(random.integers(2**62))  # of the first walk; each walk's number seeds it
+        size = max(min(batch_words, LARGEST_BATCH) // self._length, 1)
         rounds = max(STARTS_AT_A_TIME // nodes, 1)
         for done in range(0, self._num_walks, rounds):
             in_order = np.tile(np.arange(nodes, dtype=np.int32), (min(rounds, self._num_walks - done), 1))

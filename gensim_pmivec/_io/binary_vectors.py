@@ -21,11 +21,14 @@ _ROWS_AT_A_TIME = 10_000
 END_OF_LINE = "</s>"  # which fastText gives no n-grams
 _CUT_SHORT = "unexpected end of the file: it was cut short, or is damaged"
 
+Vectors = tuple[list[bytes], np.ndarray]  # words, and a row for each
 
-def read_word2vec(file: BufferedReader, limit: int | None) -> tuple[list[bytes], np.ndarray]:
-    """The words and their vectors. `file` starts with a header of their number and size."""
+
+def read_word2vec(file: BufferedReader, limit: int | None) -> Vectors:
+    """Read the first `limit` words. `file` starts with a header of their number and size."""
     count, size = map(int, re.findall(rb"\d+", file.readline()))
-    words, vectors = [], np.empty((min(count, limit or count), size), "<f4")
+    words = []
+    vectors = np.empty((min(count, limit or count), size), "<f4")
     for vector in vectors:
         # The original program ends each row with a line break, and gensim does not.
         word = _until(file, b" ").removeprefix(b"\n")
@@ -38,9 +41,10 @@ def read_word2vec(file: BufferedReader, limit: int | None) -> tuple[list[bytes],
     return words, vectors
 
 
-def read_fasttext(file: BufferedReader, limit: int | None) -> tuple[list[bytes], np.ndarray]:
-    """The words, commonest first. Each one's vector is the mean of its own row and those of its n-grams."""
-    if is_recent := file.peek(4).startswith(_MAGIC_NUMBER):
+def read_fasttext(file: BufferedReader, limit: int | None) -> Vectors:
+    """Read the `limit` commonest words. A vector is the mean of the word's row and those of its n-grams."""
+    is_recent = file.peek(4).startswith(_MAGIC_NUMBER)
+    if is_recent:
         file.read(8)
     size, *_, buckets, min_n, max_n, _, _ = _unpack(file, "<12id")
     entries, count, _, _ = _unpack(file, "<3iq")
@@ -71,8 +75,9 @@ def read_fasttext(file: BufferedReader, limit: int | None) -> tuple[list[bytes],
 
 
 def ngram_counts(words: Sequence[str], lengths: tuple[int, int], bucket: int) -> sparse.csr_array:
-    """A row for each word, with an entry for each of its n-grams in the column of its bucket."""
-    hashes, bounds = array("i"), [0]
+    """Count each word's n-grams, in a matrix with a row for each word and a column for each bucket."""
+    hashes = array("i")
+    bounds = [0]
     for word in words:
         hashes.extend(ft_ngram_hashes(word, *lengths, bucket) if bucket else ())
         bounds.append(len(hashes))
@@ -90,13 +95,14 @@ def _until(file: BufferedReader, end: bytes) -> bytes:
 
 
 def _unpack(file: BufferedReader, layout: str) -> tuple[int, ...]:
-    if len(data := file.read(struct.calcsize(layout))) < struct.calcsize(layout):
-        raise InputError(_CUT_SHORT)
-    return struct.unpack(layout, data)
+    try:
+        return struct.unpack(layout, file.read(struct.calcsize(layout)))
+    except struct.error:
+        raise InputError(_CUT_SHORT) from None
 
 
 def _fill(array: np.ndarray, file: BufferedReader) -> np.ndarray:
-    """In pieces, since a decompressor makes a copy of all that it is asked for."""
+    """Read into the array in pieces, since a decompressor makes a copy of all that it is asked for."""
     numbers = array.reshape(-1)
     for first in range(0, len(numbers), 1 << 20):
         piece = numbers[first : first + (1 << 20)]

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import smart_open
 from smart_open.compression import NO_COMPRESSION, get_supported_extensions
 
-from gensim_pmivec.errors import InputError
+from gensim_pmivec.errors import InputError, UserError
 
 FilePath = str | os.PathLike[str]
 
@@ -22,25 +22,9 @@ _LOGIN = re.compile(r"(?<=://)(?:[^/:\s]*:(?!\d+/)\S*|[^/\s]*)@")
 _QUERY = re.compile(r"(/[^?\s]*\?)\S*[^\s'\":,.)]")
 
 
-def redacted(text: str) -> str:
-    """`text` without the login and the query of any URL in it."""
-    return _QUERY.sub(r"\1***", _LOGIN.sub("***@", text))
-
-
-def redact_url(path: object) -> str:
-    """How a message, a log, a page or a saved model names a file."""
-    text = str(path)
-    return redacted(text.replace(" ", "%20")) if "://" in text and not text.startswith("file:") else text
-
-
-def redacted_event(event: dict[str, Any]) -> dict[str, Any]:
-    """One of gensim's lifecycle events."""
-    return event | {name: redact_url(event[name]) for name in ("fname", "fname_or_handle") if name in event}
-
-
 @dataclass(frozen=True, repr=False)
 class Url(os.PathLike[str]):
-    """Only `os.fspath` gives it whole, so a message cannot leak its secrets by accident."""
+    """A URL that only `os.fspath` gives whole, so that a message cannot leak its secrets by accident."""
 
     whole: str
 
@@ -52,7 +36,7 @@ class Url(os.PathLike[str]):
 
 
 def normalize_path(path: FilePath) -> FilePath:
-    """What to keep of a path that a user gave: a `Url`, or a local name."""
+    """Turn a path that a user gave into a `Url` or a local name."""
     return Url(os.fspath(path)) if is_remote(path) else local_path(path)
 
 
@@ -65,7 +49,7 @@ def is_folder(path: FilePath) -> bool:
 
 
 def local_path(path: FilePath) -> str:
-    """The path without file://, and with ~ expanded."""
+    """Return the path without file://, and with ~ expanded."""
     return _parsed(path).uri_path
 
 
@@ -84,7 +68,7 @@ def _parsed(path: FilePath) -> Any:
 
 
 def suffixes(path: FilePath) -> tuple[str, str]:
-    """The suffix of the file's format and that of its compression, in lower case. Either may be empty."""
+    """Return the suffixes of the file's format and compression, in lower case. Either may be empty."""
     text = os.fspath(path).lower()
     # In other URLs than the web's, ? and # may be part of the name.
     name = PurePosixPath(urlsplit(text).path if re.match("https?://", text) else text.split("?versionid=")[0])
@@ -95,7 +79,7 @@ def suffixes(path: FilePath) -> tuple[str, str]:
 
 @contextmanager
 def opened(path: FilePath, mode: str = "rb", *, compressed: bool = True) -> Iterator[IO[bytes]]:
-    """The file, through the compression that its suffix names."""
+    """Open the file through the compression that its suffix names."""
     compression = (compressed and suffixes(path)[1]) or NO_COMPRESSION
     if is_remote(path):
         # One logs each request's query, and older releases of the other the whole URL.
@@ -105,27 +89,43 @@ def opened(path: FilePath, mode: str = "rb", *, compressed: bool = True) -> Iter
         yield file
 
 
-def _redact_record(record: logging.LogRecord) -> bool:
-    record.msg, record.args = redacted(record.getMessage()), ()
-    return True
-
-
 @contextmanager
 def naming_failure(verb: str, path: FilePath, *unchanged: type[Exception]) -> Iterator[None]:
-    """Each decompressor and each transport has errors of its own. Make them an OSError that names `path`."""
+    """Turn the many errors of decompressors and transports into an OSError that names `path`."""
     try:
         yield
     except Exception as error:
-        if isinstance(error, (MemoryError, *unchanged)):
+        if isinstance(error, (MemoryError, UserError, *unchanged)):
             raise
         if not is_remote(path) and isinstance(error, OSError) and error.filename:
             raise
         kind: type[Exception] = ImportError if isinstance(error, ImportError) else OSError
         extra = suffixes(path)[1].removeprefix(".")
-        needs_extra = kind is ImportError and extra in ("zst", "lz4")
         reason = str(error).replace(os.fspath(path), redact_url(path))
         message = f"cannot {verb} {redact_url(path)}: {redacted(reason) if is_remote(path) else reason}"
+        if kind is ImportError and extra in ("zst", "lz4"):
+            message += f": pip install 'smart_open[{extra}]'"
         # A transport's own error quotes the URL, so it must not show as the cause.
-        raise kind(message + f": pip install 'smart_open[{extra}]'" * needs_extra) from (
-            None if is_remote(path) else error
-        )
+        raise kind(message) from (None if is_remote(path) else error)
+
+
+def redact_url(path: object) -> str:
+    """Name a file as a message, a log, a page or a saved model may."""
+    text = str(path)
+    return redacted(text.replace(" ", "%20")) if "://" in text and not text.startswith("file:") else text
+
+
+def redacted(text: str) -> str:
+    """Hide the login and the query of any URL in `text`."""
+    return _QUERY.sub(r"\1***", _LOGIN.sub("***@", text))
+
+
+def redacted_event(event: dict[str, Any]) -> dict[str, Any]:
+    """Redact the file's name in one of gensim's lifecycle events."""
+    return event | {name: redact_url(event[name]) for name in ("fname", "fname_or_handle") if name in event}
+
+
+def _redact_record(record: logging.LogRecord) -> bool:
+    record.msg = redacted(record.getMessage())
+    record.args = ()
+    return True

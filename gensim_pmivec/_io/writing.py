@@ -41,8 +41,9 @@ REFUSALS = {
     errno.ENOTSUP, errno.EOPNOTSUPP, errno.EISDIR,
 }  # fmt: skip
 
-# No pickle, compressed file, vector file or UTF-8 text starts with this byte. A disk writes a sector whole.
-_INVALID, _HEAD_BYTES = b"\xff", 512
+# No pickle, compressed file, vector file or UTF-8 text starts with this byte.
+_INVALID = b"\xff"
+_HEAD_BYTES = 512  # a sector, which a disk writes whole
 
 Write = Callable[[IO[bytes]], object]
 _T = TypeVar("_T")
@@ -59,7 +60,8 @@ def write_file(target: FilePath, write: Write, before_overwriting: Callable[[], 
         return
     path = Path(local_path(target))
     check_writable(path)
-    real, write = path.resolve(), partial(_compressed, write, suffixes(path)[1])
+    real = path.resolve()
+    write = partial(_compressed, write, suffixes(path)[1])
     with naming(path):
         if not _is_scratch_file(real):
             with _unless_refused():
@@ -70,23 +72,24 @@ def write_file(target: FilePath, write: Write, before_overwriting: Callable[[], 
 
 
 def is_local_file(target: FilePath) -> bool:
-    """Whether it is, or will be, a file that can be renamed over. A URL, a pipe or a device cannot."""
-    return not is_remote(target) and ((path := Path(local_path(target))).is_file() or not path.exists())
+    """Tell whether it is, or will be, a file that can be renamed over. A URL, a pipe or a device cannot."""
+    if is_remote(target):
+        return False
+    path = Path(local_path(target))
+    return path.is_file() or not path.exists()
 
 
 def check_writable(path: Path) -> None:
-    """A rename would not ask. Even root must not replace a file that was made read-only."""
+    """Refuse a missing folder or a read-only file, even for root. A rename would not check the latter."""
     if not path.parent.is_dir():
         raise FileNotFoundError(f"cannot save {path}: there is no folder {path.parent}")
-    as_writer = os.access in os.supports_effective_ids
-    if path.exists() and not (
-        path.stat().st_mode & 0o222 and os.access(path, os.W_OK, effective_ids=as_writer)
-    ):
+    may_write = os.access(path, os.W_OK, effective_ids=os.access in os.supports_effective_ids)
+    if path.exists() and not (may_write and path.stat().st_mode & 0o222):
         raise PermissionError(errno.EACCES, "The file is read-only", str(path))
 
 
 def draft_beside(path: Path) -> Path:
-    """A hidden name, so that no reader of the folder takes it for text."""
+    """Name a draft. It is hidden, so that no reader of the folder takes it for text."""
     return path.with_name(f".pmivec-{secrets.token_hex(8)}.draft")
 
 
@@ -108,7 +111,7 @@ def naming(target: object) -> Iterator[None]:
 
 
 def when_free(action: Callable[[], _T], seconds: float) -> _T:
-    """Windows refuses to rename a file while it is open, and to open one while it is being renamed."""
+    """Retry `action` on Windows, which will not rename an open file, nor open one that is being renamed."""
     deadline = time.monotonic() + seconds
     while sys.platform == "win32" and time.monotonic() < deadline:
         with suppress(PermissionError):
@@ -127,7 +130,7 @@ def _unless_refused() -> Iterator[None]:
 
 
 def _is_scratch_file(real: Path) -> bool:
-    """Whether the caller made this file to be filled: it is empty, or a temporary file that is still open."""
+    """Tell whether the caller made this file to be filled: it is empty, or temporary and still open."""
     if not real.exists():
         return False
     status = real.stat()
@@ -162,7 +165,7 @@ def _write_and_rename(real: Path, write: Write) -> None:
 
 @contextmanager
 def _drafting(draft: Path, mode: int) -> Iterator[IO[bytes]]:
-    """On Linux the draft gets its name only when it is whole, so a kill leaves nothing behind."""
+    """Open a draft. On Linux it gets its name only when it is whole, so a kill leaves nothing behind."""
     number = None
     if sys.platform == "linux" and Path("/proc/self/fd").is_dir():
         with _unless_refused():
@@ -184,8 +187,9 @@ def _drafting(draft: Path, mode: int) -> Iterator[IO[bytes]]:
 
 
 def _overwrite(real: Path, write: Write) -> None:
-    """The file grows first, so that a full disk shows while the old bytes are whole."""
-    size, file = _size_of(write), None
+    """Write in place. The file grows first, so that a full disk shows while the old bytes are whole."""
+    size = _size_of(write)
+    file = None
     if real.exists():
         with _unless_refused():
             file = io.FileIO(os.open(real, os.O_WRONLY | getattr(os, "O_BINARY", 0)), "w")
@@ -199,8 +203,8 @@ def _overwrite(real: Path, write: Write) -> None:
                 fcntl.lockf(file, fcntl.LOCK_EX)  # which keeps other processes out, and never this one
         old_size = file.seek(0, os.SEEK_END)
         try:
-            while (missing := size - file.tell()) > 0:
-                file.write(_INVALID * min(missing, 1 << 20))
+            while file.tell() < size:
+                file.write(_INVALID * min(size - file.tell(), 1 << 20))
             _flush(file)
         except BaseException:
             file.truncate(old_size)
@@ -209,7 +213,7 @@ def _overwrite(real: Path, write: Write) -> None:
 
 
 def _write_head_last(file: IO[bytes], write: Write) -> None:
-    """So that no reader takes a partial file, or a mixture of the old and the new, for a whole one."""
+    """Keep the first bytes invalid until the end, so that no reader takes a partial file for a whole one."""
     size = file.seek(0, os.SEEK_END)
     file.seek(0)
     file.write(_INVALID * min(size, _HEAD_BYTES))
@@ -228,13 +232,17 @@ class _Sink(io.RawIOBase):
     """Counts bytes, and passes all but the first `withheld` on to any `file`, which it never closes."""
 
     def __init__(self, file: IO[bytes] | None = None, withheld: int = 0) -> None:
-        self._file, self._withheld, self.head, self.size = file, withheld, b"", 0
+        self._file = file
+        self._withheld = withheld
+        self.head = b""
+        self.size = 0
 
     def writable(self) -> bool:
         return True
 
     def write(self, data: Any) -> int:
-        view, room = pickle.PickleBuffer(data).raw(), self._withheld - len(self.head)
+        view = pickle.PickleBuffer(data).raw()
+        room = self._withheld - len(self.head)
         self.head += view[:room]
         if self._file:
             self._file.write(view[room:])
@@ -255,7 +263,7 @@ def _compressed(write: Write, compression: str, file: IO[bytes]) -> None:
 
 
 def _inherit_access(new: Path, old: Path) -> None:
-    """The old file's group, permissions and owner, as far as this user and file system may set them."""
+    """Copy the old file's group, permissions and owner, as far as this user and file system may."""
     status = old.stat()
     # Only copystat copies access lists, but it copies the times too, and gives up if it cannot.
     steps: list[Callable[[], object]] = [

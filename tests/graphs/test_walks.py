@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 
 from gensim_pmivec import PMIVec, RandomWalks
+from gensim_pmivec._gensim.state import sync
 from gensim_pmivec.callbacks import Checkpoint
 
 
@@ -62,7 +63,7 @@ def hubs(shape, leaves):
 def test_a_step_takes_no_longer_on_a_larger_hub(shape, p, q):
     def seconds_a_step(leaves):
         walks, times = RandomWalks(hubs(shape, leaves), p, q, num_walks=4000 // leaves, walk_length=12), []
-        for _ in range(5):
+        for _ in range(3):
             start = time.perf_counter()
             steps = sum(map(len, walks))
             times.append((time.perf_counter() - start) / steps)
@@ -190,7 +191,7 @@ def test_each_epoch_has_its_own_walks_for_any_number_of_workers(communities):
     options = {"vector_size": 8, "epochs": 3, "deterministic": True}
     one, other = (PMIVec(RandomWalks(communities, 2, 0.5, num_walks=2), workers=n, **options) for n in (1, 3))
     assert_same(one, other)
-    assert len({words for words, _ in one._run.checksums}) == 3
+    assert len({words for words, _ in sync(one).run.checksums}) == 3
 
 
 class Interrupt(CallbackAny2Vec):

@@ -11,10 +11,12 @@ import zipfile
 import zlib
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import pyarrow
 import pytest
 from gensim.models.word2vec import LineSentence
 
-from gensim_pmivec import PMIVec, RawText, evaluation
+from gensim_pmivec import PMIVec, RandomWalks, RawText, evaluation
+from gensim_pmivec.errors import UserError
 
 TEXT = "".join(f"a{n}\tb{n}\t{n}\n" for n in range(300)).encode()
 READERS = {
@@ -65,7 +67,7 @@ def test_what_is_not_text_is_called_what_it_is(tmp_path, name):
     content, kind = NOT_TEXT[name]
     (tmp_path / name).write_bytes(content)
     for read in [*READERS.values(), lambda path: list(RawText(path, field="text", format="csv"))]:
-        with pytest.raises(ValueError, match=f"{name} is {kind}"):
+        with pytest.raises(UserError, match=f"{name} is {kind}"):
             read(tmp_path / name)
 
 
@@ -85,6 +87,31 @@ def test_a_compressed_file_is_read_whole_or_named(tmp_path, suffix):
         for read in READERS.values():
             with pytest.raises(OSError, match=f"cannot read .*{path.name}"):
                 read(path)
+
+
+@pytest.mark.parametrize(
+    "content", [TEXT + b"caf\xe9\tb\t1\n", TEXT.decode().encode("utf-16-le")], ids=["cp1252", "utf-16"]
+)
+@pytest.mark.parametrize("reader", [name for name in READERS if name != "latin-1"])
+def test_bad_bytes_are_the_users_mistake(tmp_path, reader, content):
+    (tmp_path / "a.txt").write_bytes(content)
+    with pytest.raises(UserError, match=r"(?i)a\.txt is not utf-8") as caught:
+        READERS[reader](tmp_path / "a.txt")
+    assert isinstance(
+        caught.value, UnicodeDecodeError if reader in ("corpus_file", "LineSentence") else ValueError
+    )
+
+
+def test_other_bad_input_is_the_users_mistake(tmp_path):
+    (nested := tmp_path / "nested.jsonl").write_text('{"source": ["a"], "target": "b"}')
+    for cause, read in {
+        "a node must be hashable": lambda: RandomWalks(nested),
+        "two columns of one name": lambda: RawText(pyarrow.table([["x"], ["y"]], ["a", "a"]), field=0),
+        "scheme": lambda: RawText("unheard://host/a.txt"),
+        "expected the path": lambda: RawText(5),
+    }.items():
+        with pytest.raises(UserError, match=cause):
+            read()
 
 
 def test_compressed_emptiness_is_no_damage(tmp_path):

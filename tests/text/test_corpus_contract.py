@@ -3,6 +3,7 @@
 import gzip
 import json
 from collections import Counter
+from contextlib import ExitStack
 from itertools import chain, pairwise
 
 import numpy as np
@@ -22,6 +23,7 @@ from gensim_pmivec._corpus.corpus import Passes, numbered
 from gensim_pmivec._corpus.sources import as_corpus
 from gensim_pmivec.comparison._text import Sample, read_text
 
+BATCH_WORDS = 100
 NO_PHRASES = Phrases([["unheard", "of"]] * 99, threshold=1e-6).freeze()
 
 
@@ -95,14 +97,23 @@ def kind(request):
     return request.param
 
 
-@pytest.fixture(params=["as it is", "cached"])
-def make(request, kind, topics, tmp_path):
-    def make():
-        corpus = as_corpus(KINDS[kind][1](topics, tmp_path))
-        assert corpus.passes is KINDS[kind][0]
-        return corpus if request.param == "as it is" else cache.Cache(corpus, 500)
+@pytest.fixture(scope="module")
+def text(topics):
+    """Enough sentences for several batches."""
+    return topics[:40]
 
-    return make
+
+@pytest.fixture(params=["as it is", "cached"])
+def make(request, kind, text, tmp_path):
+    def make():
+        corpus = as_corpus(KINDS[kind][1](text, tmp_path))
+        assert corpus.passes is KINDS[kind][0]
+        return (
+            corpus if request.param == "as it is" else caches.enter_context(cache.Cache(corpus, BATCH_WORDS))
+        )
+
+    with ExitStack() as caches:
+        yield make
 
 
 def sentences_in(batches, words):
@@ -110,35 +121,39 @@ def sentences_in(batches, words):
     return [[words[id] for id in ids[start:end]] for ids, (start, end) in spans if end > start]
 
 
-def test_it_gives_its_sentences(make, topics):
-    assert list(make()) == topics
+def test_it_gives_its_sentences(make, text):
+    assert list(make()) == text
 
 
-def test_counting_gives_the_words_in_order_of_appearance_and_their_batches(make, topics):
+def test_counting_gives_the_words_in_order_of_appearance_and_their_batches(make, text):
     batches = []
-    counts = make().count(500, batches.append)
-    assert list(counts.by_word.items()) == list(Counter(chain(*topics)).items())
-    assert (counts.words, counts.sentences, sum(batch.sentences for batch in batches)) == (7200, 600, 600)
-    assert sentences_in(batches, list(counts.by_word)) == topics
+    counts = make().count(BATCH_WORDS, batches.append)
+    assert list(counts.by_word.items()) == list(Counter(chain(*text)).items())
+    assert (counts.words, counts.sentences, sum(batch.sentences for batch in batches)) == (480, 40, 40)
+    assert sentences_in(batches, list(counts.by_word)) == text
 
 
-def test_batches_have_the_rows_of_a_vocabulary(make, topics):
+def test_batches_have_the_rows_of_a_vocabulary(make, text):
     known = ["b2", "a1", "c3"]
-    batches = [pending() for pending in make().batches({word: row for row, word in enumerate(known)}, 500)]
-    assert sentences_in(batches, [*known, None]) == [[w if w in known else None for w in s] for s in topics]
+    batches = [
+        pending() for pending in make().batches({word: row for row, word in enumerate(known)}, BATCH_WORDS)
+    ]
+    assert sentences_in(batches, [*known, None]) == [[w if w in known else None for w in s] for s in text]
     assert {array.dtype for batch in batches for array in (batch.ids, batch.ends)} == {np.dtype(np.int32)}
 
 
-def test_a_shuffled_pass_has_each_sentence_once_in_the_order_of_its_seed(make, topics):
-    words = sorted(set(chain(*topics)))
+def test_a_shuffled_pass_has_each_sentence_once_in_the_order_of_its_seed(make, text):
+    words = sorted(set(chain(*text)))
 
     def shuffled(seed):
         rows, random = {word: row for row, word in enumerate(words)}, np.random.default_rng(seed)
-        with cache.Cache(make(), 500) as kept:
-            return sentences_in([each() for each in kept.shuffled_batches(rows, 500, random, True)], words)
+        with cache.Cache(make(), BATCH_WORDS) as kept:
+            return sentences_in(
+                [each() for each in kept.shuffled_batches(rows, BATCH_WORDS, random, True)], words
+            )
 
-    assert sorted(shuffled(1)) == sorted(topics)
-    assert topics != shuffled(1) == shuffled(1) != shuffled(2)
+    assert sorted(shuffled(1)) == sorted(text)
+    assert text != shuffled(1) == shuffled(1) != shuffled(2)
 
 
 def test_its_fingerprint_repeats(make):

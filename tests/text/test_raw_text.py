@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gensim_pmivec import PMIVec, RawText
+from gensim_pmivec import RawText
 
 SENTENCES = [["one", "fish"], ["don't", "count", "2", "cafés"]]
 LINES = ["One fish.", "“Don\u2019t count”, 2 cafés!"]
@@ -70,7 +70,7 @@ def test_files_as_people_save_them(read, start, line_end):
 def test_compressed(read, suffix, module):
     packed = module.compress("\n".join(json.dumps({"text": line}) for line in LINES).encode())
     assert read(packed, f"a.jsonl.{suffix}", field="text") == SENTENCES
-    with pytest.raises((ValueError, OSError), match=f"cut.jsonl.{suffix}"):
+    with pytest.raises(OSError, match=f"cut.jsonl.{suffix}"):
         read(packed[:-12], f"cut.jsonl.{suffix}", field="text")
 
 
@@ -81,7 +81,7 @@ def test_a_folder_is_read_in_order_again_and_again(tmp_path):
     (tmp_path / "a" / "loop").symlink_to(tmp_path)
     text = RawText(str(tmp_path))
     assert list(text) == list(pickle.loads(pickle.dumps(text))) == [["a", "z", "txt"], ["b", "txt"]]
-    assert PMIVec(text, min_count=2).wv.index_to_key == ["txt"]
+    assert text.count(99).by_word == {"a": 1, "z": 1, "txt": 2, "b": 1}
 
 
 def test_a_folder_that_spark_wrote(tmp_path):
