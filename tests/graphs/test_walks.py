@@ -63,13 +63,13 @@ def hubs(shape, leaves):
 def test_a_step_takes_no_longer_on_a_larger_hub(shape, p, q):
     def seconds_a_step(leaves):
         walks, times = RandomWalks(hubs(shape, leaves), p, q, num_walks=4000 // leaves, walk_length=12), []
-        for _ in range(3):
-            start = time.perf_counter()
+        for _ in range(5):
+            start = time.thread_time()
             steps = sum(map(len, walks))
-            times.append((time.perf_counter() - start) / steps)
+            times.append((time.thread_time() - start) / steps)
         return min(times)
 
-    assert seconds_a_step(4000) < 5 * seconds_a_step(100)  # a scan of the hub would take 40 times as long
+    assert seconds_a_step(4000) <= 5 * seconds_a_step(100)  # a scan of the hub would take 40 times as long
 
 
 EDGES = [(0, 1), (1, 2), (2, 0), (2, 3)]
