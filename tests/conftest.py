@@ -1,8 +1,17 @@
+import os
+
+# Idle BLAS threads spin, which costs CPU time and gains nothing on such small arrays. NumPy reads this once.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import copy
+import gc
 import signal
+import sys
+import threading
 
 import numpy as np
 import pytest
+from gensim.models import Word2Vec
 from gensim.test.utils import lee_corpus_list
 from hypothesis import HealthCheck, settings
 
@@ -17,6 +26,21 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_collection_finish():
+    """Keep the garbage collector from going over every imported module again and again."""
+    gc.freeze()
+
+
+@pytest.fixture
+def ctrl_c_soon():
+    """A timer that sends Ctrl-C to this thread a moment after it is started."""
+    timer = threading.Timer(0.3, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
+    # Importing polars installs a handler under which Ctrl-C does not end a wait for a thread.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield timer
+    timer.cancel()
+
+
 @pytest.fixture(scope="session")
 def topics():
     """Sentences from four topics of ten words. A word such as "c7" starts with its topic."""
@@ -27,6 +51,18 @@ def topics():
 @pytest.fixture(scope="session")
 def lee():
     return lee_corpus_list
+
+
+@pytest.fixture(scope="session")
+def lee_model(lee):
+    """A model of the Lee corpus. Tests share it, so copy it before you change it."""
+    return PMIVec(lee, vector_size=40, epochs=10, workers=1)
+
+
+@pytest.fixture(scope="session")
+def lee_skip_gram(lee):
+    """gensim's skip-gram on the Lee corpus, trained until it converges."""
+    return Word2Vec(lee, sg=1, vector_size=40, epochs=20, workers=1)
 
 
 @pytest.fixture(scope="session")
@@ -43,6 +79,14 @@ def _trained(topics, small):
 @pytest.fixture
 def model(_trained):
     return copy.deepcopy(_trained)
+
+
+@pytest.fixture
+def without_this_package(monkeypatch):
+    """Any import of this package fails, as a pickle that names it would."""
+    for name in list(sys.modules):
+        if name.partition(".")[0] == "gensim_pmivec":
+            monkeypatch.setitem(sys.modules, name, None)
 
 
 @pytest.fixture

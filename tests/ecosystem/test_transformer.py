@@ -1,6 +1,7 @@
 import inspect
 import pickle
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -55,7 +56,8 @@ def test_strings_and_tokens_give_the_models_sentence_vectors(kind, transformer, 
 def test_grid_search_in_two_processes(transformer, texts, topics):
     grid = {"pmivectransformer__vector_size": [8, 12], "pmivectransformer__weighting": ["length", "sif"]}
     search = GridSearchCV(make_pipeline(transformer, LogisticRegression(C=1e4)), grid, cv=2, n_jobs=2)
-    search.fit(texts, [sentence[0][0] for sentence in topics])
+    with joblib.parallel_config("multiprocessing"):  # which can fork, and so need not import all again
+        search.fit(texts, [sentence[0][0] for sentence in topics])
     assert search.best_score_ > 0.95
     assert list(search.predict(["c1 c2", "A3!"])) == ["c", "a"]
 

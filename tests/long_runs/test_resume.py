@@ -1,13 +1,15 @@
 import gzip
 import itertools
+import os
 import random
-import subprocess
-import sys
+import signal
 import time
+from functools import partialmethod
+from multiprocessing import get_context
 
 import numpy as np
 import pytest
-from checks import assert_same, assert_sound, train
+from checks import assert_same, assert_sound, needs_fork, train
 from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.word2vec import LineSentence
 
@@ -217,35 +219,35 @@ def test_mistakes_fail_before_any_epoch(model, topics, topics_file, path, tmp_pa
     assert list(LineSentence(topics_file)) == topics
 
 
-KILLED_AGAIN_AND_AGAIN = """
-import os, sys
-from gensim_pmivec import PMIVec
-from gensim_pmivec.callbacks import Checkpoint, EarlyStopping
+def train_until_killed(path, text, pipe):
+    class Announce(EarlyStopping):
+        def on_epoch_begin(self, model):
+            os.write(pipe, b"%d\n" % len(model.loss_history))
 
-class Announce(EarlyStopping):
-    def on_epoch_begin(self, model):
-        print(len(model.loss_history), flush=True)
-
-path, text = sys.argv[1:]
-save = PMIVec.save
-PMIVec.save = lambda model, path: save(model, path, sep_limit=0)  # as a large model is saved
-stopping = Announce(corpus_file=text, patience=59, min_delta=99)
-if os.path.exists(path):
-    PMIVec.resume(path, corpus_file=text, callbacks=[stopping])
-else:
-    PMIVec(corpus_file=text, callbacks=[Checkpoint(path), stopping], vector_size=12, workers=1, epochs=999)
-"""
+    PMIVec.save = partialmethod(PMIVec.save, sep_limit=0)  # as a large model is saved
+    stopping = Announce(corpus_file=text, patience=59, min_delta=99)
+    if path.exists():
+        PMIVec.resume(path, corpus_file=text, callbacks=[stopping])
+    else:
+        callbacks = [Checkpoint(path), stopping]
+        PMIVec(corpus_file=text, callbacks=callbacks, vector_size=12, workers=1, epochs=999)
 
 
+@needs_fork
 def test_kill_9_at_random_moments(topics_file, path):
     delays, done = random.Random(0), 0
     for _ in range(3):
-        command = [sys.executable, "-c", KILLED_AGAIN_AND_AGAIN, path, topics_file]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=topics_file.parent) as child:
-            first = child.stdout.readline()
+        read_end, write_end = os.pipe()
+        child = get_context("fork").Process(target=train_until_killed, args=(path, topics_file, write_end))
+        child.start()
+        os.close(write_end)
+        with os.fdopen(read_end, "rb") as announced:
+            first = announced.readline()
             time.sleep(delays.uniform(0, 0.03))
             child.kill()
-            begun = [int(epoch) for epoch in (first + child.stdout.read()).split()] or [done]
+            child.join()
+            begun = [int(epoch) for epoch in (first + announced.read()).split()] or [done]
+        assert child.exitcode in (0, -signal.SIGKILL)
         assert begun[0] == done
         done = len(PMIVec.load(path).loss_history)
         assert done >= begun[-1]

@@ -1,4 +1,3 @@
-import signal
 import threading
 
 import pytest
@@ -65,7 +64,7 @@ def test_bad_bytes_that_a_worker_meets_are_named(model, topics_file):
     assert threading.active_count() == before
 
 
-def test_a_corpus_error_and_ctrl_c_stop_every_thread(model, topics):
+def test_a_corpus_error_and_ctrl_c_stop_every_thread(model, topics, ctrl_c_soon):
     def broken():
         yield from topics * 9
         raise ZeroDivisionError
@@ -73,10 +72,9 @@ def test_a_corpus_error_and_ctrl_c_stop_every_thread(model, topics):
     model.deterministic, model.workers, before = True, 4, threading.active_count()
     with pytest.raises(ZeroDivisionError):
         model.train(broken(), total_examples=5400, epochs=1)
-    timer = threading.Timer(0.5, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
-    timer.start()
     with pytest.raises(KeyboardInterrupt):
+        ctrl_c_soon.start()
         train(model, [*topics[:99], ["a1", "a2"] * 10**6], epochs=10**6)
-    timer.join()
+    ctrl_c_soon.join()
     assert threading.active_count() == before
     assert_sound(model)

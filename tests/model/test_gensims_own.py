@@ -22,6 +22,9 @@ LEFT_OUT = {
         "test_load_old_model", "test_load_old_model_separates", "test_load_old_models_1_x",
         "test_load_old_models_2_x", "test_load_old_models_3_x", "test_persistence_backwards_compatible",
     ],
+    "repeats another, since PMIVec ignores hs and reads a LineSentence as it reads a corpus_file": [
+        "test_sg_hs", "test_sg_hs_fromfile", "test_sg_hs_online", "test_evaluate_word_pairs",
+    ],
     "expects a compressed corpus_file to be refused": ["test_file_should_not_be_compressed"],
     "is a manual tool for calibrating the others": ["test_method_in_bulk"],
 }  # fmt: skip

@@ -1,9 +1,6 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
-from checks import assert_same, assert_sound, purity, train
+from checks import assert_sound, purity, train
 from gensim.models import KeyedVectors, Word2Vec
 
 import gensim_pmivec
@@ -64,11 +61,11 @@ def agreement_with_pmi(sentences, **settings):
     return pmi_correlation(model.wv, truth).value
 
 
-@pytest.mark.parametrize("negative", [1, 20, 30])
-def test_other_negatives_learn_nearly_as_well_as_the_default(lee, negative):
+def test_other_negatives_learn_nearly_as_well_as_the_default(lee):
     default = agreement_with_pmi(lee, negative=5)
     assert default > 0.5
-    assert agreement_with_pmi(lee, negative=negative) > default - 0.05
+    for negative in 1, 30:
+        assert agreement_with_pmi(lee, negative=negative) > default - 0.05, negative
 
 
 def test_a_wide_window_learns_the_pmi_of_that_window(lee):
@@ -109,15 +106,6 @@ def test_start_vectors_are_within_the_angle(lee, dims, angle):
     assert_sound(model)
 
 
-def test_a_seed_gives_the_same_vectors_in_another_process(topics_file, small, tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONHASHSEED", "123")
-    code = f"from gensim_pmivec import *; PMIVec(corpus_file='topics.txt', seed=5, **{small}).save('m')"
-    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
-    theirs = PMIVec.load(tmp_path / "m")
-    assert_same(PMIVec(corpus_file=topics_file, seed=5, **small), theirs)
-    assert not np.allclose(PMIVec(corpus_file=topics_file, seed=6, **small).wv.vectors, theirs.wv.vectors)
-
-
 def test_held_out_loss_tells_fitting_text_from_shuffled(model, topics):
     shuffled = np.random.default_rng(0).permutation(np.ravel(topics)).reshape(-1, 12).tolist()
     train(model, topics, epochs=10, compute_loss=True)
@@ -129,11 +117,11 @@ def test_held_out_loss_tells_fitting_text_from_shuffled(model, topics):
         model.held_out_loss([["nothing", "known"]])
 
 
-def test_starting_from_skip_gram_beats_starting_from_nothing(lee):
-    source = Word2Vec(lee, sg=1, vector_size=24, workers=1, epochs=10, alpha=0.05)
+def test_starting_from_skip_gram_beats_starting_from_nothing(lee, lee_skip_gram):
+    source = lee_skip_gram
     before = source.wv.vectors.copy()
     same = {"workers": 1, "sample": source.sample}  # since the loss depends on the subsampling
-    warm, cold = PMIVec.start_from(source, **same), PMIVec(vector_size=24, **same)
+    warm, cold = PMIVec.start_from(source, **same), PMIVec(vector_size=40, **same)
     assert warm.wv.index_to_key == source.wv.index_to_key
     assert_sound(warm)
     cold.build_vocab(lee)

@@ -42,17 +42,12 @@ def assert_alike(model, other):
     assert (model.wv.get_normed_vectors() * other.wv.get_normed_vectors()).sum(axis=1).min() > 0.999
 
 
-@pytest.fixture(scope="module")
-def news(lee):
-    return PMIVec(lee, epochs=10, **SETTINGS)
-
-
-def test_ten_calls_give_the_vectors_of_one(lee, news):
+def test_ten_calls_give_the_vectors_of_one(lee, lee_model):
     train_epochs(model := built(lee), lee, range(10))
-    assert_alike(model, news)
+    assert_alike(model, lee_model)
 
 
-def test_so_does_a_run_that_goes_on_after_ctrl_c(lee, news):
+def test_so_does_a_run_that_goes_on_after_ctrl_c(lee, lee_model):
     class Interrupt(CallbackAny2Vec):
         def on_epoch_begin(self, model):
             if len(model.loss_history) == 4:
@@ -62,7 +57,7 @@ def test_so_does_a_run_that_goes_on_after_ctrl_c(lee, news):
     with pytest.raises(KeyboardInterrupt):
         train(model, lee, epochs=10, callbacks=[Interrupt()])
     train_epochs(model, lee, range(4, 10))
-    assert_alike(model, news)
+    assert_alike(model, lee_model)
 
 
 @pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
@@ -100,8 +95,8 @@ def saved(model):
 
 
 @pytest.mark.parametrize("copied", [saved, lambda model: pickle.loads(pickle.dumps(model))])
-def test_a_save_from_another_thread_in_mid_epoch_is_whole(lee, news, copied):
-    model, copies = copy.deepcopy(news), []
+def test_a_save_from_another_thread_in_mid_epoch_is_whole(lee, lee_model, copied):
+    model, copies = copy.deepcopy(lee_model), []
 
     def text():
         yield from lee[:50]
@@ -110,8 +105,8 @@ def test_a_save_from_another_thread_in_mid_epoch_is_whole(lee, news, copied):
         yield from lee[50:60]
 
     model.train(text(), total_examples=60, epochs=1)
-    np.testing.assert_array_equal(copies[0].wv.vectors, news.wv.vectors)
-    assert copies[0].held_out_loss(lee) == pytest.approx(news.held_out_loss(lee), rel=0.01)
+    np.testing.assert_array_equal(copies[0].wv.vectors, lee_model.wv.vectors)
+    assert copies[0].held_out_loss(lee) == pytest.approx(lee_model.held_out_loss(lee), rel=0.01)
 
 
 def test_a_pickle_that_is_under_way_when_a_run_ends_is_whole(lee):
@@ -177,9 +172,8 @@ def test_a_word_that_only_stood_alone_has_no_collocates_and_is_nobodys(topics, s
 
 
 def test_a_model_has_one_matrix_in_memory_and_on_disk(tmp_path):
-    text = (
-        np.random.default_rng(0).permuted(np.tile(np.arange(20_000), (2, 1)), axis=1).reshape(-1, 20).tolist()
-    )
+    words = np.random.default_rng(0).permuted(np.tile(np.arange(5000), (2, 1)), axis=1)
+    text = words.reshape(-1, 20).tolist()
     tracemalloc.start()
     model = PMIVec(text, vector_size=400, min_count=1, epochs=1, workers=1)
     held = tracemalloc.get_traced_memory()[0]

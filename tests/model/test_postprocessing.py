@@ -5,21 +5,15 @@ import copy
 import numpy as np
 import pytest
 from checks import assert_sound, train
-from gensim.models import Word2Vec
 from scipy.stats import spearmanr
 
 from gensim_pmivec import PMIVec
 from gensim_pmivec._core.hyperparameters import RARITY_LENGTH
 
 
-@pytest.fixture(scope="module")
-def _news(lee):
-    return PMIVec(lee, vector_size=40, epochs=10, workers=1)
-
-
 @pytest.fixture
-def news(_news):
-    return copy.deepcopy(_news)
+def news(lee_model):
+    return copy.deepcopy(lee_model)
 
 
 def kept_neighbours(before, after):
@@ -71,8 +65,7 @@ def test_a_small_update_moves_the_neighbours_little(news, lee):
     assert kept_neighbours(before, news.wv) > 0.97
 
 
-def test_a_skip_gram_model_keeps_its_neighbours(lee):
-    source = Word2Vec(lee, sg=1, vector_size=40, epochs=20, workers=1)
-    model = PMIVec.start_from(source, workers=1)
+def test_a_skip_gram_model_keeps_its_neighbours(lee, lee_skip_gram):
+    model = PMIVec.start_from(lee_skip_gram, workers=1)
     train(model, lee)
-    assert kept_neighbours(source.wv, model.wv) > 0.75
+    assert kept_neighbours(lee_skip_gram.wv, model.wv) > 0.75

@@ -4,6 +4,7 @@ import copy
 import multiprocessing
 import signal
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -104,13 +105,15 @@ def test_a_failure_stops_every_thread_and_leaves_a_usable_model(model, topics, t
     assert train(model, topics) == (7200, 7200)
 
 
-def test_ctrl_c_cuts_short_a_batch_that_would_take_minutes(topics, small):
+def test_ctrl_c_cuts_short_a_batch_that_would_take_minutes(topics, small, ctrl_c_soon):
     model = PMIVec(**small | {"vector_size": 4096, "shared_negatives": 1024, "shuffle": False})
     model.build_vocab(topics)
-    timer = threading.Timer(0.5, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
-    timer.start()
+    text = [["a1", "a2"] * 500_000]
+    started = time.process_time()
     with pytest.raises(KeyboardInterrupt):
-        train(model, [["a1", "a2"] * 10**6])
+        ctrl_c_soon.start()
+        train(model, text)
+    assert time.process_time() - started < 5
     assert_sound(model)
 
 
@@ -121,9 +124,13 @@ def test_two_models_train_at_once(topics, small, model):
 
 
 @pytest.mark.parametrize("method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods())))
-def test_training_in_a_child_process(topics, small, model, method):
+def test_a_seed_gives_the_same_vectors_in_another_process(topics, topics_file, small, monkeypatch, method):
+    monkeypatch.setenv("PYTHONHASHSEED", "123")
     with multiprocessing.get_context(method).Pool(1) as pool:
-        assert_same(pool.apply_async(PMIVec, [topics], small).get(timeout=120), model)
+        for corpus in [topics], [None, topics_file]:
+            theirs = pool.apply_async(PMIVec, corpus, small | {"seed": 5}).get(timeout=120)
+            assert_same(PMIVec(*corpus, seed=5, **small), theirs)
+            assert not np.allclose(PMIVec(*corpus, seed=6, **small).wv.vectors, theirs.wv.vectors)
 
 
 def test_64_workers_finish_a_tiny_corpus(topics, small):

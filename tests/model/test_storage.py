@@ -4,7 +4,6 @@ import io
 import os
 import pickle
 import pickletools
-import subprocess
 import sys
 import tempfile
 import tracemalloc
@@ -311,10 +310,9 @@ def test_the_word2vec_format_reads_back(model, tmp_path, binary):
     np.testing.assert_array_equal(loaded[model.wv.index_to_key], model.wv.vectors)
 
 
-def test_the_vectors_open_where_this_package_is_absent(model, tmp_path):
+def test_the_vectors_open_where_this_package_is_absent(model, tmp_path, without_this_package):
     model.wv.save(str(tmp_path / "v"))
-    code = "import sys, gensim; sys.modules['gensim_pmivec'] = None; print(len(gensim.utils.unpickle('v')))"
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b"40"
+    np.testing.assert_array_equal(KeyedVectors.load(str(tmp_path / "v"))["a1"], model.wv["a1"])
 
 
 @pytest.mark.parametrize("loader", [PMIVec, Word2Vec])

@@ -1,6 +1,5 @@
 import copy
 import os
-import subprocess
 import sys
 
 import numpy as np
@@ -43,14 +42,10 @@ def test_the_fit_changes_no_model_and_is_the_same_for_any_workers(inflected, sub
     np.testing.assert_array_equal(other.wv.vectors, inflected.wv.vectors)
 
 
-def test_the_vectors_load_where_this_package_is_absent(subwords, tmp_path):
+def test_the_vectors_load_where_this_package_is_absent(subwords, tmp_path, without_this_package):
     subwords.save(str(tmp_path / "kv"))
-    program = (
-        "import sys, numpy, gensim; sys.modules['gensim_pmivec'] = None\n"
-        f"numpy.save('found', gensim.models.KeyedVectors.load('kv')[{KNOWN + UNKNOWN!a}])"
-    )
-    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
-    np.testing.assert_allclose(np.load(tmp_path / "found.npy"), subwords[KNOWN + UNKNOWN], atol=1e-5)
+    loaded = FastTextKeyedVectors.load(str(tmp_path / "kv"))
+    np.testing.assert_allclose(loaded[KNOWN + UNKNOWN], subwords[KNOWN + UNKNOWN], atol=1e-5)
 
 
 def test_gensim_reads_facebooks_format(inflected, tmp_path):

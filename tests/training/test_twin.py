@@ -1,5 +1,7 @@
 """Every build of the native routine against its NumPy twin."""
 
+import copy
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,7 +10,6 @@ from twin import Twin, unit
 
 from gensim_pmivec._native import _kernel
 
-every_build = pytest.mark.parametrize("build", _kernel.runnable_builds())
 WORDS = 30
 
 
@@ -59,42 +60,46 @@ def arguments_of(kind, dims, seed=0, **changes):
     } | changes
 
 
-def compare(build, arguments, lengths, round_tiles=1, seed=0):
+def compare(arguments, lengths, round_tiles=1, seed=0):
+    """Every build makes the same draws, so the twin, which is slow, trains only once."""
     ends = np.cumsum(lengths, dtype=np.int32)
     ids = np.random.default_rng(seed).integers(-1, WORDS, ends[-1], dtype=np.int32)
-    twin, before = Twin(**arguments), Twin(**arguments)
-    kernel = _kernel.Kernel(**arguments, build=build, learn=True)
-    job = _kernel.Job(kernel, ids, ends, seed, 0.025, 0.02, round_tiles=round_tiles)
-    twin.train(job.draws(), round_tiles)
-    _kernel.Worker(kernel).train(job, _kernel.Stream(kernel, round_tiles))
+    twin = None
+    for build in _kernel.runnable_builds():
+        trained = copy.deepcopy(arguments)
+        kernel = _kernel.Kernel(**trained, build=build, learn=True)
+        job = _kernel.Job(kernel, ids, ends, seed, 0.025, 0.02, round_tiles=round_tiles)
+        if twin is None:
+            twin = Twin(**arguments)
+            twin.train(job.draws(), round_tiles)
+        _kernel.Worker(kernel).train(job, _kernel.Stream(kernel, round_tiles))
+        assert_same_changes(arguments, trained, vars(twin), build)
+        assert job.outcome()["contexts"] == pytest.approx(twin.contexts, rel=1e-5), build
+        assert job.outcome()["loss"] == pytest.approx(twin.loss, rel=1e-3), build
 
+
+def assert_same_changes(before, trained, expected, build):
     for name in "context", "word", "scalars":
-        if arguments[name] is not None:
+        if before[name] is not None:
             for columns in np.eye(4, dtype=bool) if name == "scalars" else [slice(None)]:
-                old, ours, theirs = (
-                    each[:, columns] for each in (vars(before)[name], arguments[name], vars(twin)[name])
-                )
+                old, ours, theirs = (each[name][:, columns] for each in (before, trained, expected))
                 # The x86 builds multiply in 16 bits.
-                assert np.linalg.norm(ours - theirs) <= 0.004 * np.linalg.norm(theirs - old) + 2e-6, name
-    assert job.outcome()["contexts"] == pytest.approx(twin.contexts, rel=1e-5)
-    assert job.outcome()["loss"] == pytest.approx(twin.loss, rel=1e-3)
+                tolerance = 0.004 * np.linalg.norm(theirs - old) + 2e-6
+                assert np.linalg.norm(ours - theirs) <= tolerance, (build, name)
 
 
-@every_build
 @pytest.mark.parametrize("kind", ["tied", "paper", "untied"])
 @pytest.mark.parametrize("dims", [2, 21, 100, 300])
-def test_the_usual_sizes(build, kind, dims):
-    compare(build, arguments_of(kind, dims), [40, 1, 2, 0, 130, 7])
+def test_the_usual_sizes(kind, dims):
+    compare(arguments_of(kind, dims), [40, 1, 2, 0, 130, 7])
 
 
-@every_build
 @pytest.mark.parametrize("kind", ["tied", "paper"])
 @pytest.mark.parametrize("window", [1, 32, 33, 10**8])
-def test_the_narrowest_and_the_widest_windows(build, kind, window):
-    compare(build, arguments_of(kind, 10, window=window, pair_share=1), [100, 5])
+def test_the_narrowest_and_the_widest_windows(kind, window):
+    compare(arguments_of(kind, 10, window=window, pair_share=1), [100, 5])
 
 
-@every_build
 @settings(max_examples=25)
 @given(
     kind=st.sampled_from(["tied", "paper"]),
@@ -106,9 +111,9 @@ def test_the_narrowest_and_the_widest_windows(build, kind, window):
     round_tiles=st.integers(1, 3),
     seed=st.integers(0, 1000),
 )
-def test_any_shape(build, kind, dims, lengths, round_tiles, seed, window, shrink_windows, shared_negatives):
+def test_any_shape(kind, dims, lengths, round_tiles, seed, window, shrink_windows, shared_negatives):
     changes = {"window": window, "shrink_windows": shrink_windows, "shared_negatives": shared_negatives}
-    compare(build, arguments_of(kind, dims, seed, **changes), lengths, round_tiles, seed)
+    compare(arguments_of(kind, dims, seed, **changes), lengths, round_tiles, seed)
 
 
 @pytest.mark.parametrize("members", [[1], [1, 2]])
