@@ -141,3 +141,48 @@ HISTORY_RIDGE = 4.0
 # to an item's tenth neighbour
 POPULARITY = 0.16
 LEAST_POPULARITY = 0.005
+
+# Comparing corpora. These were chosen on German novels, English Wikipedia and speeches at the United Nations.
+
+# The words on each side that describe a use. Nearer ones count more.
+USE_WINDOW = 7
+# A context word's weight is a / (a + p(word)), as in SIF, so that function words do not dominate. This is a.
+USE_SMOOTHING = 0.003
+# Principal axes are scaled by this power of their variance: the window's vectors, which tell the topic, are
+# whitened halfway, and those of the two adjacent words, which tell the grammar, wholly.
+TOPIC_POWER = -0.25
+ADJACENT_POWER = -0.5
+# The weight of each adjacent word, where the whole window has 1.
+ADJACENT_WEIGHT = 0.5
+# A block with n uses of a word weighs n / (n + this), so that one book's many uses do not dominate.
+HALF_WEIGHT_USES = 4
+# A score stays under (the weight of the word's blocks in a period) / this, so rare words cannot lead.
+FULL_WEIGHT = 15
+# More uses of a word in one period tell little more, so about this many, evenly spread, stand for them.
+MOST_USES = 1500
+# A longer timeline is tested as so many periods, since single years have too few uses of most words.
+MOST_PERIODS = 4
+# With fewer clusters in a period, their habits cannot be told from the period's.
+LEAST_CLUSTERS = 5
+# The test's time grows with the cube of its blocks. These limit the blocks of a period, and the cells in all.
+MOST_BLOCKS = 40
+MOST_CELLS = 160
+# A corpus that marks no documents is cut into so many stretches, one for each block.
+STRETCHES = 40
+# A collocate meets the word in so many blocks, or else it may be one author's habit.
+LEAST_COLLOCATE_BLOCKS = 3
+# So many words in a row seldom recur by chance, so they make a repeat. From so many copies it is boilerplate.
+SHINGLE = 6
+BOILERPLATE_COPIES = 4
+# A running head has so many copies, and one for every so many documents. Short lines that are more than
+# this share of the text are its content.
+LEAST_HEAD_COPIES = 10
+DOCUMENTS_A_HEAD_COPY = 10
+MOST_HEAD_SHARE = 0.1
+# Where numerals are more than this share of the text, they are names, as of items, and not numbering.
+MOST_NUMERALS = 0.25
+# Corpora must share so many words, and this share of their text. German and English share 3%.
+LEAST_SHARED_WORDS = 5
+LEAST_OVERLAP = 0.15
+# `stability` resamples so many blocks, which are long enough to keep most of a document together.
+BOOTSTRAP_BLOCKS = 100

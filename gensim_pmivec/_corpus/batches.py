@@ -1,7 +1,7 @@
 """Sentences as word ids, in the form that training, evaluation and comparison take."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,27 +13,25 @@ class Batch:
     ids: np.ndarray  # -1 for an unknown word
     ends: np.ndarray  # of the sentences
     sentences: float  # as gensim counts them, for the learning rate
-    columns: Mapping[str, np.ndarray] = field(default_factory=dict)  # each has a value for every sentence
     runs_on: bool = False  # the last sentence goes on in the next batch
 
     def taking(self, rows: np.ndarray) -> "Batch":
-        """These sentences, in this order."""
+        """Return these sentences, in this order."""
         starts = np.where(rows, self.ends[rows - 1], 0)
         lengths = self.ends[rows] - starts
         ends = lengths.cumsum(dtype=np.int32)
         places = np.repeat(starts - (ends - lengths), lengths) + np.arange(lengths.sum(), dtype=np.int32)
-        columns = {name: values[rows] for name, values in self.columns.items()}
-        return Batch(self.ids.take(places), ends, self.sentences * len(rows) / len(self.ends), columns)
+        return Batch(self.ids.take(places), ends, self.sentences * len(rows) / len(self.ends))
 
     def cut_at(self, longest: int) -> "Batch":
-        """Empty sentences go, and long ones become several."""
+        """Drop empty sentences, and cut long ones into several."""
         lengths = np.diff(self.ends, prepend=0)
         pieces = -(-lengths // longest)
         rows = np.repeat(np.arange(len(pieces)), pieces)
         later = pieces.cumsum()[rows] - 1 - np.arange(len(rows))  # pieces of the same sentence
         starts = (self.ends - lengths)[rows]
         ends = np.minimum(starts + (pieces[rows] - later) * longest, self.ends[rows]).astype(np.int32)
-        return Batch(self.ids, ends, len(ends), {name: values[rows] for name, values in self.columns.items()})
+        return Batch(self.ids, ends, len(ends))
 
 
 # The part of reading that needs no GIL is left for a worker to do.
@@ -51,22 +49,26 @@ def joined(batches: Sequence[Batch]) -> Batch:
         np.concatenate([batch.ids for batch in batches]),
         np.concatenate([batch.ends + start for batch, start in zip(batches, starts, strict=False)]),
         sum(batch.sentences for batch in batches),
-        {name: np.concatenate([batch.columns[name] for batch in batches]) for name in batches[0].columns},
     )
 
 
 def rebatched(batches: Iterable[Batch], batch_words: int) -> Iterator[Batch]:
-    """Whole sentences, as many in each batch as have room in `batch_words`."""
-    size, held = min(batch_words, LARGEST_BATCH), None
-    for batch in (batch for batch in batches if len(batch.ends)):
-        whole, first, start = joined([held, batch]) if held else batch, 0, 0
+    """Regroup whole sentences, as many in each batch as have room in `batch_words`."""
+    size = min(batch_words, LARGEST_BATCH)
+    held = None
+    for batch in batches:
+        if not len(batch.ends):
+            continue
+        whole = joined([held, batch]) if held else batch
+        share = whole.sentences / len(whole.ends)
+        first = start = 0
         while first < len(whole.ends):
             last = max(int(np.searchsorted(whole.ends, np.int32(start + size), "right")), first + 1)
-            ends, share = whole.ends[first:last], whole.sentences / len(whole.ends)
-            columns = {name: values[first:last] for name, values in whole.columns.items()}
-            held = Batch(whole.ids[start : ends[-1]], ends - np.int32(start), share * len(ends), columns)
+            ends = whole.ends[first:last]
+            held = Batch(whole.ids[start : ends[-1]], ends - np.int32(start), share * len(ends))
             if last < len(whole.ends):  # the last may have room for more
                 yield held
-            first, start = last, int(ends[-1])
+            first = last
+            start = int(ends[-1])
     if held:
         yield held

@@ -3,16 +3,16 @@
 import copy
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import count
+from itertools import chain, groupby, islice
 from numbers import Integral
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_pmivec._corpus import _words
-from gensim_pmivec._corpus.batches import LARGEST_BATCH, Batch, joined, rebatched
+from gensim_pmivec._corpus.batches import Batch, rebatched
 from gensim_pmivec._corpus.corpus import Corpus, Passes, Rows, in_pieces, numbered
 from gensim_pmivec._corpus.formats import (
     FORMATS,
@@ -36,16 +36,6 @@ _MAX_UNBROKEN = 1 << 22
 _MOST_NATIVE_WORDS = 1 << 20
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _UP_TO_LAST_SPACE = re.compile(r"(?s).*\s")
-
-
-class Passage(NamedTuple):
-    """Whole sentences of one document: raw text with one on each line, or the tokens of one."""
-
-    content: str | list[str]
-    document: int
-    path: FilePath
-    line: Any  # or a frame's index label
-    values: Sequence[Any]
 
 
 def checked_column(argument: str, column: Any) -> Column:
@@ -104,68 +94,69 @@ class RawText(Corpus):
             raise InputTypeError(
                 f"tokenizer must be a function from a string to its words, not {tokenizer!r}"
             )
-        self.frame: Any = paths if is_frame(paths) else None
-        if self.frame is not None:
-            read_table(self.frame, text_layout(field))  # so that a wrong field is refused at once
-        self._decoding = Decoding(encoding, errors)
-        self.paths = find_files(paths) if self.frame is None else []
-        self._field, self._format, self._paragraphs, self._tokenizer = field, format, paragraphs, tokenizer
-        self._columns: Sequence[Column] | None = None
-        self._is_untold = False
-        self.passes = Passes.FIXED if all(map(can_be_read_again, self.paths)) else Passes.ONCE
+        self.source = Source(paths, field, format, Decoding(encoding, errors))
+        self.paths = self.source.paths
+        self.passes = Passes.ONCE if self.source.has_pipe else Passes.FIXED
+        self._paragraphs = bool(paragraphs)
+        self._tokenizer = tokenizer
+        self._must_split_alike = False
+        # The recipe of its strings, which is known without reading.
+        self.text_recipe: Recipe | None = None
         if tokenizer in (None, str.split) and str(field).lower() != "lemma":
-            self.recipe = Recipe(tokenizer is not None, bool(paragraphs))
+            self.text_recipe = Recipe(tokenizer is not None, self._paragraphs)
+
+    @property
+    def recipe(self) -> Recipe | None:  # type: ignore[override]
+        """How its words are made. It is None for lemmas, another tokenizer, or records that hold tokens."""
+        return None if self.text_recipe is None or self.source.holds_tokens() else self.text_recipe
 
     def following(self, recipe: Recipe | None) -> "RawText":
-        """The same files, split by `recipe`. With none, text that could be split in two ways is an error."""
-        told = recipe or Recipe()
-        paragraphs, tokenizer = self._paragraphs or told.paragraphs, str.split if told.tokenized else None
-        own = Recipe(told.tokenized, paragraphs)
-        return self._with(_tokenizer=tokenizer, _paragraphs=paragraphs, _is_untold=recipe is None, recipe=own)
-
-    def with_columns(self, *names: str) -> "RawText":
-        """The same text, whose batches give each sentence's "document" and its values in these columns."""
-        return self._with(_columns=names)
-
-    def is_table(self, path: FilePath) -> bool:
-        return self.frame is not None or (self._format or format_by_name(path)) in TABLE_FORMATS
-
-    def other_columns(self, columns: Sequence[Column]) -> list[str]:
-        """The names beside the text's and these that every table has just once."""
-        if self._field is None or self.passes is Passes.ONCE or not all(map(self.is_table, self.paths)):
-            return []
-        layout, names = text_layout(self._field, columns), []
-        for source in self.paths or [self.frame]:
-            table = read_table(source, layout, self._format, self._decoding)
-            header = table.header or []
-            if table.places:
-                names.append(
-                    [n for at, n in enumerate(header) if at not in table.places and header.count(n) == 1]
-                )
-        return [name for first in names[:1] for name in first if name and all(name in each for each in names)]
-
-    def as_written(self, *columns: Column) -> Iterator[Passage]:
-        """The passages with their own lines, and their values in these columns."""
-        return self._with(_columns=columns, _paragraphs=False).passages()
+        """Return the same text, split by `recipe`. With none, text that splits in two ways is an error."""
+        given = recipe or Recipe()
+        paragraphs = self._paragraphs or given.paragraphs
+        result = copy.copy(self)
+        vars(result).update(
+            _tokenizer=str.split if given.tokenized else None,
+            _paragraphs=paragraphs,
+            _must_split_alike=recipe is None,
+            text_recipe=Recipe(given.tokenized, paragraphs),
+        )
+        return result
 
     def split(self, texts: Sequence[str]) -> Iterator[list[str]]:
-        """The words of each text, whatever its lines."""
-        lines = "\n".join(text.replace("\n", " ") for text in texts)
-        return self.words_of([Passage(lines, 0, self.paths[0] if self.paths else FRAME, 1, ())])
-
-    def _with(self, **changes: Any) -> "RawText":
-        vars(result := copy.copy(self)).update(changes)
-        return result
+        """Give the words of each text, whatever its lines."""
+        return self._sentences("\n".join(text.replace("\n", " ") for text in texts))
 
     def __iter__(self) -> Iterator[list[str]]:
         for block in self._blocks():
-            for words in self.words_of(block):
+            for words in self._sentences(block):
                 yield from in_pieces(words)
 
-    def words_of(self, block: Sequence[Passage]) -> Iterator[list[str]]:
-        """A list for each line of a block, even an empty one."""
-        if isinstance(tokens := block[0].content, list):
-            yield tokens
+    def _numbered(self, numbers: Rows, batch_words: int, *, add_new: bool) -> Iterator[Batch]:
+        """Give the batches that a list of the same sentences would give."""
+        batches = (batch.cut_at(MAX_WORDS_IN_BATCH) for batch in self._encoded(numbers, add_new))
+        return rebatched(batches, batch_words)
+
+    def _encoded(self, numbers: Rows, add_new: bool) -> Iterator[Batch]:
+        is_native = self._tokenizer in (None, str.split) and "surrogate" not in self.source.decoding.errors
+        counter = _words.WordCounter()
+        number_of = np.empty(2 * _MOST_NATIVE_WORDS, np.int32)
+        known = 0
+        for block in self._blocks():
+            if not is_native or isinstance(block, list):
+                yield from numbered(self._sentences(block), numbers, len(block) + 1, add_new)
+                continue
+            if known > _MOST_NATIVE_WORDS // 2:  # so that memory follows `numbers`, and not the text
+                counter = _words.WordCounter()
+                known = 0
+            ids, ends, _ = counter.encode(self._prepared(block).encode())
+            known = _words.look_up(counter.words(known), numbers, number_of, known, add_new)
+            yield Batch(number_of.take(ids), ends, len(ends))
+
+    def _sentences(self, block: str | list[str]) -> Iterator[list[str]]:
+        """Give the words of each line of a block, even an empty one."""
+        if isinstance(block, list):
+            yield block
             return
         for line in self._prepared(block).split("\n"):
             words = (self._tokenizer or str.split)(line) if line.strip() else []
@@ -173,105 +164,141 @@ class RawText(Corpus):
                 raise InputTypeError(f"the tokenizer must return a list of words, not {words!r:.60}")
             yield list(words)
 
-    def _numbered(self, numbers: Rows, batch_words: int, *, add_new: bool) -> Iterator[Batch]:
-        """The batches that a list of the same sentences would give."""
-        return rebatched(
-            (batch.cut_at(MAX_WORDS_IN_BATCH) for batch in self._encoded(numbers, add_new)), batch_words
-        )
+    def _prepared(self, text: str) -> str:
+        """Apply the built-in tokenizer, if it is in use, so that only spaces stand between words."""
+        return (text if self._tokenizer else lower_case(separate_words(text))).replace(TIE, "_")
 
-    def _encoded(self, numbers: Rows, add_new: bool) -> Iterator[Batch]:
-        is_native = self._tokenizer in (None, str.split) and "surrogate" not in self._decoding.errors
-        counter, number_of, known = _words.WordCounter(), np.empty(2 * _MOST_NATIVE_WORDS, np.int32), 0
-        for block in self._blocks():
-            if is_native and self._columns is None and isinstance(block[0].content, str):
-                if known > _MOST_NATIVE_WORDS // 2:  # so that memory follows `numbers`, and not the text
-                    counter, known = _words.WordCounter(), 0
-                ids, ends, _ = counter.encode(self._prepared(block).encode())
-                known = _words.look_up(counter.words(known), numbers, number_of, known, add_new)
-                yield Batch(number_of.take(ids), ends, len(ends))
-            else:
-                size = min(sum(len(passage.content) + 1 for passage in block), LARGEST_BATCH)
-                batch = joined([*numbered(self.words_of(block), numbers, size, add_new)])
-                yield replace(batch, columns=self._columns_of(block))
-
-    def _columns_of(self, block: Sequence[Passage]) -> dict[str, np.ndarray]:
-        if self._columns is None:
-            return {}
-        lines = [each.content.count("\n") + 1 if isinstance(each.content, str) else 1 for each in block]
-        columns = {"document": np.repeat([passage.document for passage in block], lines)}
-        for place, name in enumerate(self._columns):
-            columns[str(name)] = np.repeat(
-                np.fromiter((passage.values[place] for passage in block), object), lines
-            )
-        return columns
-
-    def _prepared(self, block: Sequence[Passage]) -> str:
-        """The block's text, in which the built-in tokenizer leaves only spaces between words."""
-        text = "\n".join([str(passage.content) for passage in block])
-        words = text if self._tokenizer else lower_case(separate_words(text))
-        if self._is_untold and words.split() != text.split():
-            raise InputError(
-                f"{block[0].path} can be split in more than one way, and these vectors do not say how "
-                "their own text was: add --tokenized for white space alone, or else --no-tokenized"
-                + in_python("pass RawText(path), or RawText(path, tokenizer=str.split)")
-            )
-        return words.replace(TIE, "_")
-
-    def _blocks(self) -> Iterator[list[Passage]]:
+    def _blocks(self) -> Iterator[str | list[str]]:
         """Join short texts, as the tokenizer is quick only on long ones. A list of tokens stands alone."""
-        block, size = list[Passage](), 0
-        for passage in self.passages():
-            if block and (
-                size >= BLOCK_CHARACTERS // 2 or list in (type(passage.content), type(block[0].content))
-            ):
-                yield block
-                block, size = [], 0
-            block.append(passage)
-            size += len(passage.content)
-        if block:
-            yield block
-
-    def _documents(self) -> Iterator[tuple[FilePath, Iterator[Document]]]:
-        field, columns = self._field, self._columns or ()
-        if self.frame is not None:
-            yield (
-                FRAME,
-                documents(read_table(self.frame, text_layout(field, columns)), field, keeps_types=True),
-            )
-        has_records = any(map(self.is_table, self.paths))
-        for path in self.paths:
-            yield path, read_documents(path, self._format, field, columns, self._decoding, has_records)
-
-    def passages(self) -> Iterator[Passage]:
-        """The text as it is written, in the order of its files."""
-        numbers = count()
-        for path, found in self._documents():
-            for (content, line, values), number in zip(found, numbers, strict=False):
-                if isinstance(content, list):
-                    self.recipe = None  # someone else has made these words
-                    yield Passage(content, number, path, line, values)
-                    continue
-                if isinstance(content, str):
-                    text = content.replace("\r\n", "\n").replace("\r", "\n")
-                    content = iter(
-                        [text[at : at + BLOCK_CHARACTERS] for at in range(0, len(text), BLOCK_CHARACTERS)]
-                    )
-                for sentences in filter(None, self._whole_sentences(content, path)):
-                    yield Passage(sentences, number, path, line, values)
-
-    def _whole_sentences(self, pieces: Iterable[str], path: FilePath) -> Iterator[str]:
-        """Turn pieces that end anywhere into pieces that end with a sentence, and have one a line."""
-        held = ""
-        for piece in pieces:
-            if self._paragraphs:
-                *finished, held = _BLANK_LINE.split(held + piece)
-                yield from (paragraph.replace("\n", " ") for paragraph in finished)
+        held: list[str] = []
+        size = 0
+        for passage in self._passages():
+            if held and (isinstance(passage, list) or size >= BLOCK_CHARACTERS // 2):
+                yield "\n".join(held)
+                held = []
+                size = 0
+            if isinstance(passage, list):
+                yield passage
             else:
-                lines, _, held = (held + piece).rpartition("\n")
-                yield lines
-            if len(held) > _LONG_LINE and (words := _UP_TO_LAST_SPACE.match(held)):
-                yield words[0].replace("\n", " ")
-                held = held[words.end() :]
-            if len(held) > _MAX_UNBROKEN:
-                raise InputError(f"{path} has over {_MAX_UNBROKEN:,} characters in a row with no white space")
-        yield held.replace("\n", " ")
+                held.append(passage)
+                size += len(passage)
+        if held:
+            yield "\n".join(held)
+
+    def _passages(self) -> Iterator[str | list[str]]:
+        """Give whole sentences: raw text with one on each line, or the tokens of one."""
+        for path, (content, _, _) in self.source.records():
+            if isinstance(content, list):
+                yield content
+                continue
+            for text in filter(None, _whole_sentences(content, path, self._paragraphs)):
+                if self._must_split_alike and lower_case(separate_words(text)).split() != text.split():
+                    raise InputError(
+                        f"{path} can be split in more than one way, and these vectors do not say how "
+                        "their own text was: add --tokenized for white space alone, or else --no-tokenized"
+                        + in_python("pass RawText(path), or RawText(path, tokenizer=str.split)")
+                    )
+                yield text
+
+
+class Source:
+    """The files or the frame behind a `RawText`, before anything is split into words."""
+
+    def __init__(self, given: Any, field: Column | None, format: str | None, decoding: Decoding) -> None:
+        self.frame: Any = given if is_frame(given) else None
+        if self.frame is not None:
+            read_table(self.frame, text_layout(field))  # so that a wrong field is refused at once
+        self.paths = find_files(given) if self.frame is None else []
+        self.has_pipe = not all(map(can_be_read_again, self.paths))
+        self.decoding = decoding
+        self._field = field
+        self._format = format
+        # Only a table's field can hold tokens. None means that no record has been seen yet.
+        self._holds_tokens = False if field is None and self.frame is None else None
+        self._begun: Iterator[tuple[FilePath, Document]] | None = None
+
+    def is_table(self, path: FilePath) -> bool:
+        return self.frame is not None or (self._format or format_by_name(path)) in TABLE_FORMATS
+
+    def holds_tokens(self) -> bool:
+        """Tell whether the first record is a list of tokens. What this takes from a pipe is kept."""
+        if self._holds_tokens is None:
+            records = self.records()
+            self._begun = records if self.has_pipe else None
+        return bool(self._holds_tokens)
+
+    def records(self, columns: Sequence[Column] = ()) -> Iterator[tuple[FilePath, Document]]:
+        """Start a pass over what the formats give, with each record's values in `columns`."""
+        if self._begun and columns:
+            raise InputError(f"the pipe was opened to find its recipe, without the column {columns[0]!r}")
+        records = self._begun or self._read(columns)
+        self._begun = None
+        first = list(islice(records, 1))
+        if self._holds_tokens is None:
+            self._holds_tokens = any(isinstance(record.content, list) for _, record in first)
+        return chain(first, records)
+
+    def documents(self, columns: Sequence[Column]) -> Iterator[tuple[FilePath, Document]]:
+        """Give each row of a table, and each other file, whole: as its text, or as a list of sentences.
+
+        The `line` of a file is None.
+        """
+        for path, group in groupby(self.records(columns), itemgetter(0)):
+            records = (record for _, record in group)
+            if columns or self.is_table(path):
+                found: Iterable[Document] = (row._replace(content=_joined([row], path)) for row in records)
+            else:
+                found = [Document(_joined(records, path), None)]
+            yield from ((path, document) for document in found if document.content)
+
+    def other_columns(self, columns: Sequence[Column]) -> list[str]:
+        """List the names, beside the text's and these, that every table has just once."""
+        if self._field is None or self.has_pipe or not all(map(self.is_table, self.paths)):
+            return []
+        headers = []
+        for source in self.paths or [self.frame]:
+            table = read_table(source, text_layout(self._field, columns), self._format, self.decoding)
+            header = table.header or []
+            if table.places:
+                others = (name for place, name in enumerate(header) if place not in table.places)
+                headers.append([name for name in others if name and header.count(name) == 1])
+        return [name for name in headers[0] if all(name in each for each in headers)] if headers else []
+
+    def _read(self, columns: Sequence[Column]) -> Iterator[tuple[FilePath, Document]]:
+        if self.frame is not None:
+            table = read_table(self.frame, text_layout(self._field, columns))
+            yield from ((FRAME, record) for record in documents(table, self._field, keeps_types=True))
+        has_tables = any(map(self.is_table, self.paths))
+        for path in self.paths:
+            for record in read_documents(path, self._format, self._field, columns, self.decoding, has_tables):
+                yield path, record
+
+
+def _joined(records: Iterable[Document], path: FilePath) -> str | list[Any]:
+    """Join records into one text, or into one list of sentences if they hold tokens."""
+    parts: list[Any] = []
+    for content, _, _ in records:
+        parts += [content] if isinstance(content, list) else filter(None, _whole_sentences(content, path))
+    return "\n".join(parts) if all(isinstance(part, str) for part in parts) else parts
+
+
+def _whole_sentences(text: str | Iterable[str], path: FilePath, paragraphs: bool = False) -> Iterator[str]:
+    """Turn a text, or pieces that end anywhere, into pieces that end with a sentence and have one a line."""
+    if isinstance(text, str):
+        whole = text.replace("\r\n", "\n").replace("\r", "\n")
+        text = (whole[at : at + BLOCK_CHARACTERS] for at in range(0, len(whole), BLOCK_CHARACTERS))
+    held = ""
+    for piece in text:
+        if paragraphs:
+            *finished, held = _BLANK_LINE.split(held + piece)
+            yield from (paragraph.replace("\n", " ") for paragraph in finished)
+        else:
+            lines, _, held = (held + piece).rpartition("\n")
+            yield lines
+        words = _UP_TO_LAST_SPACE.match(held) if len(held) > _LONG_LINE else None
+        if words:
+            yield words[0].replace("\n", " ")
+            held = held[words.end() :]
+        if len(held) > _MAX_UNBROKEN:
+            raise InputError(f"{path} has over {_MAX_UNBROKEN:,} characters in a row with no white space")
+    yield held.replace("\n", " ")

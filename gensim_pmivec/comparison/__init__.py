@@ -1,4 +1,4 @@
-"""Which words changed between corpora or over time, and how; and how firm one corpus's vectors are.
+"""Which words changed between corpora or over time, and how; and how stable a corpus's vectors are.
 
 >>> from gensim.test.utils import lee_corpus_list as news
 >>> from gensim_pmivec.comparison import compare
@@ -8,13 +8,12 @@
 'people'
 """
 
-from gensim_pmivec.comparison._alignment import align
-from gensim_pmivec.comparison._comparing import compare
-from gensim_pmivec.comparison._evidence import Collocate, Quote
-from gensim_pmivec.comparison._keyness import Keyness
-from gensim_pmivec.comparison._result import CorpusComparison, WordChange
-from gensim_pmivec.comparison._stability import Interval, Stability, stability
-from gensim_pmivec.comparison._trajectory import Trajectory
+from gensim_pmivec.comparison._compare import compare
+from gensim_pmivec.comparison._concordance import Quote
+from gensim_pmivec.comparison._result import CorpusComparison, Keyness, WordChange
+from gensim_pmivec.comparison._stability import Stability, align, stability
+from gensim_pmivec.comparison._statistics import Collocate
+from gensim_pmivec.comparison._trajectory import Interval, Trajectories, Trajectory
 
 __all__ = [
     "Collocate",
@@ -23,6 +22,7 @@ __all__ = [
     "Keyness",
     "Quote",
     "Stability",
+    "Trajectories",
     "Trajectory",
     "WordChange",
     "align",

@@ -1,31 +1,41 @@
-"""What `compare` returns."""
+"""What `compare` returns, and its files."""
 
-from collections.abc import Iterable, Sequence
+import csv
+import io
+import math
+import pickle
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import fields
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 from gensim.models import KeyedVectors
 
+from gensim_pmivec._core import hyperparameters as hp
 from gensim_pmivec._core.linalg import unit
 from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._corpus.recipe import Recipe, set_recipe
-from gensim_pmivec._io.paths import FilePath
+from gensim_pmivec._io.paths import FilePath, normalize_path, opened, redact_url
+from gensim_pmivec._io.writing import write_file
 from gensim_pmivec._keyed_vectors import adapt_to_keys
-from gensim_pmivec.comparison import _evidence, _saving
-from gensim_pmivec.comparison._change import Changes, changes
-from gensim_pmivec.comparison._contexts import Contexts
-from gensim_pmivec.comparison._evidence import Collocate, Quote
-from gensim_pmivec.comparison._groups import LEAST_CLUSTERS
-from gensim_pmivec.comparison._keyness import Keyness, keyness
-from gensim_pmivec.comparison._stability import Interval
-from gensim_pmivec.comparison._study import Study
-from gensim_pmivec.comparison._testing import SIGNIFICANT, cells_of, q_values
-from gensim_pmivec.comparison._trajectory import Embedded, Space, Trajectory, nearest_words
-from gensim_pmivec.comparison._uses import Places, Uses
+from gensim_pmivec.comparison._concordance import Concordance, Quote, Uses
+from gensim_pmivec.comparison._statistics import SIGNIFICANT, Analysis, Changes, Collocate, q_values
+from gensim_pmivec.comparison._study import Study, Text
+from gensim_pmivec.comparison._trajectory import Embedding, Interval, Space, Trajectories, Trajectory
 from gensim_pmivec.errors import InputError, UnknownWordError
 
 Neighbours = list[tuple[Any, float]]
+
+# A file holds plain values under the names of the classes' fields, except for these.
+_SAVED_NAMES = {
+    "is_timeline": "are_periods",
+    "periods": "eras",
+    "period_of_group": "era_of_group",
+    "keep_probabilities": "keep_chances",
+}
+_MARK = b"PMIVec comparison "
+_FIRST_LINE = _MARK + b"1\n"
 
 
 class WordChange(NamedTuple):
@@ -38,6 +48,17 @@ class WordChange(NamedTuple):
     q_value: float
 
 
+class Keyness(NamedTuple):
+    """`log_ratio` is log2 of a word's second rate over its first, and `g2` is Dunning's log-likelihood."""
+
+    word: Any
+    first_count: int
+    second_count: int
+    log_ratio: float
+    g2: float
+    q_value: float
+
+
 class CorpusComparison:
     """What `compare` returns. A word may also be a phrase, such as "human rights" or "self-determination".
 
@@ -46,13 +67,13 @@ class CorpusComparison:
     Attributes
     ----------
     groups : list of str
-        The corpora, categories or periods, in order.
+        The corpora, categories or times, in order.
     eras : list of str
-        What the test compares: the groups, or if they are more than four periods, four runs of them.
+        The periods that the test compares: the groups, or if they are over four times, four runs of them.
     unit : str
-        What counts as one witness: a column's name, "document" or "stretch of text".
+        What counts as one cluster: a column's name, "document" or "stretch of text".
     clusters : list of int
-        The number of those in each era.
+        The number of those in each period.
     columns : list of str
         Those of the table that quotations have as their metadata.
     untested : str or None
@@ -62,184 +83,186 @@ class CorpusComparison:
     """
 
     def __init__(
-        self, study: Study, space: Space, repeats: np.ndarray, settings: dict[str, Any], found: Any = None
+        self, study: Study, space: Space, repeats: np.ndarray, settings: dict[str, Any], changes: Any = None
     ) -> None:
-        self._study, self._space, self._repeats, self.settings = study, space, repeats, settings
-        self.groups, self.eras, self.unit = study.groups, study.eras, study.unit
+        self.groups = study.groups
+        self.eras = study.periods
+        self.unit = study.unit
+        self.clusters = [len(np.unique(study.cluster[study.period == n])) for n in range(len(self.eras))]
         self.columns = list(dict.fromkeys(name for _, _, metadata in study.sources for name in metadata))
-        self._uses, self._cells = Uses(study, repeats), cells_of(study.era, study.cluster)
-        self._contexts = Contexts(space.word, space.ids, self._uses.fresh_counts)
-        self._in_cells = self._uses.counts_in(self._cells.of_passage, len(self._cells.era))
-        self._ids = {word: id for id, word in enumerate(study.text.words)}
+        self.untested = _why_untested(self.eras, self.clusters, self.unit)
+        self.settings = settings
+        self._study = study
+        self._space = space
+        self._repeats = repeats
+        self._concordance = Concordance(study, repeats)
+        self._analysis = Analysis(self._concordance, space)
+        self._words = study.text.words
+        self._ids = {word: id for id, word in enumerate(self._words)}
         self._min_count = max(settings["min_count"], 1)
-        spans = study.spans(study.era, len(study.eras))
-        self.clusters = [len(np.unique(study.cluster[first:end])) for first, end in spans]
-        self.untested = _too_few(self.eras, self.clusters, self.unit)
-        is_compared = self._has_enough(self._uses.counts, self._uses.fresh_counts) & ~self._uses.is_numeral
-        compared = space.ids[is_compared[space.ids]]
-        if not len(compared):
+        # For each period, whether it has enough of each word.
+        self._is_common = (study.counts >= self._min_count) & ~self._concordance.is_numeral
+
+        is_compared = (self._is_common & (self._concordance.original_counts > 0)).sum(axis=0) > 1
+        ids = space.ids[is_compared[space.ids]]
+        if not len(ids):
             raise InputError("no word is left to compare, once repeated passages count only once")
-        self._found = Changes(*found) if found else self._changes(compared[:, None])
-        self._numbers = {study.text.words[id]: number for number, id in enumerate(compared)}
-        columns = (
-            *self._uses.counts[[0, -1]][:, compared],
-            self._found.scores,
-            self._q_values(self._found.p_values),
-        )
-        self._rows = list(map(WordChange, self._numbers, *(column.tolist() for column in columns)))
+        self._changes = Changes(*changes) if changes else self._analysis.changes(ids[:, None])
+        words = [self._words[id] for id in ids]
+        q = self._q_values(self._changes.p_values)
+        self._results = self._tabulated(words, study.counts[:, ids], self._changes, q)
 
     def __contains__(self, word: Any) -> bool:
-        return word in self._numbers or self._why_not_compared(word) is None
+        return word in self._results or self._why_not_compared(word) is None
 
     def __repr__(self) -> str:
-        return f"<CorpusComparison of {len(self._rows):,} words in {len(self.groups)} groups>"
+        return f"<CorpusComparison of {len(self._results):,} words in {len(self.groups)} groups>"
+
+    def _repr_html_(self) -> str:
+        from gensim_pmivec.comparison._page import comparison_view
+
+        return comparison_view(self)
 
     # Changes of use
 
     def table(self) -> list[WordChange]:
-        """Every compared word, the most changed first. `pandas.DataFrame` takes it as it is."""
-        return sorted(self._rows, key=lambda row: -row.change)
+        """List every compared word, the most changed first. `pandas.DataFrame` takes the list as it is."""
+        return sorted((row for row, _ in self._results.values()), key=lambda row: -row.change)
 
     def most_changed(self, topn: int = 20, *, min_count: int = 0, max_q: float = 1.0) -> list[WordChange]:
-        """The top of `table`, among the words with `min_count` uses in each corpus and q up to `max_q`."""
-        return _chosen(self.table(), topn, max_q, min_count)
+        """Return the top of `table`, among words with `min_count` uses on each side and q up to `max_q`."""
+        check_number("min_count", min_count, 0)
+        rows = [row for row in self.table() if min(row.first_count, row.second_count) >= min_count]
+        return _top(rows, topn, max_q)
 
     def row(self, word: Any) -> WordChange:
-        """A word's row of `table`. A phrase gets the one that it would have there."""
-        if word in self._numbers:
-            return self._rows[self._numbers[word]]
-        ids = self._compared_ids(word)
-        if len(ids) == 1 and (key := self._study.text.words[ids[0]]) in self._numbers:
-            return self.row(key)
-        found, counts = self._changes([ids]), self._in_eras(self._uses.every(ids)).tolist()
-        q_value = self._q_values(np.append(self._found.p_values, found.p_values))[-1]
-        return WordChange(word, counts[0], counts[-1], float(found.scores[0]), float(q_value))
+        """Return a word's row of `table`. A phrase gets the one that it would have there."""
+        return self._result(word)[0]
 
     def change(self, word: Any) -> float:
-        """How far its contexts moved, beyond what chance gives. With no change it is about 0."""
+        """Return how far a word's contexts moved, beyond what chance gives. With no change it is about 0."""
         return self.row(word).change
 
     def interval(self, word: Any) -> Interval:
-        """The change, with its 95% interval over clusters."""
-        is_listed = word in self._numbers
-        found, number = (
-            (self._found, self._numbers[word])
-            if is_listed
-            else (self._changes([self._compared_ids(word)]), 0)
-        )
-        low, high = (np.nan, np.nan) if self.untested else (found.lows[number], found.highs[number])
-        return Interval(float(found.scores[number]), float(low), float(high))
+        """Return the change, with its 95% interval over clusters."""
+        return self._result(word)[1]
 
-    def counts(self, word: Any) -> list[int]:
-        """Its uses in each of `groups`."""
-        ids = self._ids_of(word)
-        groups = self._study.group[self._uses.every(ids).passages if ids else []]
-        return np.bincount(groups, minlength=len(self.groups)).tolist()
+    def records(self, words: Iterable[Any] | None = None) -> list[dict[str, Any]]:
+        """Return the rows of `table`, or of these words, as dicts with each interval's "low" and "high"."""
+        results = map(self._result, (row.word for row in self.table()) if words is None else words)
+        return [row._asdict() | {"low": interval.low, "high": interval.high} for row, interval in results]
 
     # Changes of frequency
 
+    def counts(self, word: Any) -> list[int]:
+        """Count a word's uses in each of `groups`."""
+        ids = self._ids_of(word)
+        groups = self._study.group[self._concordance.every(ids).passages if ids else []]
+        return np.bincount(groups, minlength=len(self.groups)).tolist()
+
     def keyness(self, topn: int | None = None, *, max_q: float = 1.0) -> list[Keyness]:
-        """The words with `min_count` uses in any era, by how surely their frequency differs."""
-        return _chosen(self._keyness, len(self._keyness) if topn is None else topn, max_q)
+        """List the words with `min_count` uses in any period, by how surely their frequency differs."""
+        return _top(self._keyness, len(self._keyness) if topn is None else topn, max_q)
 
     def appeared(self, topn: int = 20, *, max_q: float = 1.0) -> list[Keyness]:
-        """The top of `keyness`, among the words that the first era lacks and the last has."""
-        return _chosen(
-            [row for row in self._keyness if row.second_count and not row.first_count], topn, max_q
-        )
+        """Return the top of `keyness`, among the words that the first period lacks and the last has."""
+        return _top([row for row in self._keyness if row.second_count and not row.first_count], topn, max_q)
 
     def vanished(self, topn: int = 20, *, max_q: float = 1.0) -> list[Keyness]:
-        """The top of `keyness`, among the words that the first era has and the last lacks."""
-        return _chosen(
-            [row for row in self._keyness if row.first_count and not row.second_count], topn, max_q
-        )
+        """Return the top of `keyness`, among the words that the first period has and the last lacks."""
+        return _top([row for row in self._keyness if row.first_count and not row.second_count], topn, max_q)
 
     @cached_property
     def _keyness(self) -> list[Keyness]:
-        counts = self._uses.counts
-        ids = np.flatnonzero((counts.max(axis=0) >= self._min_count) & ~self._uses.is_numeral)
-        ratios, g2, p_values = keyness(ids, self._in_cells, self._cells)
-        columns = *counts[[0, -1]][:, ids], ratios, g2, self._q_values(p_values)
-        rows = list(
-            map(Keyness, (self._study.text.words[id] for id in ids), *(each.tolist() for each in columns))
-        )
-        is_significant = columns[-1] <= SIGNIFICANT
-        return [rows[number] for number in np.lexsort([-g2, ~is_significant])]
+        ids = np.flatnonzero(self._is_common.any(axis=0))
+        ratios, g2, p_values = self._analysis.keyness(ids)
+        q = self._q_values(p_values)
+        columns = *self._study.counts[[0, -1]][:, ids], ratios, g2, q
+        rows = list(map(Keyness, (self._words[id] for id in ids), *(each.tolist() for each in columns)))
+        return [rows[number] for number in np.lexsort([-g2, ~(q <= SIGNIFICANT)])]
 
     # Evidence
 
     def neighbours(self, word: Any, topn: int = 10) -> tuple[Neighbours, Neighbours]:
-        """The words that it is used most like in each era, with their cosines."""
+        """List the words that a word is used most like on each side, with their cosines."""
         ids = self._compared_ids(word)
-        embedded = self._space.embed(self._uses, self._uses.sample(ids), self._uses.era, len(self.eras))
-        first, last = self._nearest(ids, embedded.means()[[0, -1]], [0, -1], topn)
+        first, last = self._nearest(ids, self._vectors_in_periods(ids)[[0, -1]], [0, -1], topn)
         return first, last
 
     def collocates(self, word: Any, topn: int = 10) -> tuple[list[Collocate], list[Collocate]]:
-        """The collocates that it lost, and those that it gained, the best supported first."""
-        places = self._uses.fresh(self._uses.every(self._compared_ids(word)))
-        return _evidence.collocates(self._uses, places, self._cells, _checked(topn))
+        """List the collocates that a word lost, and those that it gained, the best supported first."""
+        return self._analysis.collocates(self._compared_ids(word), _checked(topn))
 
     def examples(self, word: Any, topn: int = 3) -> tuple[list[list[Any]], list[list[Any]]]:
-        """Uses from each era that show the difference, as lists of up to twelve words on each side."""
-        first, *_, last = self._telling(self._compared_ids(word), topn)
-        return _evidence.examples(self._study, first), _evidence.examples(self._study, last)
+        """Give uses from each side that show the difference, with up to twelve words before and after."""
+        first, *_, last = self._analysis.distinctive_uses(self._compared_ids(word), _checked(topn))
+        return self._concordance.examples(first), self._concordance.examples(last)
 
     def quotes(self, word: Any, topn: int = 3) -> list[list[Quote]]:
-        """Such uses as they were written, with their sources: a list for each of `eras`, for any word."""
-        return [_evidence.quotes(self._study, each) for each in self._telling(self._known_ids(word), topn)]
+        """Give such uses of any word as they were written, with their sources: a list for each of `eras`."""
+        uses = self._analysis.distinctive_uses(self._known_ids(word), _checked(topn))
+        return list(map(self._concordance.quotes, uses))
 
+    @overload
     def trajectory(
-        self, word: Any, similar_to: Iterable[Any] = (), *, axis: Sequence[Any] | None = None, topn: int = 10
-    ) -> Trajectory:
-        """The word in each of `groups`, with 95% intervals over clusters.
+        self, word: list[Any], similar_to: Any = (), *, axis: Any = None, topn: int = 10
+    ) -> Trajectories: ...
+    @overload
+    def trajectory(
+        self, word: Hashable, similar_to: Any = (), *, axis: Any = None, topn: int = 10
+    ) -> Trajectory: ...
+    def trajectory(self, word: Any, similar_to: Any = (), *, axis: Any = None, topn: int = 10) -> Any:
+        """Follow a word, or each of a list of words, through `groups`, with 95% intervals over clusters.
 
         `similar_to` lists words to measure it against. `axis` has two poles, each a word or a list of words.
         """
         if axis is not None and (isinstance(axis, str) or len(axis) != 2):
             raise InputError(f"an axis has two poles, such as ('war', 'peace'), not {axis!r:.60}")
-        ids, study, counts = self._known_ids(word), self._study, self.counts(word)
-        others = [similar_to] if isinstance(similar_to, str) else list(similar_to)
-        embedded, places = self._embedded(ids), None
-        if axis is not None:
-            poles = [
-                unit(np.sum([*map(self._direction, each if isinstance(each, list) else [each])], axis=0))
-                for each in axis
-            ]
-            places = embedded.along(poles[1] - poles[0])
-        sizes = np.diff(study.text.bounds[study.spans(study.group, len(self.groups))])[:, 0]
-        has_changed = study.are_periods and word in self and self.row(word).q_value <= SIGNIFICANT
-        turn = embedded.greatest_change() if has_changed else None
-        return Trajectory(
-            word,
-            list(self.groups),
-            counts,
-            (1e6 * np.array(counts) / sizes).tolist(),
-            {other: embedded.along(self._direction(other)) for other in others},
-            places,
-            self._nearest(ids, embedded.means(), study.era_of_group, topn),
-            None if turn is None else self.groups[turn],
-        )
+        targets = {other: self._direction(other) for other in _as_list(similar_to)}
+        axis = None if axis is None else self._pole(axis[1]) - self._pole(axis[0])
+        if isinstance(word, list):
+            return Trajectories(self._trajectory(each, targets, axis, topn) for each in word)
+        return self._trajectory(word, targets, axis, topn)
 
     @cached_property
     def first(self) -> KeyedVectors:
-        """Each word as the first era uses it, in the space of the pooled model."""
-        return self._vectors_of(0)
+        """Each word as the first period uses it, in the space of the pooled model."""
+        return self._keyed_vectors(0)
 
     @cached_property
     def second(self) -> KeyedVectors:
-        """The same for the last era."""
-        return self._vectors_of(len(self.eras) - 1)
+        """Each word as the last period uses it, in the same space."""
+        return self._keyed_vectors(-1)
 
     # Files
 
-    def records(self, words: Iterable[Any] | None = None) -> list[dict[str, Any]]:
-        """The rows of `table`, or of these words, with each interval's "low" and "high"."""
-        rows = self.table() if words is None else map(self.row, words)
-        return [
-            row._asdict() | dict(zip(("low", "high"), self.interval(row.word)[1:], strict=True))
-            for row in rows
-        ]
+    def to_html(
+        self,
+        path: FilePath,
+        words: Iterable[Any] = (),
+        *,
+        similar_to: Iterable[Any] = (),
+        axis: Sequence[Any] | None = None,
+        cite: Iterable[str] = (),
+        progress: bool = False,
+    ) -> None:
+        """Write a web page with the figures and the evidence, as one file that needs no network.
+
+        Parameters
+        ----------
+        words : list
+            Words or phrases whose evidence the page must have. It opens on the first.
+        similar_to, axis
+            As for `trajectory`. Each of `words` is measured against `similar_to`.
+        cite : list of str
+            Columns to show with the quotations. Others may be private, so beside these the page shows only
+            those that were given as `by` and `cluster`.
+        progress : bool
+            Show a progress bar.
+        """
+        from gensim_pmivec.comparison._page import write_comparison
+
+        write_comparison(self, path, _as_list(words), _as_list(similar_to), axis, _as_list(cite), progress)
 
     def to_csv(self, path: FilePath) -> None:
         """Write a row for each word, with its change and its keyness. Spreadsheets show the words as text."""
@@ -247,64 +270,126 @@ class CorpusComparison:
         for word, first, second, ratio, g2, q_value in self._keyness:
             row = rows.setdefault(word, {"word": word, "first_count": first, "second_count": second})
             row |= {"log_ratio": ratio, "g2": g2, "frequency_q_value": q_value}
-        _saving.write_csv(path, list(rows.values()))
+        text = io.StringIO()
+        writer = csv.DictWriter(text, list(dict.fromkeys(name for row in rows.values() for name in row)))
+        writer.writeheader()
+        writer.writerows({name: _csv_cell(name, row[name]) for name in row} for row in rows.values())
+        content = text.getvalue().encode("utf-8-sig", "backslashreplace")  # Excel knows UTF-8 by its mark
+        write_file(normalize_path(path), lambda file: file.write(content))
 
     def save(self, path: FilePath) -> None:
         """Save the result, with the whole text, as one file."""
-        _saving.save(path, self._study, self._space, self._repeats, self.settings, self._found)
+        text = self._study.text
+        study = _plain(self._study) | {"text": _plain(text) | {"recipe": text.recipe and _plain(text.recipe)}}
+        state = study, _plain(self._space), self._repeats, self.settings, tuple(self._changes)
+
+        def write(file: Any) -> None:
+            file.write(_FIRST_LINE)
+            pickle.dump(state, file, protocol=4)
+
+        write_file(normalize_path(path), write)
 
     @classmethod
     def load(cls, path: FilePath) -> "CorpusComparison":
         """Open a saved result. This unpickles, so use it only on files that you trust."""
-        return cls(*_saving.load(path))
+        with opened(normalize_path(path)) as file:
+            start = file.readline(40)
+            if start != _FIRST_LINE:
+                problem = "from a later release" if start.startswith(_MARK) else "not a saved comparison"
+                raise InputError(f"{redact_url(path)} is {problem}")
+            try:
+                study, space, repeats, settings, changes = pickle.load(file)
+            except (pickle.UnpicklingError, EOFError) as error:
+                raise InputError(f"{redact_url(path)} is cut short or damaged: {error}") from error
+        text = study["text"]
+        text["recipe"] = text["recipe"] and Recipe(**text["recipe"])
+        study["text"] = Text(**text)
+        return cls(_restored(Study, study), _restored(Space, space), repeats, settings, changes)
 
-    def _changes(self, phrases: Any) -> Changes:
-        return changes(phrases, self._uses, self._contexts, self._cells, self._in_cells)
+    # Measuring one word
 
     def _q_values(self, p_values: np.ndarray) -> np.ndarray:
         return np.full(len(p_values), np.nan) if self.untested else q_values(p_values)
 
-    def _embedded(self, ids: list[int]) -> Embedded:
-        places = self._uses.fresh(self._uses.every(ids))
-        return self._space.embed(self._uses, places, self._study.group, len(self.groups))
+    def _tabulated(
+        self, words: list[Any], counts: np.ndarray, changes: Changes, q: np.ndarray
+    ) -> dict[Any, tuple[WordChange, Interval]]:
+        rows = map(WordChange, words, *(each.tolist() for each in (counts[0], counts[-1], changes.scores, q)))
+        limits = np.where(bool(self.untested), np.nan, [changes.lows, changes.highs]).T.tolist()
+        return {row.word: (row, Interval(row.change, *each)) for row, each in zip(rows, limits, strict=True)}
+
+    def _result(self, word: Any) -> tuple[WordChange, Interval]:
+        if word in self._results:
+            return self._results[word]
+        ids = self._compared_ids(word)
+        if len(ids) == 1 and self._words[ids[0]] in self._results:
+            return self._results[self._words[ids[0]]]
+        changes = self._analysis.changes([ids])
+        q = self._q_values(np.append(self._changes.p_values, changes.p_values))[-1:]
+        counts = self._count_by_period(self._concordance.every(ids))
+        return self._tabulated([word], counts[:, None], changes, q)[word]
+
+    def _trajectory(self, word: Any, targets: dict[Any, np.ndarray], axis: Any, topn: int) -> Trajectory:
+        study = self._study
+        ids = self._known_ids(word)
+        embedding = self._embedding(ids)
+        counts = self.counts(word)
+        has_changed = study.is_timeline and word in self and self.row(word).q_value <= SIGNIFICANT
+        change_point = embedding.change_point() if has_changed else None
+        return Trajectory(
+            word,
+            list(self.groups),
+            counts,
+            (1e6 * np.array(counts) / np.diff(study.extents(study.group))[:, 0]).tolist(),
+            {other: embedding.along(direction) for other, direction in targets.items()},
+            None if axis is None else embedding.along(axis),
+            self._nearest(ids, embedding.means(), study.period_of_group, topn),
+            None if change_point is None else self.groups[change_point],
+        )
+
+    def _embedding(self, ids: list[int]) -> Embedding:
+        return self._space.embed(self._concordance, self._concordance.original(ids), self._study.group)
+
+    def _vectors_in_periods(self, ids: list[int]) -> np.ndarray:
+        return self._space.embed(self._concordance, self._concordance.sample(ids), self._study.period).means()
 
     def _direction(self, word: Any) -> np.ndarray:
+        """Return a word's unit vector: the model's own, or else one that is inferred from all its uses."""
         ids = self._known_ids(word)
-        if len(ids) == 1 and (row := self._space.rows_of(np.array(ids))[0]) >= 0:
+        row = self._space.rows_of(ids[0])
+        if len(ids) == 1 and row >= 0:
             return self._space.directions[row]
-        embedded = self._embedded(ids)
-        return unit(embedded.weights @ embedded.vectors)
+        embedding = self._embedding(ids)
+        return unit(embedding.weights @ embedding.vectors)
 
-    def _nearest(self, ids: list[int], vectors: np.ndarray, eras: Any, topn: int) -> list[Neighbours]:
-        allowed = self._neighbourly[eras] & ~np.isin(self._space.ids, ids)
-        return nearest_words(self._space, self._study.text.words, vectors, allowed, _checked(topn))
+    def _pole(self, words: Any) -> np.ndarray:
+        if isinstance(words, list) and not words:
+            raise InputError("each pole of an axis needs a word")
+        return unit(np.sum([*map(self._direction, words if isinstance(words, list) else [words])], axis=0))
+
+    def _nearest(self, ids: list[int], vectors: np.ndarray, periods: Any, topn: int) -> list[Neighbours]:
+        allowed = self._may_be_neighbour[periods] & ~np.isin(self._space.ids, ids)
+        found = self._space.nearest(vectors, allowed, _checked(topn))
+        return [[(self._words[id], cosine) for id, cosine in each] for each in found]
 
     @cached_property
-    def _neighbourly(self) -> np.ndarray:
-        """For each era, the pooled model's words that it has."""
-        return ((self._uses.counts >= self._min_count) & ~self._uses.is_numeral)[:, self._space.ids]
+    def _may_be_neighbour(self) -> np.ndarray:
+        return self._is_common[:, self._space.ids]
 
-    def _telling(self, ids: list[int], topn: int) -> list[Places]:
-        places = self._uses.sample(ids)
-        places = places if len(places.starts) else self._uses.every(ids)
-        return _evidence.telling_uses(self._uses, self._contexts, places, self._cells, _checked(topn))
-
-    def _vectors_of(self, era: int) -> KeyedVectors:
-        uses, ids = self._uses, self._space.ids
-        ids = ids[self._neighbourly[era] & (uses.fresh_counts[era, ids] > 0)]
+    def _keyed_vectors(self, period: int) -> KeyedVectors:
+        is_kept = self._is_common[period] & (self._concordance.original_counts[period] > 0)
+        ids = self._space.ids[is_kept[self._space.ids]]
         result = KeyedVectors(self._space.word.shape[1])
-        rows = [
-            self._space.embed(uses, uses.sample([id]), uses.era, len(self.eras)).means()[era] for id in ids
-        ]
-        result.add_vectors(
-            [self._study.text.words[id] for id in ids], np.reshape(rows, (-1, result.vector_size))
-        )
-        adapt_to_keys(result).expandos["count"] = uses.counts[era, ids]
+        rows = [self._vectors_in_periods([id])[period] for id in ids]
+        result.add_vectors([self._words[id] for id in ids], np.reshape(rows, (-1, result.vector_size)))
+        adapt_to_keys(result).expandos["count"] = self._study.counts[period, ids]
         set_recipe(result, self._study.text.recipe)
         return result
 
+    # Looking words up
+
     def _ids_of(self, word: Any) -> list[int]:
-        """The word as it is, or else split as the text was. It is empty if the text lacks a part."""
+        """Find a word as it is, or else split as the text was. Return no ids if the text lacks a part."""
         readings = [[word]]
         if isinstance(word, str):
             recipe = self._study.text.recipe or Recipe(tokenized=True)
@@ -315,36 +400,40 @@ class CorpusComparison:
         return []
 
     def _known_ids(self, word: Any) -> list[int]:
-        if not (ids := self._ids_of(word)) or (len(ids) > 1 and not len(self._uses.every(ids).starts)):
+        ids = self._ids_of(word)
+        if not ids or (len(ids) > 1 and not len(self._concordance.every(ids).starts)):
             raise UnknownWordError(f"the text does not have {word!r}")
         return ids
 
     def _compared_ids(self, word: Any) -> list[int]:
-        if word not in self._numbers and (reason := self._why_not_compared(word)):
-            raise UnknownWordError(f"{word!r} is not compared: {reason}")
+        if word not in self:
+            raise UnknownWordError(f"{word!r} is not compared: {self._why_not_compared(word)}")
         return self._ids_of(word)
 
     def _why_not_compared(self, word: Any) -> str | None:
-        if not (ids := self._ids_of(word)):
+        ids = self._ids_of(word)
+        if not ids:
             return "the text lacks it"
-        counts = self._in_eras(places := self._uses.every(ids))
-        if self._has_enough(counts, self._in_eras(self._uses.fresh(places))):
-            is_left_out = len(ids) == 1 and self._space.rows_of(np.array(ids))[0] < 0
+        counts = self._count_by_period(self._concordance.every(ids))
+        originals = self._count_by_period(self._concordance.original(ids))
+        if ((counts >= self._min_count) & (originals > 0)).sum() > 1:
+            is_left_out = len(ids) == 1 and self._space.rows_of(ids[0]) < 0
             return "the vocabulary leaves it out" if is_left_out else None
-        lacks = [
+        reasons = [
             f"{name} has a count of {count}, under min_count={self._min_count}"
             if count
             else f"{name} lacks it"
             for name, count in zip(self.eras, counts, strict=True)
             if count < self._min_count
         ]
-        return " and ".join(lacks[:4]) or "its uses are in passages that are repeated elsewhere"
+        return " and ".join(reasons[:4]) or "its uses are in passages that are repeated elsewhere"
 
-    def _in_eras(self, places: Places) -> np.ndarray:
-        return np.bincount(self._uses.era[places.passages], minlength=len(self.eras))
+    def _count_by_period(self, uses: Uses) -> np.ndarray:
+        return np.bincount(self._study.period[uses.passages], minlength=len(self.eras))
 
-    def _has_enough(self, counts: np.ndarray, fresh_counts: np.ndarray) -> np.ndarray:
-        return ((counts >= self._min_count) & (fresh_counts > 0)).sum(axis=0) > 1
+
+def _as_list(words: Any) -> list[Any]:
+    return [words] if isinstance(words, str | bytes) else list(words)
 
 
 def _checked(topn: int) -> int:
@@ -352,17 +441,30 @@ def _checked(topn: int) -> int:
     return int(topn)
 
 
-def _chosen(rows: list[Any], topn: int, max_q: float, min_count: int = 0) -> list[Any]:
-    check_number("min_count", min_count, 0)
+def _top(rows: list[Any], topn: int, max_q: float) -> list[Any]:
     check_number("max_q", max_q, 0, 1)
-    kept = (row for row in rows if max_q == 1 or row.q_value <= max_q)
-    return [row for row in kept if min(row.first_count, row.second_count) >= min_count][: _checked(topn)]
+    return [row for row in rows if max_q == 1 or row.q_value <= max_q][: _checked(topn)]
 
 
-def _too_few(eras: list[str], clusters: list[int], unit: str) -> str | None:
-    if min(clusters) >= LEAST_CLUSTERS:
+def _why_untested(periods: list[str], clusters: list[int], unit: str) -> str | None:
+    if min(clusters) >= hp.LEAST_CLUSTERS:
         return None
     return (
-        f"there are no q-values, since {eras[int(np.argmin(clusters))]} has {min(clusters)} independent "
-        f"witnesses (by {unit}), and it takes {LEAST_CLUSTERS} to tell their habits from the group's"
+        f"there are no q-values, since {periods[int(np.argmin(clusters))]} has {min(clusters)} independent "
+        f"clusters (by {unit}), and it takes {hp.LEAST_CLUSTERS} to tell their habits from the group's"
     )
+
+
+def _csv_cell(name: str, value: Any) -> Any:
+    if name != "word":
+        return "" if math.isnan(value) else value
+    # A spreadsheet would run a word that starts as a formula does.
+    return f"'{value}" if str(value).lstrip()[:1] in ("=", "+", "-", "@") else value
+
+
+def _plain(instance: Any) -> dict[str, Any]:
+    return {_SAVED_NAMES.get(each.name, each.name): getattr(instance, each.name) for each in fields(instance)}
+
+
+def _restored(kind: Any, values: dict[str, Any]) -> Any:
+    return kind(*(values[_SAVED_NAMES.get(each.name, each.name)] for each in fields(kind)))

@@ -1,146 +1,190 @@
-"""Documents in groups and clusters, as one text whose order does not depend on that of the input."""
+"""The text as a corpus in memory, with the group and the cluster of each passage, and training on it."""
 
 import hashlib
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, groupby, islice
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
-from gensim_pmivec._corpus.corpus import Rows, numbered
+from gensim_pmivec._core import hyperparameters as hp
+from gensim_pmivec._corpus.batches import Batch, rebatched
+from gensim_pmivec._corpus.corpus import Corpus, Passes, Rows
+from gensim_pmivec._corpus.iterables import IterableCorpus
 from gensim_pmivec._corpus.recipe import Recipe
-from gensim_pmivec.comparison._documents import Document
-from gensim_pmivec.comparison._groups import Groups, categories, eras_of
-from gensim_pmivec.comparison._layout import undo_layout
-from gensim_pmivec.comparison._text import LONGEST_SENTENCE, Text
+from gensim_pmivec._gensim.training import checked_callbacks
+from gensim_pmivec.callbacks import Checkpoint
+from gensim_pmivec.comparison._documents import Document, passages, undo_typesetting
+from gensim_pmivec.comparison._groups import Groups, categories
 from gensim_pmivec.errors import InputError
+from gensim_pmivec.model import PMIVec
 
-# A corpus that marks no documents is cut into this many stretches, which stand for them.
-STRETCHES = 40
-_PASSAGE = re.compile(r"(?:\s*\S+){1,100}")
+_BATCH_WORDS = 100_000
+
+
+@dataclass(eq=False)
+class Text(Corpus):
+    """A corpus as word ids in memory. Its sentences are called passages."""
+
+    words: list[Any]
+    ids: np.ndarray
+    bounds: np.ndarray  # where each passage starts, and where the last one ends
+    recipe: Recipe | None = None
+
+    @classmethod
+    def read(cls, corpus: Corpus, longest: int | None = None) -> "Text":
+        """Read one pass. With `longest`, empty sentences are dropped and long ones are cut."""
+        batches: list[Batch] = []
+        counts = corpus.count(_BATCH_WORDS, lambda b: batches.append(b.cut_at(longest) if longest else b))
+        ids = np.concatenate([np.zeros(0, np.int32), *(batch.ids for batch in batches)])
+        lengths = np.concatenate([[0], *(np.diff(batch.ends, prepend=0) for batch in batches)])
+        return cls(list(counts.by_word), ids, np.cumsum(lengths, dtype=np.int64), corpus.recipe)
+
+    def ids_of(self, first: int, end: int) -> np.ndarray:
+        return self.ids[self.bounds[first] : self.bounds[end]]
+
+    def counts_of(self, ids: np.ndarray) -> np.ndarray:
+        """Count each word among `ids`, without the 64-bit copy that `bincount` would make."""
+        counts = np.zeros(len(self.words), np.int64)
+        np.add.at(counts, ids, 1)
+        return counts
+
+    def cut(self, parts: int, first: int = 0, end: int = -1) -> list[tuple[int, int]]:
+        """Cut a range of passages into at most so many, with about equal numbers of words."""
+        places = np.linspace(self.bounds[first], self.bounds[end], max(parts, 1) + 1)
+        return list(pairwise(np.unique(np.searchsorted(self.bounds, places)).tolist()))
+
+    def taking(self, ranges: Sequence[Sequence[int]]) -> "Text":
+        """Join some ranges of passages, which may repeat, into a new text."""
+        ids = np.concatenate([self.ids_of(first, end) for first, end in ranges])
+        lengths = np.concatenate([[0], *(np.diff(self.bounds[first : end + 1]) for first, end in ranges)])
+        return replace(self, ids=ids, bounds=lengths.cumsum())
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        for start, end in pairwise(self.bounds):
+            yield [self.words[id] for id in self.ids[start:end]]
+
+    def _numbered(self, numbers: Rows, batch_words: int, *, add_new: bool) -> Iterator[Batch]:
+        if add_new:
+            for id in np.flatnonzero(self.counts_of(self.ids)):
+                numbers.setdefault(self.words[id], len(numbers))
+        number_of_id = np.array([numbers.get(word, -1) for word in self.words], np.int32)
+
+        def batch(first: int, end: int) -> Batch:
+            ends = self.bounds[first + 1 : end + 1] - self.bounds[first]
+            return Batch(number_of_id[self.ids_of(first, end)], ends.astype(np.int32), len(ends))
+
+        return rebatched((batch(*each) for each in self.cut(len(self.ids) // _BATCH_WORDS)), batch_words)
 
 
 @dataclass(frozen=True)
 class Study:
-    """The arrays `document`, `group`, `cluster` and `line` have a value for each passage of `text`."""
+    """A text and its design. `written`, `document`, `group`, `cluster` and `line` describe each passage."""
 
     text: Text
-    written: list[str | None]  # each passage's own wording, if it was raw text
+    written: list[str | None]  # its own wording, if it was raw text
     sources: list[tuple[str, Any, dict[str, str]]]  # each document's file, row and metadata
-    document: np.ndarray
+    document: np.ndarray  # ascending
     group: np.ndarray  # ascending
     cluster: np.ndarray
     line: np.ndarray  # in its document, from 1
     groups: list[str]
-    are_periods: bool
-    eras: list[str]
-    era_of_group: np.ndarray
+    is_timeline: bool
+    periods: list[str]  # what the test compares: the groups, or runs of them
+    period_of_group: np.ndarray
     unit: str  # what a cluster is
+
+    @cached_property
+    def period(self) -> np.ndarray:
+        return self.period_of_group[self.group]
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """Each word's count, with a row for each period."""
+        return np.array([self.text.counts_of(self.text.ids[a:b]) for a, b in self.extents(self.period)])
+
+    def extents(self, of_passage: np.ndarray) -> np.ndarray:
+        """Return where each document, group or period starts and ends in the text's ids."""
+        edges = self.text.bounds[np.searchsorted(of_passage, np.arange(of_passage[-1] + 2))]
+        return np.column_stack([edges[:-1], edges[1:]])
 
     def passages_at(self, positions: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.text.bounds, positions, side="right") - 1
 
-    def spans(self, of_passage: np.ndarray, count: int) -> np.ndarray:
-        """The span of each value of an ascending array."""
-        edges = np.searchsorted(of_passage, np.arange(count + 1))
-        return np.column_stack([edges[:-1], edges[1:]])
-
-    @property
-    def era(self) -> np.ndarray:
-        return self.era_of_group[self.group]
-
 
 def make_study(documents: list[Document], groups: Groups, column: str | None, recipe: Recipe | None) -> Study:
-    """`column` names the clusters. Without it, each document is one."""
-    _undo_layout(documents)
-    sizes = np.bincount(groups.of_document)
-    keys = [
-        _digest(each) if sizes[group] > 1 else b""
-        for each, group in zip(documents, groups.of_document, strict=True)
-    ]
+    """Join documents in an order that does not depend on theirs. Without `column`, each is a cluster."""
+    undo_typesetting(documents)
+    is_alone = np.bincount(groups.of_document)[groups.of_document] == 1
+    digests = [b"" if alone else _digest(each) for each, alone in zip(documents, is_alone, strict=True)]
     authors = categories([each.metadata.get(column or "", "") for each in documents]).of_document
-    order = sorted(range(len(documents)), key=lambda n: (groups.of_document[n], keys[n], authors[n]))
+    order = sorted(range(len(documents)), key=lambda n: (groups.of_document[n], digests[n], authors[n]))
     documents = [documents[n] for n in order]
-    numbers: Rows = {}
-    notes: list[tuple[int, int, str | None]] = []
-    text = Text.of(numbers, [*numbered(_passages(documents, notes), numbers, 100_000, True)], recipe)
-    document, line = (np.array([note[place] for note in notes], np.int32) for place in (0, 1))
-    group, cluster = (
-        groups.of_document[order][document],
-        authors[order][document] if column else document.copy(),
-    )
-    for empty in set(range(len(groups.names))) - set(np.unique(group)):
-        raise InputError(f"{groups.names[empty]} has no words")
-    is_whole = [
-        not column and each.row is None and sizes[n] == 1
-        for each, n in zip(documents, groups.of_document[order], strict=True)
-    ]
-    for number in np.flatnonzero(is_whole):
-        for first, end in text.cut(np.searchsorted(document, [number, number + 1]).tolist(), STRETCHES):
+    numbers: list[int] = []
+    lines: list[int] = []
+    written: list[str | None] = []
+
+    def sentences() -> Iterator[list[Any]]:
+        for words, number, line, wording in passages(documents):
+            numbers.append(number)
+            lines.append(line)
+            written.append(wording)
+            yield words
+
+    text = replace(Text.read(IterableCorpus(sentences(), Passes.ONCE)), recipe=recipe)
+    document = np.array(numbers, np.int32)
+    group = groups.of_document[order][document]
+    sizes = np.bincount(group, minlength=len(groups.names))
+    if not sizes.all():
+        raise InputError(f"{groups.names[sizes.argmin()]} has no words")
+
+    cluster = authors[order][document] if column else document.copy()
+    # A group that is one unmarked text is cut into stretches, which stand for its documents.
+    is_cut = is_alone[order] & np.array([not column and each.row is None for each in documents])
+    for number in np.flatnonzero(is_cut):
+        for first, end in text.cut(hp.STRETCHES, *np.searchsorted(document, [number, number + 1])):
             cluster[first:end] = len(documents) + first
-    unit = column or ("stretch of text" if all(is_whole) else "document")
-    sources, written = (
-        [(each.source, each.row, each.metadata) for each in documents],
-        [note[2] for note in notes],
-    )
-    cluster = np.unique(cluster, return_inverse=True)[1]
     return Study(
         text,
         written,
-        sources,
+        [(each.source, each.row, each.metadata) for each in documents],
         document,
         group,
-        cluster,
-        line,
+        np.unique(cluster, return_inverse=True)[1],
+        np.array(lines, np.int32),
         groups.names,
-        groups.are_periods,
-        *eras_of(groups),
-        unit,
+        groups.is_timeline,
+        *groups.periods(),
+        column or ("stretch of text" if is_cut.all() else "document"),
     )
 
 
 def _digest(document: Document) -> bytes:
-    """Of the letters alone, so that layout does not change the order."""
-    if not isinstance(document.content, str):
-        document.content = list(document.content)
-    words = (
-        document.content.split() if isinstance(document.content, str) else map(str, chain(*document.content))
-    )
+    """Hash the letters alone, so that layout does not change the order."""
+    if isinstance(document.content, str):
+        words = document.content.split()
+    else:
+        document.content = list(document.content)  # it may have only one pass
+        words = list(map(str, chain(*document.content)))
     return hashlib.sha256("".join(words).encode("utf-8", "surrogatepass")).digest()
 
 
-def _passages(documents: Sequence[Document], notes: list[tuple[int, int, str | None]]) -> Iterator[list[Any]]:
-    """The words of each passage that has some. `notes` gets its document, its line and its wording."""
-    for split, run in groupby(enumerate(documents), lambda pair: pair[1].split):
-        pieces = ((number, *piece) for number, document in run for piece in _pieces(document))
-        while block := list(islice(pieces, 300)):
-            found = iter(split([piece for _, _, piece in block if isinstance(piece, str)]))
-            for number, line, piece in block:
-                if len(words := next(found) if isinstance(piece, str) else piece):
-                    notes.append((number, line, piece if isinstance(piece, str) else None))
-                    yield words
+class Trainer:
+    """Trains models with a user's settings. Making one checks them, before any text is read."""
 
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self._settings = {"shuffle": True} | settings  # so that the last documents do not dominate
+        self._callbacks = checked_callbacks(self._settings.pop("callbacks", None))
+        if any(isinstance(callback, Checkpoint) for callback in self._callbacks):
+            raise InputError("a Checkpoint keeps one run, and this trains models of its own: leave it out")
+        blank = PMIVec(None, None, **self._settings)
+        self.seed = blank.seed
+        self.min_count = max(blank.min_count, 1)
+        self.random = np.random.default_rng(blank.random.randint(2**31))
 
-def _pieces(document: Document) -> Iterator[tuple[int, Any]]:
-    if isinstance(document.content, str):
-        line = 1
-        for match in _PASSAGE.finditer(document.content.rstrip()):
-            yield line, match[0]
-            line += match[0].count("\n")
-        return
-    for line, sentence in enumerate(document.content, 1):
-        words = list(sentence)
-        yield from (
-            (line, words[at : at + LONGEST_SENTENCE]) for at in range(0, len(words), LONGEST_SENTENCE)
-        )
-
-
-def _undo_layout(documents: Sequence[Document]) -> None:
-    raw = [each for each in documents if isinstance(each.content, str)]
-    texts = undo_layout(
-        [str(each.content) for each in raw], lambda: set(chain.from_iterable(_passages(raw, [])))
-    )
-    for each, text in zip(raw, texts, strict=True):
-        each.content = text
+    def train(self, text: Text) -> PMIVec:
+        """Train a model, with a seed of its own."""
+        seed = int(self.random.integers(2**31))
+        return PMIVec(text, callbacks=self._callbacks, **self._settings | {"seed": seed})

@@ -30,7 +30,7 @@ def test_the_habits_of_authors_are_no_finding_and_their_column_is_found(speeches
 
 
 @pytest.mark.parametrize("moved", [3, 60])
-def test_authors_who_span_the_groups_stay_one_witness_each(speeches, by_bloc, moved):
+def test_authors_who_span_the_groups_stay_one_cluster_each(speeches, by_bloc, moved):
     other = speeches.bloc.sample(moved, random_state=0).map({"north": "south", "south": "north"})
     result = by_bloc(speeches.assign(bloc=other.combine_first(speeches.bloc)))
     assert (result.unit, findings(result)) == ("author", [])
@@ -40,7 +40,7 @@ def test_authors_who_write_in_every_period_are_found(speeches, settings):
     assert compare(speeches, by="year", field="text", **settings).unit == "author"
 
 
-def test_the_books_of_an_author_are_one_witness(speeches, by_bloc):
+def test_the_books_of_an_author_are_one_cluster(speeches, by_bloc):
     assert by_bloc(speeches.assign(book=speeches.index // 3)).unit == "author"
 
 
@@ -137,7 +137,7 @@ def test_too_few_authors_give_a_ranking_and_the_reason(speeches, by_bloc):
     few = speeches[speeches.author.isin([f"state {n}" for n in range(7)])]
     result = by_bloc(few)
     table = pd.DataFrame(result.records())
-    assert "north has 3 independent witnesses (by author)" in result.untested and findings(result) == []
+    assert "north has 3 independent clusters (by author)" in result.untested and findings(result) == []
     assert table.change.is_monotonic_decreasing and table[["q_value", "low", "high"]].isna().all(axis=None)
 
 

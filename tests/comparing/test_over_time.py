@@ -109,7 +109,7 @@ def test_a_word_in_the_csv_is_never_a_formula(corpora, settings, tmp_path):
     ("arguments", "message"),
     [
         ({"by": "era"}, "era"),
-        ({"by": "bloc", "cluster": "bloc"}, "leaves each group one witness"),
+        ({"by": "bloc", "cluster": "bloc"}, "leaves each group one cluster"),
         ({"by": "bloc", "periods": 2}, "neither a number nor a date"),
         ({"by": "year", "periods": [1990]}, "from 2 to 100 groups"),
     ],

@@ -21,7 +21,7 @@ from gensim_pmivec._corpus import cache
 from gensim_pmivec._corpus.batches import Batch, rebatched
 from gensim_pmivec._corpus.corpus import Passes, numbered
 from gensim_pmivec._corpus.sources import as_corpus
-from gensim_pmivec.comparison._text import Sample, read_text
+from gensim_pmivec.comparison._study import Text
 
 BATCH_WORDS = 100
 NO_PHRASES = Phrases([["unheard", "of"]] * 99, threshold=1e-6).freeze()
@@ -88,7 +88,7 @@ KINDS = {
     "phrases of a file": (FIXED, lambda text, folder: NO_PHRASES[RawText(saved(folder / "a", lines(text)))]),
     "phrases of a list": (FRESH, lambda text, folder: NO_PHRASES[text]),
     "phrases of an iterator": (ONCE, lambda text, folder: NO_PHRASES[iter(text)]),
-    "sample": (FIXED, lambda text, folder: Sample(read_text(as_corpus(text)), [(0, 9), (9, len(text))])),
+    "sample": (FIXED, lambda text, folder: Text.read(as_corpus(text)).taking([(0, 9), (9, len(text))])),
 }
 
 
@@ -175,15 +175,7 @@ def test_rebatching_gives_the_batches_of_a_list(groups, size):
     assert [b.ends.tolist() for b in rebatched(parts, size)] == [b.ends.tolist() for b in expected]
 
 
-def test_columns_follow_their_sentences(tmp_path):
-    path = saved(tmp_path / "a.csv", 'who,text\nann,"One two\n\nthree"\nbob,\ncy,four five six\n')
-    batches = []
-    RawText(path, field="text").with_columns("who").count(99, batches.append)
-    [batch] = batches
-    assert isinstance(batch, Batch)
+def test_a_batch_is_cut_and_reordered():
+    batch = Batch(np.arange(6, dtype=np.int32), np.array([2, 2, 3, 6], np.int32), 4)
     cut = batch.cut_at(2).taking(np.array([3, 0, 2, 1]))
     assert (cut.ids.tolist(), cut.ends.tolist()) == ([5, 0, 1, 3, 4, 2], [1, 3, 5, 6])
-    assert {name: values.tolist() for name, values in cut.columns.items()} == {
-        "document": [2, 0, 2, 0],
-        "who": ["cy", "ann", "cy", "ann"],
-    }

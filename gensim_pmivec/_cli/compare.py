@@ -21,13 +21,13 @@ from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec._cli.text import Reader, reader_options, text_files
 from gensim_pmivec._io.outputs import checked_output
 from gensim_pmivec._io.paths import redact_url
-from gensim_pmivec._io.tables import Column, places_named
-from gensim_pmivec._pages import printable, write_page
+from gensim_pmivec._io.tables import Column
+from gensim_pmivec._pages import printable
 from gensim_pmivec._warning import warn
 from gensim_pmivec.callbacks import ProgressBar
 from gensim_pmivec.comparison import CorpusComparison, Trajectory
-from gensim_pmivec.comparison._testing import SIGNIFICANT
-from gensim_pmivec.errors import InputError
+from gensim_pmivec.comparison._statistics import SIGNIFICANT
+from gensim_pmivec.errors import InputError, UnknownWordError
 from gensim_pmivec.workflows._models import COMMAND_SETTINGS
 
 
@@ -87,39 +87,40 @@ def compare(
     """
     has_groups = by not in (None, "")
     _check_usage(len(texts), has_groups, load, bool(words), bool(cuts))
-    settings, files = checked_options(options), [name for name in (output, csv, save) if name]
-    paths = {name: checked_output(name, force, [*texts, *([load] if load else [])]) for name in files}
+    settings = checked_options(options)
+    files = [name for name in (output, csv, save) if name]
+    paths = {name: checked_output(name, force, [load] if load else texts) for name in files}
     if len({path.resolve() for path in paths.values()}) < len(files):
         raise InputError("the page, the table and the saved result need different names")
+
     if load:
         result = CorpusComparison.load(load)
     else:
-        corpora = [reader.open(text_files(each, files)) for each in ([texts] if has_groups else zip(texts))]
-        settings |= {} if has_groups else {"names": _names(texts)}
+        sources = [texts] if has_groups else [[text] for text in texts]
         result = comparison.compare(
-            *corpora,
+            *(reader.open(text_files(each, files)) for each in sources),
             by=by,
             cluster=False if cluster == "" else cluster,
             periods=cuts or periods,
             callbacks=[] if reader.quiet else [ProgressBar()],
-            **settings,
+            **settings | ({} if has_groups else {"names": _names(texts)}),
         )
+
+    known = _known(result, words)
+    similar_to = _known(result, near)
+    axis = axis if axis and len(_known(result, axis)) == 2 else None
     if save:
         result.save(paths[save])
     if csv:
         result.to_csv(paths[csv])
-    wanted, near = _known(result, words), tuple(_known(result, near))
-    axis = axis if axis and len(_known(result, axis)) == 2 else None
-    is_followed = bool(near or axis or len(result.groups) > 2)
-    courses = [result.trajectory(word, near, axis=axis, topn=5) for word in wanted if is_followed]
     if output:
-        # The page's libraries take seconds to import, which other commands should not wait for.
-        from gensim_pmivec._cli.compare.contents import comparison_page
+        progress = not reader.quiet
+        result.to_html(paths[output], known, similar_to=similar_to, axis=axis, cite=cite, progress=progress)
 
-        cited = _cited_columns(result, cite)
-        write_page(paths[output], comparison_page(result, wanted, near, axis, cited, reader.quiet))
-    facts = _facts(result, top, wanted) | {"files": files, "trajectories": list(map(_as_data, courses))}
-    lines = [*_summary(facts), *map(_course_lines, courses), *(printable(f"wrote {name}") for name in files)]
+    is_followed = similar_to or axis or len(result.groups) > 2
+    trajectories = result.trajectory(known if is_followed else [], similar_to, axis=axis, topn=5)
+    facts = _facts(result, top, known) | {"files": files, "trajectories": list(map(_as_data, trajectories))}
+    lines = [*_summary(facts), *map(_as_text, trajectories), *(printable(f"wrote {name}") for name in files)]
     show(facts, "\n".join(lines), as_json)
 
 
@@ -135,47 +136,40 @@ def _check_usage(texts: int, by: bool, load: str | None, has_words: bool, has_cu
 
 
 def _names(texts: Sequence[str]) -> list[str]:
+    """Name two texts as briefly as tells them apart."""
     whole = [redact_url(text) for text in texts]
     choices = [Path(name).name for name in whole], whole, ["the first text", "the second text"]
     return next(names for names in choices if all(names) and names[0] != names[1])
 
 
-def _cited_columns(result: CorpusComparison, cite: Sequence[str]) -> set[str | None]:
-    """Those that the user named, now or when the result was made."""
-    for name in (name for name in cite if not places_named(name, result.columns)):
-        warn(f"there is no column {name!r} to cite, only {result.columns!r:.200}")
-    # A result of an earlier release does not say whether its column of clusters was named or found.
-    named = result.settings.get("named_columns", [result.settings["by"]])
-    return {*named, *(result.columns[place] for name in cite for place in places_named(name, result.columns))}
-
-
 def _known(result: CorpusComparison, words: Sequence[str]) -> list[str]:
-    """A word that the text lacks gets only a warning, since the long work is done by now."""
-    known = [word for word in words if any(result.counts(word))]
-    for word in (word for word in words if word not in known):
-        warn(f"the text does not have {word!r}")
+    """Keep the words that the text has. Another gets only a warning, since the long work is done by now."""
+    known = []
+    for word in words:
+        if any(result.counts(word)):
+            known.append(word)
+        else:
+            warn(f"the text does not have {word!r}")
     return known
 
 
-def _facts(result: CorpusComparison, top: int, wanted: Sequence[str]) -> dict[str, Any]:
+def _facts(result: CorpusComparison, top: int, words: Sequence[str]) -> dict[str, Any]:
     table = result.table()
-    listed = {row.word: row for row in table[:top]}
-    for word in wanted:
+    rows = table[:top]
+    for word in words:
         try:
-            listed.setdefault((row := result.row(word)).word, row)
-        except KeyError as error:
+            rows.append(result.row(word))
+        except UnknownWordError as error:
             warn(error.args[0])
-    frequencies = {
-        "keyness": result.keyness(top),
-        "appeared": result.appeared(top),
-        "vanished": result.vanished(top),
-    }
+    rows.sort(key=lambda row: -row.change)
     return {
         **{name: getattr(result, name) for name in ("groups", "eras", "unit", "clusters", "untested")},
         "compared": len(table),
         "significant": sum(row.q_value <= SIGNIFICANT for row in table),
-        "words": result.records(sorted(listed, key=lambda word: -listed[word].change)),
-        **{name: [row._asdict() for row in rows] for name, rows in frequencies.items()},
+        "words": result.records(dict.fromkeys(row.word for row in rows)),
+        "keyness": [row._asdict() for row in result.keyness(top)],
+        "appeared": [row._asdict() for row in result.appeared(top)],
+        "vanished": [row._asdict() for row in result.vanished(top)],
         "version": result.settings["version"],
         "seed": result.settings["seed"],
         "settings": result.settings,
@@ -183,51 +177,46 @@ def _facts(result: CorpusComparison, top: int, wanted: Sequence[str]) -> dict[st
 
 
 def _summary(facts: dict[str, Any]) -> Iterator[str]:
-    def figures(row: dict[str, Any]) -> str:
-        test = (
-            "" if facts["untested"] else f"{row['low']:6.3f} to {row['high']:6.3f}  {row['q_value']:7.2g}  "
-        )
-        return f"{row['change']:6.3f}  {test}{row['first_count']:,} and {row['second_count']:,}"
-
-    heading = f"change  {'' if facts['untested'] else '    95% interval  q-value  '}counts"
+    untested = facts["untested"]
     first, *_, last = facts["eras"]
-    heading += printable(f" in {first} and {last}")
-    yield columns([("word", heading), *((row["word"], figures(row)) for row in facts["words"])])
+    rows = [
+        ("word", f"change  {'' if untested else '    95% interval  q-value  '}counts in {first} and {last}")
+    ]
+    for row in facts["words"]:
+        test = "" if untested else f"{row['low']:6.3f} to {row['high']:6.3f}  {row['q_value']:7.2g}  "
+        counts = f"{row['first_count']:,} and {row['second_count']:,}"
+        rows.append((row["word"], f"{row['change']:6.3f}  {test}{counts}"))
+    yield columns(rows)
     yield printable(
-        facts["untested"] or f"{facts['significant']:,} of {facts['compared']:,} words changed beyond chance"
+        untested or f"{facts['significant']:,} of {facts['compared']:,} words changed beyond chance"
     )
-    witnesses = (f"{count:,} in {era}" for era, count in zip(facts["eras"], facts["clusters"], strict=True))
-    yield printable(f"witnesses, by {facts['unit']}: {', '.join(witnesses)}")
-    for name, title in (
-        ("keyness", "frequency changed"),
-        ("appeared", f"in {last}, but not {first}"),
-        ("vanished", f"in {first}, but not {last}"),
-    ):
-        if found := [row["word"] for row in facts[name] if row["q_value"] <= SIGNIFICANT][:10]:
-            yield printable(f"{title}: {', '.join(found)}")
+    clusters = (f"{count:,} in {name}" for name, count in zip(facts["eras"], facts["clusters"], strict=True))
+    yield printable(f"clusters, by {facts['unit']}: {', '.join(clusters)}")
+    titles = {
+        "keyness": "frequency changed",
+        "appeared": f"in {last}, but not {first}",
+        "vanished": f"in {first}, but not {last}",
+    }
+    for name, title in titles.items():
+        found = [printable(row["word"]) for row in facts[name] if row["q_value"] <= SIGNIFICANT]
+        if found:
+            yield printable(f"{title}: {', '.join(found[:10])}")
 
 
-def _as_data(course: Trajectory) -> dict[str, Any]:
-    return asdict(course) | {
-        "similarity": {word: [each._asdict() for each in row] for word, row in course.similarity.items()},
-        "axis": [each._asdict() for each in course.axis] if course.axis else None,
+def _as_data(trajectory: Trajectory) -> dict[str, Any]:
+    return asdict(trajectory) | {
+        "similarity": {word: [each._asdict() for each in row] for word, row in trajectory.similarity.items()},
+        "axis": [each._asdict() for each in trajectory.axis] if trajectory.axis else None,
     }
 
 
-def _course_lines(course: Trajectory) -> str:
-    series = course.similarity | ({"axis": course.axis} if course.axis else {})
+def _as_text(trajectory: Trajectory) -> str:
+    series = trajectory.similarity | ({"axis": trajectory.axis} if trajectory.axis else {})
     rows = []
-    for number, group in enumerate(course.groups):
-        places = (
-            f"{name} {each[number].mean: .2f} ± {each[number].high - each[number].mean:.2f}"
-            for name, each in series.items()
-        )
-        neighbours = ", ".join(word for word, _ in course.neighbours[number])
-        rows.append(
-            (
-                group,
-                "  ".join([f"{course.counts[number]:5,} uses", *places, neighbours]).replace(" ± nan", ""),
-            )
-        )
-    turn = f", changed most from {course.changed_most}" if course.changed_most else ""
-    return f"\n{printable(course.word + turn)}\n{columns(rows)}"
+    for number, group in enumerate(trajectory.groups):
+        count = trajectory.counts[number]
+        values = [f"{name} {each[number].with_margin()}" for name, each in series.items() if count]
+        neighbours = ", ".join(printable(word) for word, _ in trajectory.neighbours[number])
+        rows.append((group, "  ".join([f"{count:5,} uses", *values, neighbours])))
+    change = f", changed most from {trajectory.changed_most}" if trajectory.changed_most else ""
+    return f"\n{printable(trajectory.word + change)}\n{columns(rows)}"

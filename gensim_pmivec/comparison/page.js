@@ -1,4 +1,4 @@
-const { figures, evidence, courses, groups, sides, ranking, lists, significant } = data;
+const { figures, evidence, trajectories, groups, sides, ranking, lists, significant } = data;
 const isBeyond = (q) => typeof q === "number" && q <= significant;
 const plot = byId("dots").querySelector("svg");
 const dots = new Map([...plot.querySelectorAll("a")].map((link) => [+link.href.baseVal.slice(1), link]));
@@ -50,7 +50,7 @@ function summary(number) {
   if (!use) return `${uses} That is too little to compare its use.`;
   const [change, low, high, q] = use;
   const interval = q === null ? "" : ` Its 95% interval is ${low.toFixed(3)} to ${high.toFixed(3)}.`;
-  const more = evidence[number] ? "" : " For its quotations and lists, name it with --word.";
+  const more = evidence[number] ? "" : " For its quotations and lists, name it with --word or words=.";
   return `Change ${change.toFixed(3)}${verdict(q)}.${interval} ${uses}${more}`;
 }
 
@@ -78,20 +78,20 @@ function seriesChart([title, points]) {
   return figure;
 }
 
-function displayCourse({ series, counts, neighbours, turn }) {
+function displayTrajectory({ series, counts, neighbours, changePoint }) {
   byId("series").replaceChildren(...series.map(seriesChart));
   const rows = groups.map(() => element("tr", ""));
   rows.forEach((row, n) => row.append(element("th", groups[n]), element("td", counts[n]), element("td", neighbours[n])));
   byId("steps").replaceChildren(...rows);
-  if (turn) byId("detail").append(` Its contexts before and from ${turn} differ most.`);
+  if (changePoint) byId("detail").append(` Its contexts before and from ${changePoint} differ most.`);
 }
 
 function display(number, title, detail) {
   byId("chosen").textContent = title;
   byId("detail").textContent = detail;
   byId("sides").hidden = !evidence[number];
-  byId("course").hidden = !courses[number];
-  if (courses[number]) displayCourse(courses[number]);
+  byId("trajectory").hidden = !trajectories[number];
+  if (trajectories[number]) displayTrajectory(trajectories[number]);
   evidence[number]?.forEach(({ neighbours, collocates, quotes }, side) => {
     byId(`neighbours${side}`).replaceChildren(...neighbours.map(([other, cosine]) => item([other, cosine.toFixed(2)])));
     byId(`collocates${side}`).replaceChildren(...collocates.map(([other, ...met]) => item([other, met.join(" → ")])));
@@ -105,7 +105,7 @@ function choose(number) {
 }
 
 function miss(typed) {
-  display(-1, typed, "Not on this page: it is rare, or is a phrase that was not named with --word.");
+  display(-1, typed, "Not on this page: it is rare, or is a phrase that was not named with --word or words=.");
 }
 
 for (const [number, link] of dots) {
