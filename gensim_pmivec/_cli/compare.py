@@ -97,13 +97,15 @@ def compare(
         result = CorpusComparison.load(load)
     else:
         sources = [texts] if has_groups else [[text] for text in texts]
+        if not has_groups:
+            settings["names"] = _names(texts)
         result = comparison.compare(
             *(reader.open(text_files(each, files)) for each in sources),
             by=by,
             cluster=False if cluster == "" else cluster,
             periods=cuts or periods,
             callbacks=[] if reader.quiet else [ProgressBar()],
-            **settings | ({} if has_groups else {"names": _names(texts)}),
+            **settings,
         )
 
     known = _known(result, words)

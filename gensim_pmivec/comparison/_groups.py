@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import narwhals
 import numpy as np
+from narwhals.stable import v2 as stable_narwhals
 from scipy import sparse, stats
 
 from gensim_pmivec._core import hyperparameters as hp
@@ -111,8 +112,9 @@ def category_order(frame: Any, column: Column) -> list[str]:
         cells = narwhals.from_native(frame).lazy().collect()[:, place]
     if isinstance(cells.dtype, narwhals.Enum):
         return list(map(cell_text, cells.dtype.categories))
-    if narwhals.is_ordered_categorical(cells):
-        return list(map(cell_text, cells.cat.get_categories().to_list()))
+    if narwhals.is_ordered_categorical(cells):  # Arrow's, whose categories only the stable interface keeps
+        stable = stable_narwhals.from_native(cells.to_native(), series_only=True)
+        return list(map(cell_text, stable.cat.get_categories().to_list()))
     return []
 
 

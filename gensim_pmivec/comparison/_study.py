@@ -175,7 +175,8 @@ class Trainer:
     """Trains models with a user's settings. Making one checks them, before any text is read."""
 
     def __init__(self, settings: dict[str, Any]) -> None:
-        self._settings = {"shuffle": True} | settings  # so that the last documents do not dominate
+        # Shuffling keeps the last documents from dominating.
+        self._settings: dict[str, Any] = {"shuffle": True, **settings}
         self._callbacks = checked_callbacks(self._settings.pop("callbacks", None))
         if any(isinstance(callback, Checkpoint) for callback in self._callbacks):
             raise InputError("a Checkpoint keeps one run, and this trains models of its own: leave it out")
@@ -186,5 +187,5 @@ class Trainer:
 
     def train(self, text: Text) -> PMIVec:
         """Train a model, with a seed of its own."""
-        seed = int(self.random.integers(2**31))
-        return PMIVec(text, callbacks=self._callbacks, **self._settings | {"seed": seed})
+        self._settings["seed"] = int(self.random.integers(2**31))
+        return PMIVec(text, callbacks=self._callbacks, **self._settings)
