@@ -45,7 +45,9 @@ def keyed_vectors(
     result = KeyedVectors(vectors.shape[1])
     result.index_to_key = list(keys)
     result.key_to_index = {key: row for row, key in enumerate(result.index_to_key)}
-    result.vectors, result.expandos, result.next_index = vectors, expandos, len(result.index_to_key)
+    result.vectors = vectors
+    result.expandos = expandos
+    result.next_index = len(result.index_to_key)
     set_recipe(result, recipe)
     return adapt_to_keys(result)
 
@@ -88,7 +90,8 @@ class IntKeyedVectors(KeyedVectors):
     """`KeyedVectors` in which an int is always a key, and never a row. It is saved as `KeyedVectors`."""
 
     def get_index(self, key: Any, default: int | None = None) -> int:
-        if (row := self.key_to_index.get(key, default)) is None:
+        row = self.key_to_index.get(key, default)
+        if row is None:
             raise UnknownWordError(f"Key '{key}' not present")
         return row
 

@@ -10,7 +10,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_pmivec._core.run import UNCHECKED, Fingerprint, Run
 from gensim_pmivec._core.settings import SETTINGS, usable_cores
-from gensim_pmivec._corpus.corpus import Corpus, DrawnCorpus, Passes
+from gensim_pmivec._corpus.corpus import Corpus, DrawnCorpus, Passes, Rows
 from gensim_pmivec._gensim.state import Model, checked_settings, has_automatic_sample
 from gensim_pmivec._gensim.training import (
     RunCallback,
@@ -30,46 +30,56 @@ def resume(
     model: Model, path: FilePath, corpus: Corpus, callbacks: Iterable[Any], settings: dict[str, Any]
 ) -> None:
     """Finish the run of `model`, which was loaded from `path`."""
-    path = normalize_path(path)
-    callbacks, run, rows = checked_callbacks(callbacks), latest_run(model), model.wv.key_to_index
-    for name in settings.keys() & SETTINGS.keys():
-        if SETTINGS[name].may_change_on_resume:
-            settings[name] = (
-                usable_cores() if name == "workers" and settings[name] is None else settings[name]
-            )
+    refusal = f"cannot resume from {normalize_path(path)}"
+    callbacks, run = checked_callbacks(callbacks), latest_run(model)
+    for name, value in settings.items():
+        if name in SETTINGS and SETTINGS[name].may_change_on_resume:
+            settings[name] = usable_cores() if name == "workers" and value is None else value
             setattr(model, name, settings[name])
-    callbacks_of_user = [each for each in callbacks if not isinstance(each, RunCallback)]
     checked = checked_settings(vars(model))
     if not run.corpus:
-        raise InputError(f"cannot resume from {path}: it is a saved model, but not a checkpoint")
-    rules = {
-        callback._rule(rows, run.early_stopping)
-        for callback in callbacks
-        if isinstance(callback, EarlyStopping)
-    }
-    if reason := _changed_settings(model, settings) or _changed_stopping(run, rules):
-        raise InputError(f"cannot resume from {path}: {reason}")
+        raise InputError(f"{refusal}: it is a saved model, but not a checkpoint")
+    stoppers = [each for each in callbacks if isinstance(each, EarlyStopping)]
+    rules = {each._rule(model.wv.key_to_index, run.early_stopping) for each in stoppers}
+    reason = _changed_settings(model, settings) or _changed_stopping(run, rules)
+    if reason:
+        raise InputError(f"{refusal}: {reason}")
+
+    has_users_callbacks = not all(isinstance(each, RunCallback) for each in callbacks)
     if not any(isinstance(callback, Checkpoint) for callback in callbacks):
         callbacks.append(Checkpoint(path))
     with for_many_passes(corpus, checked) as corpus:
-        changed = f"cannot resume from {path}: the corpus has changed"
-        now = corpus.fingerprint(rows)
-        reason, word_sums = _difference(run.corpus, now), {words for words, _ in run.checksums}
-        # A list may have been shuffled since, by a callback. Then only its words can be checked.
-        may_be_shuffled = bool(callbacks_of_user) or len({order for _, order in run.checksums}) > 1
-        is_drawn = isinstance(corpus, DrawnCorpus)  # its passes differ, but its fingerprint is exact
-        if reason and not (
-            corpus.passes is Passes.FRESH
-            and not is_drawn
-            and may_be_shuffled
-            and (len(word_sums) > 1 or now["size"] == run.corpus["size"])
-        ):
-            raise InputError(f"{changed}: {reason}")
-        # If every pass so far, and the count of the vocabulary, had the same words, the next pass must too.
-        is_steady = len(word_sums) == 1 and (run.checksums[1:] or _counted_checksum(model) in word_sums)
-        callbacks.insert(0, _FirstPassCheck(word_sums.pop() if is_steady and not is_drawn else None, changed))
+        refusal += ": the corpus has changed"
+        reason = _changed_corpus(run, corpus, model.wv.key_to_index, has_users_callbacks)
+        if reason:
+            raise InputError(f"{refusal}: {reason}")
+        callbacks.insert(0, _FirstPassCheck(_steady_checksum(model, corpus), refusal))
         model.add_lifecycle_event("resume", msg=f"after {run.epochs_done} of {model.epochs} epochs")
         train_on_threads(model, corpus, callbacks)
+
+
+def _changed_corpus(run: Run, corpus: Corpus, rows: Rows, has_users_callbacks: bool) -> str | None:
+    """How the corpus differs from the run's. Of a list that may have been shuffled, only the size counts."""
+    assert run.corpus
+    now = corpus.fingerprint(rows)
+    word_sums = {words for words, _ in run.checksums}
+    order_sums = {order for _, order in run.checksums}
+    # A drawn corpus's passes differ too, but its fingerprint is exact.
+    may_vary = corpus.passes is Passes.FRESH and not isinstance(corpus, DrawnCorpus)
+    may_be_shuffled = may_vary and (has_users_callbacks or len(order_sums) > 1)
+    if may_be_shuffled and (len(word_sums) > 1 or now["size"] == run.corpus["size"]):
+        return None
+    return _difference(run.corpus, now)
+
+
+def _steady_checksum(model: Model, corpus: Corpus) -> int | None:
+    """The checksum that the next pass must have, if the counting and every pass so far had the same words."""
+    checksums = [words for words, _ in latest_run(model).checksums]
+    if len(checksums) == 1:
+        known = counts(model.wv)
+        unknown = max(model.corpus_total_words - known.sum(), 0)
+        checksums.append(checksum(np.arange(-1, len(known)), np.append(unknown, known)))
+    return checksums[0] if len(set(checksums)) == 1 and not isinstance(corpus, DrawnCorpus) else None
 
 
 def _difference(then: Fingerprint, now: Fingerprint) -> str | None:
@@ -88,18 +98,13 @@ def _difference(then: Fingerprint, now: Fingerprint) -> str | None:
     return "its size is the same, but its words or their order are not"
 
 
-def _counted_checksum(model: Model) -> int:
-    known = counts(model.wv)
-    return checksum(
-        np.arange(-1, len(known)), np.append(max(model.corpus_total_words - known.sum(), 0), known)
-    )
-
-
 class _FirstPassCheck(CallbackAny2Vec):
     """Checks what could not be checked beforehand, before the checkpoint is replaced."""
 
     def __init__(self, checksum: int | None, complaint: str) -> None:
-        self._checksum, self._complaint, self._is_first = checksum, complaint, True
+        self._checksum = checksum
+        self._complaint = complaint
+        self._is_first = True
 
     def on_epoch_end(self, model: Model) -> None:
         if self._is_first and self._checksum not in (None, latest_run(model).checksums[-1][0]):

@@ -108,7 +108,9 @@ class EarlyStopping(RunCallback):
         if measure not in MEASURES:
             raise InputError(f"measure must be {' or '.join(map(repr, MEASURES))}, not {measure!r}")
         check_number("topn", topn, 1, whole=True)
-        self._measure, self._topn, self._exclude_seen = measure, int(topn), bool(exclude_seen)
+        self._measure = measure
+        self._topn = int(topn)
+        self._exclude_seen = bool(exclude_seen)
         check_number("patience", patience, 1, 10**9, whole=True)
         check_number("min_delta", min_delta, 0, 10**9)
         self._corpus = as_corpus(sentences, corpus_file, strict=True)
@@ -199,7 +201,8 @@ class Checkpoint(RunCallback):
         self._holds_finished_run = finished
 
     def _on_resumable(self, model: Model, corpus: Corpus) -> None:
-        if not (run := latest_run(model)).corpus:
+        run = latest_run(model)
+        if not run.corpus:
             self._refuse_own_corpus(corpus)
             run.corpus = corpus.fingerprint(model.wv.key_to_index)
         model.save(self._path)

@@ -110,9 +110,11 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     def _fit(self, documents: _Documents) -> list[list[Any]]:
         settings = self.get_params(deep=False)
         check_weighting(settings.pop("weighting"))
-        if not isinstance(subwords := settings.pop("subwords"), bool | np.bool_):
+        subwords = settings.pop("subwords")
+        if not isinstance(subwords, bool | np.bool_):
             raise InputError(f"subwords must be True or False, not {subwords!r:.60}")
-        if (random_state := settings.pop("random_state")) is not None:
+        random_state = settings.pop("random_state")
+        if random_state is not None:
             settings["seed"] = _seed_from(random_state)
         sentences = list(_token_lists(documents, settings.pop("tokenizer")))
         try:
@@ -144,7 +146,7 @@ def _seed_from(random_state: int | np.random.RandomState) -> int:
 def _token_lists(
     documents: _Documents, tokenizer: _Tokenizer, known: Collection[Any] | None = None
 ) -> Iterator[list[Any]]:
-    """`known` is the vocabulary, once there is one."""
+    """Each document's tokens. `known` is the vocabulary, once there is one."""
     if isinstance(documents, str | bytes | Mapping):
         raise InputError(f"X must be a sequence of documents, not one {type(documents).__name__}")
     # A DataFrame would give its column names, and a column of an array one-token documents.

@@ -63,13 +63,16 @@ class Initializer:
 
         `old.vectors` is in the order of `keys` already, since gensim moves it, but may lack the last rows.
         """
-        rows, vectors, word = old.rows_of(keys), old.vectors, old.word
+        rows = old.rows_of(keys)
+        vectors = old.vectors
+        word = old.word
         is_new, scalars = rows < 0, np.asarray(old.scalars)[rows]
         scalars[is_new] = self._scalars(1, len(keys), settings)
         if isinstance(word, np.ndarray):
             word = np.asarray(word)[rows]
             word[is_new] = self._rows(is_new.sum(), 1, old.has_rarity, settings, random)
-        if lacking := max(len(keys) - len(vectors), 0):
+        lacking = max(len(keys) - len(vectors), 0)
+        if lacking:
             vectors = np.vstack([vectors, self._rows(lacking, self.length, old.has_rarity, settings, random)])
         return replace(old, keys=keys, vectors=vectors, word=word, scalars=scalars)
 

@@ -31,7 +31,7 @@ class RareCounts:
         return counts
 
     def after(self, seen: Iterable[Any], rare: Sequence[Any] = (), counts: Any = ()) -> "RareCounts":
-        """After a text with the words `seen`, of which these are still `rare`, and had these `counts` in it.
+        """Add the `counts` of the words that are still `rare` after a text with the words `seen`.
 
         To make room, those unseen for longest go, the rarest first.
         """
@@ -63,7 +63,8 @@ class RareCounts:
         for places in _places(hashes, len(cells)):
             np.maximum.at(added, places, counts.astype(np.int64))
         cells += added
-        if (excess := np.count_nonzero(cells) - int(FULLEST * len(cells))) > 0:
+        excess = np.count_nonzero(cells) - int(FULLEST * len(cells))
+        if excess > 0:
             stale = np.flatnonzero((cells > 0) & (added == 0))
             cells[np.random.default_rng(words).permutation(stale)[:excess]] = 0
         return RareCounts((), (), cells.clip(0, 255).astype(np.uint8).tobytes(), words)

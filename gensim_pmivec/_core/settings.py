@@ -15,7 +15,7 @@ HUGE = 10**18
 
 
 def usable_cores() -> int:
-    """Within any affinity mask, and any container's quota."""
+    """The number of cores within any affinity mask, and any container's quota."""
     return min(joblib.cpu_count(), 1024)
 
 
@@ -28,7 +28,7 @@ def check_number(name: str, value: Any, least: float, most: float = HUGE, *, who
 
 
 def check_seed(name: str, value: Any) -> None:
-    """NumPy is the judge, as in gensim. Only a new model asks: Spark takes wider seeds, and narrows them."""
+    """Refuse a seed that NumPy would. `Settings` does not, since Spark takes wider ones."""
     try:
         np.random.RandomState(value)
     except (TypeError, ValueError) as error:
@@ -90,7 +90,7 @@ class Settings:
         choices=(None,),
     )
     sample: float | str | None = _declare(
-        "auto", float, "Thin out words with more than this share of the text: a number, or auto.", (0, HUGE),
+        "auto", float, "Subsample words with more than this share of the text: a number, or auto.", (0, HUGE),
         choices=("auto", None), spark_name="sample",
     )  # fmt: skip
     negative: int = _declare(

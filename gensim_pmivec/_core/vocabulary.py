@@ -66,7 +66,7 @@ def keep_thresholds(counts: np.ndarray, sample: float | None) -> np.ndarray:
 
 
 def _keep_probabilities(counts: np.ndarray, sample: float | None) -> np.ndarray:
-    """gensim's formula."""
+    """min((sqrt(count / t) + 1) t / count, 1), with the threshold t that gensim takes."""
     if not sample:
         return np.ones(len(counts))
     threshold = sample * counts.sum() if sample < 1 else int(sample * (3 + np.sqrt(5)) / 2)

@@ -28,7 +28,8 @@ def from_vectors(state: State) -> Weights:
     """Scale all vectors by one factor, which keeps every cosine, and guess the rest from them."""
     weights, vectors = state.weights, state.weights.vectors
     mean = np.einsum("i,ij->j", state.words.token_shares.astype(np.float32), vectors)
-    if not (length := np.median(row_lengths(vectors[:LENGTH_SAMPLE] - mean))) > 0:
+    length = np.median(row_lengths(vectors[:LENGTH_SAMPLE] - mean))
+    if not length > 0:
         raise InputError("the given vectors are nearly all the same")
     factor = np.float32(hp.TRAINED_LENGTH / length)
 

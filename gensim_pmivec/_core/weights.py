@@ -101,7 +101,8 @@ class Weights:
 
         def checked(array: np.ndarray, name: str, columns: int) -> np.ndarray:
             array = np.require(array, np.float32, ["C", "ALIGNED", "WRITEABLE"])
-            if array.shape != (shape := (len(self.keys), columns)):
+            shape = (len(self.keys), columns)
+            if array.shape != shape:
                 raise InputError(f"{name} must have the shape {shape}, not {array.shape}")
             if not np.isfinite(row_lengths(array) if columns == vector_size else array).all():
                 raise InputError(f"{name} holds values that are NaN, infinite or far too large")

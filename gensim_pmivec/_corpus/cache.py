@@ -27,7 +27,7 @@ from gensim_pmivec._warning import warn
 
 MEMORY_BYTES = 8 << 20  # past this, the ids go to a temporary file
 LARGEST_PLAIN_FILES = 1 << 30  # in bytes; parsing larger ones again costs less than the room for their ids
-# Shuffling deals each kept batch into parts, so that there are about this many, and mixes some in each job.
+# Shuffling cuts each kept batch into parts, so that there are about this many, and mixes some in each job.
 SHUFFLED_PARTS, MOST_PARTS_OF_A_BATCH = 400, 8
 # In a large corpus the jobs are this large, so that handing them out takes little time.
 LARGEST_JOB, LEAST_JOBS = 1 << 17, 100
@@ -65,7 +65,9 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
         self.keeps_rare_words = source.keeps_rare_words
         self.order_checksum = 0  # of a fresh source's latest pass
         self._file = tempfile.SpooledTemporaryFile(MEMORY_BYTES, prefix="pmivec-")  # noqa: SIM115
-        self._offsets, self._lock, self._is_kept = array("q"), Lock(), True
+        self._offsets = array("q")
+        self._lock = Lock()
+        self._is_kept = True
         self._counts: Counts | None = None
         self._stamps: list[tuple[int, int]] = []
         self._renumbering: tuple[Rows, np.ndarray] | None = None
@@ -163,7 +165,9 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
 
     def _counted(self, on_batch: OnBatch = None) -> Counts:
         if not self._counts:
-            self._stamps, self._offsets, self._renumbering = _stamps(self), array("q"), None
+            self._stamps = _stamps(self)
+            self._offsets = array("q")
+            self._renumbering = None
             self.order_checksum = 0
             if self._is_kept:
                 self._file.seek(0)
@@ -241,7 +245,9 @@ class Recording(Corpus):
     """Keeps the start of what it counts, so that using that takes no further pass."""
 
     def __init__(self, source: Corpus) -> None:
-        self._source, self.passes, self.recipe = source, source.passes, source.recipe
+        self._source = source
+        self.passes = source.passes
+        self.recipe = source.recipe
         self.paths, self.keeps_rare_words = source.paths, source.keeps_rare_words
         self._words: list[Any] = []
         self._batches: list[Batch] = []

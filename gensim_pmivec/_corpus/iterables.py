@@ -31,7 +31,10 @@ class IterableCorpus(Corpus):
             raise InputTypeError(
                 "the sentences must be lists of words, not a dict of them: pass its values()"
             )
-        self.sentences, self.passes, self._strict, self._has_warned = sentences, passes, strict, False
+        self.sentences = sentences
+        self.passes = passes
+        self._strict = strict
+        self._has_warned = False
 
     def splitting(self, recipe: Recipe) -> "IterableCorpus":
         """The same sentences, of which any string is raw text that `recipe` splits."""
@@ -45,7 +48,9 @@ class IterableCorpus(Corpus):
             for number, sentence in enumerate(self.sentences):
                 if type(sentence) is list:
                     yield sentence
-                elif isinstance(sentence := from_arrow(sentence), str) and self._splitter:
+                    continue
+                sentence = from_arrow(sentence)
+                if isinstance(sentence, str) and self._splitter:
                     yield from filter(None, map(self._splitter.words, sentence.splitlines()))
                 else:
                     yield self._checked(number, sentence)

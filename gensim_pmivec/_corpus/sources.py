@@ -48,7 +48,8 @@ def as_corpus(sentences: Sentences | None, path: FilePath | None = None, *, stri
         return sentences
     if is_frame(sentences):
         raise InputTypeError('the corpus is a table: name its column, as in RawText(frame, field="text")')
-    if not strict and (texts := _column_of_strings(sentences)):
+    texts = None if strict else _column_of_strings(sentences)
+    if texts:
         corpus = IterableCorpus(texts, Passes.FIXED).splitting(Recipe())
         corpus.recipe = Recipe()
         return corpus

@@ -34,7 +34,9 @@ class Model(Word2Vec):
 def sync(model: Model) -> State:
     """Return the state in line with gensim's attributes as they are now. The model is not changed."""
     _require_weights(model)
-    state, wv, random = model._state, model.wv, model.random
+    state = model._state
+    wv = model.wv
+    random = model.random
     settings = _settings(model)
     word = state.weights.word if state.weights.is_tied else vars(model)["syn1neg"]
     weights = replace(state.weights, vectors=wv.vectors, word=word)
@@ -54,7 +56,9 @@ def sync(model: Model) -> State:
 
 def follow_vocabulary(model: Model, *, move_locks: bool = False) -> State:
     """Make the result of `sync` the model's own, as every call does that goes on to change the model."""
-    old, state, wv = model._state.weights, sync(model), model.wv
+    old = model._state.weights
+    state = sync(model)
+    wv = model.wv
     lacks_thresholds = _lacks_thresholds(model, state.weights.keys)
     if state.weights.keys is not old.keys:
         rows = old.rows_of(state.weights.keys)

@@ -137,7 +137,9 @@ def train_epochs(
     model: Model, run_pass: RunPass, callbacks: Sequence[Any] = (), corpus: Corpus | None = None
 ) -> Totals:
     """Train the run's remaining epochs. Callbacks may change anything between them."""
-    run, totals, started = latest_run(model), Totals(), perf_counter()
+    run = latest_run(model)
+    totals = Totals()
+    started = perf_counter()
     with _training(model, callbacks):
         for callback in callbacks:
             callback.on_train_begin(model)
@@ -204,7 +206,9 @@ def _prepare_epoch(model: Model) -> Epoch:
 
 
 def _run_pass(model: Model, epoch: Epoch, run_pass: RunPass) -> Totals:
-    run, state, started = epoch.run, epoch.state, perf_counter()
+    run = epoch.run
+    state = epoch.state
+    started = perf_counter()
     if run.epochs_done == 0 and state.words.new_share < 1:
         # However long a vector has been trained, new text can still move it.
         sums = state.weights.scalars[:, :LOG_Z]

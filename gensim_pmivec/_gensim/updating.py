@@ -38,7 +38,9 @@ WORDS_IN_A_SENTENCE = 20  # where only sentences were counted
 def add_text(model: Model, corpus: Corpus, progress_per: int, options: dict[str, Any]) -> None:
     """Count new text, add its new words, and start their vectors. `options` are for `prepare_vocab`."""
     state = follow_vocabulary(model)  # so that a refusal comes before the long reading
-    old_words, earlier_text, recipe = len(model.wv), text_size(model), recipe_of(model.wv)
+    old_words = len(model.wv)
+    earlier_text = text_size(model)
+    recipe = recipe_of(model.wv)
     is_first_text = bool(state.assumed_words) and not model.train_count
 
     recording = Recording(with_phrases(corpus, recipe))

@@ -32,7 +32,8 @@ def save_facebook_vectors(vectors: FastTextKeyedVectors, path: FilePath) -> None
 
 
 def refuse_compression(path: FilePath) -> None:
-    if compression := suffixes(path)[1]:
+    compression = suffixes(path)[1]
+    if compression:
         raise InputError(
             f"cannot write {redact_url(path)}: no program reads Facebook's format compressed, "
             f"so leave out {compression}"

@@ -93,7 +93,9 @@ def infer(state: State, batches: Iterable[Batch], phrases: Phrases, length: floa
     An id that is no row of a known word only takes up its place.
     `length` is that of the context vectors, as a share of the usual one.
     """
-    weights, words, is_known = state.weights, state.words, state.is_known()
+    weights = state.weights
+    words = state.words
+    is_known = state.is_known()
     # Each of a word's vectors is fitted to the other vectors of its contexts.
     of_contexts, of_words = (
         ContextMap(each, words.token_shares * is_known) for each in weights.trained_coordinates()

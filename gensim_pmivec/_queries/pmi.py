@@ -26,7 +26,8 @@ def rows_with_pmi(state: State, rows_of: Mapping[Any, int], words: Iterable[Any]
         rows = np.array([rows_of[word] for word in words], np.intp)
     except KeyError as error:
         raise UnknownWordError(f"the word {error.args[0]!r} is not in the vocabulary") from None
-    if (is_given := state.is_given(rows)).any():
+    is_given = state.is_given(rows)
+    if is_given.any():
         word = state.weights.keys[rows[is_given.argmax()]]
         raise UnknownWordError(f"{word!r} has a vector but no PMI, since no text has trained it")
     return rows

@@ -91,7 +91,8 @@ def _fill(
     result.vectors, result.vectors_ngrams = fit.word_vectors, fit.ngram_vectors
     result.buckets_word = np.split(ngrams.indices.astype(np.uint32), ngrams.indptr[1:-1])
     row = known.key_to_index.get(END_OF_LINE)
-    if row is not None and len(buckets := result.buckets_word[row]):
+    buckets = [] if row is None else result.buckets_word[row]
+    if len(buckets):
         # gensim adds n-grams to this word and fastText does not, so they must average to its vector.
         result.vectors_ngrams[buckets] += result.vectors[row] - result.vectors_ngrams[buckets].mean(axis=0)
     # Only these rows are saved. A known word is made again as the mean of its own and its n-grams'.

@@ -16,7 +16,7 @@ if np.__version__.startswith("1."):
 
 
 def blank_model(cls: type, format_version: int) -> Any:
-    """Every pickle calls this first, by this name and from this module: it must never move."""
+    """Make an empty model for a pickle to fill. Every pickle names this function, so it must never move."""
     if format_version > FORMAT_VERSION:
         raise NewerFormatError(
             f"this model was saved in format version {format_version}, but this release of gensim_pmivec "

@@ -68,7 +68,8 @@ def _flattened(attributes: Attributes) -> Attributes:
     if flat.get("workers") == state.chosen_workers:  # another machine has cores of its own
         flat["workers"] = flat["_chosen_workers"] = None
     for name in _RECORDS:
-        if record := flat[name]:
+        record = flat[name]
+        if record:
             flat[name] = {each.name: getattr(record, each.name) for each in fields(record)}
     return flat
 
@@ -115,7 +116,8 @@ def migrate(attributes: Attributes) -> None:
 
     An array may be mapped read-only, and whatever `save` was told to ignore is None.
     """
-    if (version := attributes.pop("_format_version", None)) is None:
+    version = attributes.pop("_format_version", None)
+    if version is None:
         return
     state: Attributes = dict.fromkeys(attributes.get("__ignoreds", ())) | DEFAULTS | attributes
     for migration in _MIGRATIONS[version - 1 :]:
@@ -125,9 +127,10 @@ def migrate(attributes: Attributes) -> None:
 
 
 def _from_format_1(state: Attributes) -> Attributes:
-    """Format 1 has unscaled context vectors, which stay so, and no AdaGrad sums."""
+    """Add AdaGrad sums. The context vectors are unscaled, and stay so."""
     sums = np.zeros((len(state["_row_keys"]), 3), np.float32)
-    if run := state["_run"]:
+    run = state["_run"]
+    if run:
         run = {"corpus": None, "early_stopping": {}} | run  # which only callbacks added
         run.pop("start_loss", None)
         run["is_counted"] = run.pop("trained") is None and run["epochs_done"] > 0
@@ -135,12 +138,13 @@ def _from_format_1(state: Attributes) -> Attributes:
 
 
 def _from_format_2(state: Attributes) -> Attributes:
-    """Its log of events may hold whole URLs, which must not be saved again."""
+    """Add the recipe and the state of updates, and take the secrets out of URLs in the log of events."""
     events = state.get("lifecycle_events", [])
     tokenized, phrases = state.pop("_tokenized", None), state.pop("phrases", None)
     if state["wv"] is not None and (tokenized is not None or phrases):
         state["wv"].pmivec_recipe = {"tokenized": bool(tokenized), "phrases": (phrases,) if phrases else ()}
-        if run := state["_run"]:  # the command took fingerprints of a form of the text that is no longer made
+        run = state["_run"]
+        if run:  # the command took fingerprints of a form of the text that is no longer made
             run["corpus"] = run["corpus"] and UNCHECKED | {"size": state["corpus_total_words"]}
             rules = run["early_stopping"].items()
             run["early_stopping"] = {rule.rpartition(" ")[0] + " ": losses for rule, losses in rules}
@@ -158,8 +162,10 @@ def _from_format_2(state: Attributes) -> Attributes:
 
 
 def _from_format_3(state: Attributes) -> Attributes:
-    """It has two matrices, which stay until it trains on, and the whole hash of each rare word."""
-    is_scaled, axis, assumed = state.pop("_scaled"), state.pop("_start_axis"), state.pop("_assumed_words")
+    """Sketch the hashes of rare words, and join the scalars. Both matrices stay until it trains on."""
+    is_scaled = state.pop("_scaled")
+    axis = state.pop("_start_axis")
+    assumed = state.pop("_assumed_words")
     scalars = _scalars_of_format_3(state, state.pop("_history"), state.pop("_normalisers"), axis)
     source = {"assumed_words": assumed, "trusted_words": assumed / hp.LEAST_LEAD}
     for name in "_before_run", "_noise_factor":
@@ -180,7 +186,7 @@ def _from_format_3(state: Attributes) -> Attributes:
 def _scalars_of_format_3(
     state: Attributes, sums: np.ndarray | None, normalisers: np.ndarray | None, axis: np.ndarray
 ) -> np.ndarray | None:
-    """There a sum of 2^-60 marks a guess, and a word vector with a sum of 0 may have left its start."""
+    """Convert the sums. There 2^-60 marks a guess, and a word vector with a sum of 0 may have moved."""
     word = state.get("syn1neg")
     if sums is None or normalisers is None or word is None or len(word) != len(sums):
         return None

@@ -61,7 +61,8 @@ def save(
     vars(saved).update(model.__reduce__()[2])
     vars(saved).update({name: _stand_in(part) for name, part in _parts(saved)})
     # gensim would try to delete what the model has only from its class, such as a property.
-    if "phrases" in (ignore := set(ignore)) and saved.recipe:
+    ignore = set(ignore)
+    if "phrases" in ignore and saved.recipe:
         saved.phrases = None
     ignore = {name for name in ignore if name in vars(saved) or not hasattr(type(model), name)}
     ignore -= {f"_{name}" for name in vars(model._state)} | _WEIGHTS_FORM
@@ -149,7 +150,7 @@ class _Input:
         self.file, self.size = file, 0
 
     def readinto(self, buffer: Any) -> int:
-        """Only the stream's end leaves `buffer` unfilled, though a pipe gives what it has at the moment."""
+        """Fill `buffer` unless the stream ends, though a pipe gives only what it has at the moment."""
         view, done = memoryview(buffer).cast("B"), 0
         while done < len(view) and (piece := self.file.read(min(len(view) - done, PIECE_BYTES))):
             view[done : done + len(piece)] = piece
@@ -225,7 +226,8 @@ def _read_array(stream: _Input, dtype: np.dtype, shape: tuple[int, ...], mmap: A
         file.seek(start + size)
         stream.size += size
         return mapped
-    if stream.readinto(array := np.empty(shape, dtype)) < size:
+    array = np.empty(shape, dtype)
+    if stream.readinto(array) < size:
         raise EOFError("an array lacks its end")
     return array
 
@@ -252,7 +254,8 @@ def _read_side_files(model: Any, path: str, mmap: str | None, load_specials: Loa
                 prefix = side_files.side_prefix(path, token) if token else redact_url(path)
                 # gensim would take each by getattr, and a property now hides an old model's `phrases`.
                 for name in vars(model).pop("__recursive_saveloads", ()):
-                    if (part := vars(model).get(name)) is not None:
+                    part = vars(model).get(name)
+                    if part is not None:
                         load_specials(part, f"{prefix}.{name}")
                 load_specials(model, prefix)
             break

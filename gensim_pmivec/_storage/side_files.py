@@ -14,7 +14,7 @@ TOKEN = "_side_file_token"
 
 
 def side_prefix(path: FilePath, token: str) -> str:
-    """They lie beside the file that a link points to, unless each of them has been linked too."""
+    """The start of the side files' names: beside a link's target, unless they are linked too."""
     if is_remote(path):
         return f"{os.fspath(path)}.{token}"
     given = Path(local_path(path))

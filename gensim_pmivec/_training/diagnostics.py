@@ -13,7 +13,7 @@ from gensim_pmivec._training.progress import Totals
 from gensim_pmivec._warning import in_python, warn
 from gensim_pmivec.errors import ModelError
 
-# A run is idle if it trains on less than this share of its words,
+# A run learns next to nothing if it trains on less than this share of its words,
 LEAST_SHARE_TRAINED = 0.02
 # or at a lower rate than this.
 LEAST_ALPHA = 1e-5
@@ -38,7 +38,7 @@ class CorpusMonitor:
             before = perf_counter()
 
     def warn_if_rereading_was_slow(self, checksums: list[list[int]]) -> None:
-        """At the end of a run on a corpus that was read afresh for each of these passes."""
+        """Warn if reading took most of a run whose passes, with these checksums, were all alike."""
         seconds, total = self._reading_seconds, perf_counter() - self._started
         if (
             checksums[1:]

@@ -21,7 +21,9 @@ def fixed_inputs(
     state: State, rows: Rows, lock_factors: np.ndarray | float = 1, tiles: int = 1
 ) -> dict[str, Any]:
     """The kernel's arguments that training does not change, if so many `tiles` are trained at once."""
-    settings, words, objective = state.settings, state.words, state.objective
+    settings = state.settings
+    words = state.words
+    objective = state.objective
     shares, negative = words.token_shares, objective.noise_weight(settings.negative)
     pair_weight = settings.pair_weight * objective.pair_factor
     window_weight = min(

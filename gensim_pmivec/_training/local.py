@@ -32,7 +32,9 @@ class LocalPass:
     monitor: CorpusMonitor = field(default_factory=CorpusMonitor)
 
     def __call__(self, epoch: Epoch, rows: Rows) -> Totals:
-        state, number, started = epoch.state, epoch.run.epochs_done, perf_counter()
+        state = epoch.state
+        number = epoch.run.epochs_done
+        started = perf_counter()
         next_report = started + self.report_delay
 
         def report(so_far: Totals) -> None:
@@ -77,7 +79,7 @@ class LocalPass:
 
 
 def _one_pass(corpus: Corpus, epoch: Epoch, order: Totals) -> Batches:
-    """If the corpus may differ between passes, `order` gets a checksum of this one's order."""
+    """Read one pass. If the corpus may differ between passes, `order` gets a checksum of its order."""
     settings = epoch.state.settings
     reading = epoch.rows, settings.batch_words
     # A checkpoint saves `random`, so a resumed run draws the same.

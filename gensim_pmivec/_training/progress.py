@@ -38,7 +38,10 @@ class Schedule:
     """Hands each batch of a pass its stretch of a straight line between two rates."""
 
     def __init__(self, start: float, end: float, total: float, by_sentences: bool = False) -> None:
-        self.start, self.end, self._total, self._by_sentences = start, end, total, by_sentences
+        self.start = start
+        self.end = end
+        self._total = total
+        self._by_sentences = by_sentences
         self._done = 0.0
         self._lock = Lock()
 

@@ -27,7 +27,9 @@ class Rows:
 
     @classmethod
     def of(cls, state: State) -> "Rows":
-        weights, transform, word = state.weights, state.weights.transform, state.weights.word
+        weights = state.weights
+        transform = state.weights.transform
+        word = state.weights.word
         if not isinstance(word, Reflection):
             return cls(
                 weights.vectors, word, weights.scalars, transform.scale * (transform.power == 1), 0, None
@@ -111,8 +113,12 @@ def _postprocess(
     trained: Callable[[np.ndarray | slice], np.ndarray],
 ) -> Weights:
     """Write the vectors of the words that have moved. `trained` gives X for some rows."""
-    weights, shares, moved = state.weights, state.words.token_shares, np.flatnonzero(has_moved)
-    transform, size, rarity = weights.transform, weights.trained_size, rarity_of(state.words.counts)
+    weights = state.weights
+    shares = state.words.token_shares
+    moved = np.flatnonzero(has_moved)
+    transform = weights.transform
+    size = weights.trained_size
+    rarity = rarity_of(state.words.counts)
     if _may_refit(state, has_moved):
         commonest = moved[np.argsort(-shares[moved], kind="stable")[: max(SAMPLED_WORDS, 8 * size)]]
         typical = moved[:: len(moved) // SAMPLED_WORDS + 1]

@@ -23,7 +23,7 @@ Task = Callable[["_kernel.Worker", "_kernel.Stream"], Totals]
 
 
 def tiles_at_once(workers: int, deterministic: bool, vocabulary_size: int) -> int:
-    """The most tiles whose steps are found from the same weights: one for each racing thread, or a round."""
+    """The most tiles whose gradients come from the same weights: one for each Hogwild thread, or a round."""
     return min(hp.ROUND_TILES if deterministic else workers, 2 + vocabulary_size // hp.VOCABULARY_FOR_A_TILE)
 
 
@@ -48,7 +48,9 @@ def run_threads(
     """Train one pass. `tiles` is from `tiles_at_once`. However this ends, no thread is left running."""
     # In rounds the result is the same, and threads without a core would only hold the others up.
     workers = min(workers, tiles, usable_cores() if deterministic else workers)
-    pool, own, total = ThreadPoolExecutor(workers), local(), Totals()
+    pool = ThreadPoolExecutor(workers)
+    own = local()
+    total = Totals()
     planner = _Planner(kernel, schedule, seed, 1 if measure_all else LOSS_SAMPLING)
     tasks: Iterator[Task] = (partial(_train_alone, planner, *each) for each in enumerate(batches))
     if deterministic:
@@ -72,8 +74,8 @@ def run_threads(
     try:
         for task in tasks:
             unfinished.append(pool.submit(work, task))
-            racing = workers if deterministic else _warmed_up(workers, words_done + total.words)
-            collect(leaving=racing - 1 if racing < workers else (queue_factor + 1) * workers)
+            active = workers if deterministic else _warmed_up(workers, words_done + total.words)
+            collect(leaving=active - 1 if active < workers else (queue_factor + 1) * workers)
         collect(leaving=0)
     finally:
         kernel.stop()

@@ -42,7 +42,7 @@ def checked_words(dataset: DataFrame, params: PMIVecParams) -> Column:
 
 
 def quoted(name: str) -> str:
-    """So that a dot in a column's name is not taken for a field of a struct."""
+    """Quote a column's name, so that a dot in it is not taken for a field of a struct."""
     return "`" + name.replace("`", "``") + "`"
 
 
@@ -77,7 +77,7 @@ def _room_for_words(context: SparkContext) -> tuple[int, str]:
 def encoded(
     rows: DataFrame, keys: list[str], longest: int, partitions: int, seed: int
 ) -> Iterator[DataFrame]:
-    """Cached sentences of `ids`, dealt evenly to the partitions, in order of a random `place` in [0, 1)."""
+    """Cache sentences of `ids`, spread evenly over the partitions in order of a random `place` in [0, 1)."""
     words = rows.sparkSession.sparkContext.broadcast(pa.array(keys, pa.large_string()))
     sentences = (
         rows.mapInArrow(partial(_encode, words, longest), "ids binary")

@@ -30,7 +30,8 @@ class PMIVec(Estimator[PMIVecModel], PMIVecParams, DefaultParamsReadable, Defaul
 
     def setParams(self, **params: Any) -> "PMIVec":
         """Set parameters by keyword. None leaves one as it is."""
-        if unknown := params.keys() - {param.name for param in self.params}:
+        unknown = params.keys() - {param.name for param in self.params}
+        if unknown:
             raise InputTypeError(f"PMIVec has no parameter {', '.join(sorted(unknown))}")
         return self._set(**{name: value for name, value in params.items() if value is not None})
 

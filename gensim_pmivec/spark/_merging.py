@@ -31,7 +31,8 @@ def changes(
         for block in shared.blocks():
             for old in np.array_split(block, math.ceil(block.size / SHARD_VALUES)):
                 change = new[start : start + len(old)] - old
-                if len(rows := np.flatnonzero(change.any(axis=1))):
+                rows = np.flatnonzero(change.any(axis=1))
+                if len(rows):
                     yield _record(array, start, partition, (start + rows, to_bfloat16(change[rows])))
                 start += len(old)
     yield _record(TOTALS, 0, partition, totals)

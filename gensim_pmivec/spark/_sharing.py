@@ -31,7 +31,7 @@ def context_of(spark: SparkSession) -> SparkContext:
 
 
 def smallest_heap(context: Any) -> tuple[int, str]:
-    """Its bytes, and the setting that raises it. A local master's executor lives in the driver."""
+    """The smallest heap's bytes, and its setting. A local master's executor lives in the driver."""
     heaps = [(context._jvm.Runtime.getRuntime().maxMemory(), "spark.driver.memory")]  # noqa: SLF001
     if not context._jsc.isLocal():  # noqa: SLF001
         setting = "spark.executor.memory"
@@ -40,7 +40,7 @@ def smallest_heap(context: Any) -> tuple[int, str]:
 
 
 def most_result_bytes(context: Any) -> int:
-    """Spark takes 0 for no limit."""
+    """The limit on a job's results. Spark takes 0 for none."""
     return context._jsc.sc().conf().getSizeAsBytes("spark.driver.maxResultSize", "1g") or 2**63  # noqa: SLF001
 
 
@@ -65,7 +65,7 @@ class SharedRows:
         return self._starts[number], self._pieces[number].value
 
     def blocks(self) -> list[np.ndarray]:
-        """Later tasks get these same arrays, so they must not be written."""
+        """The pieces. Later tasks get these same arrays, so they must not be written."""
         return [piece.value for piece in self._pieces]
 
     def copy(self) -> np.ndarray:

@@ -84,9 +84,9 @@ typedef struct {
     Scalars *scalars;
     const Constants *constants;
     const NoiseColumn *noise; /* an alias table of p */
-    const uint32_t *keep;     /* subsampling: the chance of keeping a word, out of 2^32 - 1 */
+    const uint32_t *keep;     /* subsampling: the probability of keeping a word, out of 2^32 - 1 */
     uint32_t words;
-    uint32_t last_distinct; /* from this word on, all have the same chance, so their part of `keep` is not read */
+    uint32_t last_distinct; /* from this word on, all have the same `keep`, which is not read */
     int dims;
     int reflected; /* in a tied model, I is the unit row with this many of its first coordinates negated; even */
     float scale;   /* a context row times this is |O| O. If it is 0, the row is O. */
@@ -113,7 +113,7 @@ typedef struct {
 
 typedef struct {
     double loss, contexts;        /* summed over the tiles that were measured */
-    double late_steps, cut_steps; /* of rows that have had many gradients; of those, the ones that met the bound */
+    double late_steps, cut_steps; /* of rows that have had many gradients; of those, the ones that were clipped */
 } Outcome;
 
 /* What a tile changes. `vectors` follows it in memory. */

@@ -117,7 +117,7 @@ INLINE vec end_pair(Tokens *k, const Pair *pair) {
     return partner;
 }
 
-/* The chance that gensim's shrunken window would hold a word at this offset. */
+/* The probability that gensim's shrunken window would hold a word at this offset. */
 INLINE vec window_weight(const Scratch *s, int t, int offset) {
     const Model *model = s->model;
     const vec room = v_fma(v_load(s->tile->strides + t), v_set((float)-ABS(offset)), v_set((float)model->window + 1));
