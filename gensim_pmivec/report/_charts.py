@@ -16,7 +16,7 @@ _BINS = 56
 
 
 def loss_chart(training: Sequence[float], held_out: Sequence[float]) -> str | None:
-    """`held_out` has the losses of the last epochs."""
+    """Draw the losses, if there are any. `held_out` has those of the last epochs."""
     if not any(map(math.isfinite, [*training, *held_out])):
         return None
 

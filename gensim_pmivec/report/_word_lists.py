@@ -25,7 +25,7 @@ Scorer = Callable[[np.ndarray], Callable[[np.ndarray], np.ndarray]]
 def word_lists(
     units: np.ndarray, counts: np.ndarray, state: State | None, mapped: Sequence[int]
 ) -> tuple[np.ndarray, dict[str, Any]]:
-    """The rows of the page's words, and their lists for the script.
+    """Return the rows of the page's words, and their lists for the script.
 
     First come the `mapped` words, then all that their lists name in the whole vocabulary, then the commonest.
     """
@@ -54,7 +54,7 @@ def _cosines(units: np.ndarray, among: np.ndarray) -> Callable[[np.ndarray], np.
 def _best(
     scorer: Scorer, rows: Sequence[int] | np.ndarray, among: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each row, the places in `among` of the other words that score highest, and their scores."""
+    """Yield for each row the places in `among` of the other words that score highest, and their scores."""
     score, step = scorer(among), max(_SCORES_AT_ONCE // len(among), 16)
     for start in range(0, len(rows), step):
         part = np.array(rows[start : start + step])
@@ -65,7 +65,7 @@ def _best(
 
 
 def _packed(scorer: Scorer, rows: np.ndarray, decimals: int) -> dict[str, Any]:
-    """Each entry is a word's number, or -1, and its score, in 16 bits each: under half the size of JSON."""
+    """Pack each entry as a word's number, or -1, and its score, in 16 bits each: half the size of JSON."""
     entries = np.full((len(rows), LIST_LENGTH, 2), -1, "<i2")
     for entry, (best, scores) in zip(entries, _best(scorer, rows, rows), strict=True):
         entry[: len(best), 0] = best

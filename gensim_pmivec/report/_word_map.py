@@ -38,7 +38,7 @@ def mapped_rows(units: np.ndarray, counts: np.ndarray, wanted: Sequence[int]) ->
 
 
 def _most_distinctive_first(units: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Common words, first those that point furthest from the mean: "the" and its like say little."""
+    """Order common words by their angle from the mean, since "the" and its like lie near it."""
     common = np.argsort(-counts, kind="stable")[:_COMMON_WORDS]
     candidates = common[: 5 * MAPPED_WORDS]
     mean = np.sqrt(counts[common]) @ units[common]
@@ -65,7 +65,7 @@ def place_labels(words: list[str], units: np.ndarray) -> list[Label]:
 
 
 def _flatten(units: np.ndarray) -> np.ndarray:
-    """Points in the unit square, by t-SNE."""
+    """Project the vectors into the unit square, by t-SNE."""
     if len(units) == 1:
         return np.full((1, 2), 0.5)
     # The exact method does not depend on threads, and a random start works even for equal vectors.
@@ -81,6 +81,6 @@ def _flatten(units: np.ndarray) -> np.ndarray:
 
 
 def _width(label: str) -> float:
-    """In pixels, near enough for any common sans-serif font."""
+    """Estimate the width in pixels, near enough for any common sans-serif font."""
     narrow, wide = (sum(character in kind for character in label) for kind in ("fijlrt'", "mwMW"))
     return 7.6 * wcswidth(label) - 3.2 * narrow + 4 * wide

@@ -2,8 +2,10 @@ import json
 import shutil
 import warnings
 from collections import namedtuple
+from pathlib import Path
 
 import pytest
+from gensim.test.utils import datapath
 
 from gensim_pmivec._cli.main import main
 
@@ -33,9 +35,19 @@ class Command:
         return message
 
 
+@pytest.fixture(scope="session")
+def _short_datapath(tmp_path_factory):
+    """gensim's `datapath`, with 50 of the 19,544 analogies, which every evaluation and report would read."""
+    name = "questions-words.txt"
+    short = tmp_path_factory.mktemp("sets") / name
+    short.write_text("".join(Path(datapath(name)).read_text().splitlines(True)[:51]))
+    return lambda wanted: str(short) if wanted == name else datapath(wanted)
+
+
 @pytest.fixture
-def pmivec(capsys, tmp_path, monkeypatch, model, topics_file):
+def pmivec(capsys, tmp_path, monkeypatch, model, topics_file, _short_datapath):
     """The command, in a folder that holds topics.txt and its model, `saved`."""
+    monkeypatch.setattr("gensim.test.utils.datapath", _short_datapath)
     monkeypatch.chdir(tmp_path)
     model.save("saved")
     return Command(capsys)

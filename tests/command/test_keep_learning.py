@@ -7,11 +7,8 @@ def test_training_goes_on_from_vectors_and_from_a_model(pmivec, model):
     model.wv.save_word2vec_format("vectors.bin", binary=True)
     Path("new.txt").write_text("B1, b2, Novel; b3.\nb4 novel b5\n" * 20)
     found = pmivec.json("train new.txt --start-from vectors.bin --workers 1 -o first")
-    assert (found["vocabulary"], found["corpus_words"] > 0, found["settings"]["vector_size"]) == (
-        41,
-        True,
-        12,
-    )
+    assert (found["vocabulary"], found["settings"]["vector_size"]) == (41, 12)
+    assert found["corpus_words"] >= 140  # the given words count too
     assert pmivec.json("similar first novel")["similar"][0]["word"][0] == "b"
     assert "no PMI" in pmivec.refusal("pmi first a1 b1")
     assert "12 dimensions" in pmivec.refusal(

@@ -19,7 +19,7 @@ def test_similar(pmivec, model):
 
 
 def test_pmi(pmivec, model):
-    assert float(pmivec("pmi saved a1 b1").out) == pytest.approx(model.pmi("a1", "b1"), abs=1e-3)
+    assert pmivec("pmi saved a1 b1").out == f"{model.pmi('a1', 'b1'):.3f}\n"
     found = pmivec.json("pmi saved a1 -n 4")["associated"]
     assert [(entry["word"], entry["pmi"]) for entry in found] == model.most_associated("a1", 4)
 
@@ -47,7 +47,7 @@ def test_evaluate_says_which_sets_the_vocabulary_hardly_covers(pmivec):
 def test_evaluate(pmivec, model):
     Path("pairs.csv").write_text("".join(f"a{n},a{n + 1},9\na{n},b{n},1\n" for n in range(9)))
     scores = pmivec.json("evaluate saved --word-pairs pairs.csv --corpus topics.txt")["scores"]
-    assert scores.pop("pairs.csv, Spearman")["value"] > 0.8
+    assert scores.pop("pairs.csv, Spearman") == evaluation.word_similarity(model.wv, "pairs.csv").to_dict()
     assert scores == evaluation.evaluate(model.wv, corpus="topics.txt").to_dict()
 
 

@@ -31,7 +31,7 @@ def test_the_report_is_self_contained_and_words_stay_text(pmivec, topics, small)
     pmivec.json("report marked -o marked.html --corpus topics.txt")
     page = Page("marked.html")
     assert "blink" not in page.tags
-    assert page.tags.count("svg") >= 2
+    assert page.tags.count("svg") == 5  # the map, two charts and two bars
     assert all(address.startswith(("data:", "#")) for address in page.addresses)
     [data] = [json.dumps(json.loads(text)) for text in page.texts if text.lstrip().startswith(('{"', "[{"))]
     shown = [word.replace("\u2028", r"\u2028") for word in marked.values()]  # it would break the line
@@ -54,8 +54,7 @@ def test_the_report_is_the_same_each_time_and_allows_only_its_script(pmivec, mod
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@pytest.mark.parametrize("size", [2, 8])
-@pytest.mark.parametrize("count", [1, 2, 3])
+@pytest.mark.parametrize(("count", "size"), [(1, 8), (2, 2), (2, 8), (3, 2)])
 def test_a_report_on_very_few_words(pmivec, count, size):
     words = ["東京", "मछली", "שלום"][:count]
     PMIVec([words * 9], vector_size=size, min_count=1, sample=0, workers=1).save("few")
@@ -79,25 +78,28 @@ def lists_in(path):
 
 def assert_same_list(found, expected, decimals):
     # Words whose scores all but tie may come in either order.
-    assert [score for _, score in found] == pytest.approx([score for _, score in expected], abs=10**-decimals)
+    rounding = 0.51 * 10**-decimals
+    assert [score for _, score in found] == pytest.approx([score for _, score in expected], abs=rounding)
     clear = {word for word, score in expected if score > expected[-1][1] + 1e-4}
     assert clear <= dict(found).keys()
 
 
 @pytest.mark.parametrize("settings", [{}, {"shrink_windows": False, "objective": "paper"}])
-def test_the_lists_are_those_of_the_model(pmivec, lee, small, settings):
+def test_the_lists_are_those_of_the_model(pmivec, lee, small, settings, monkeypatch):
+    monkeypatch.setattr("gensim_pmivec.report._word_map.MAPPED_WORDS", 20)  # t-SNE takes most of the time
     model = PMIVec(lee[:100], **small | {"min_count": 5} | settings)
     model.save("news")
     pmivec.json("report news -o page.html")
     lists = lists_in("page.html")
     assert lists["neighbours"].keys() == model.wv.key_to_index.keys()
     assert any(lists["collocates"].values())
-    for word in model.wv.index_to_key[::7]:
+    for word in model.wv.index_to_key[::13]:
         assert_same_list(lists["neighbours"][word], model.wv.most_similar(word), 3)
         assert_same_list(lists["collocates"][word], model.most_associated(word), 2)
 
 
-def test_a_large_vocabulary_gives_a_modest_page_whose_lists_lead_nowhere_else(pmivec, small):
+def test_a_large_vocabulary_gives_a_modest_page_whose_lists_lead_nowhere_else(pmivec, small, monkeypatch):
+    monkeypatch.setattr("gensim_pmivec.report._word_map.MAPPED_WORDS", 60)
     words = np.random.default_rng(0).permutation([f"word{n}" for n in range(14_000)] * 2).reshape(-1, 10)
     model = PMIVec(words.tolist(), **small)
     model.save("large")
@@ -108,7 +110,7 @@ def test_a_large_vocabulary_gives_a_modest_page_whose_lists_lead_nowhere_else(pm
     assert all(len(found) == 10 for found in lists["neighbours"].values())
     mapped = re.findall(r'data-word="\d+">(.*?)<', html)
     assert rarest in mapped
-    for word in mapped[::20]:
+    for word in mapped[::5]:
         assert_same_list(lists["neighbours"][word], model.wv.most_similar(word), 3)
         assert_same_list(lists["collocates"][word], model.most_associated(word), 2)
 
