@@ -2,19 +2,21 @@
 
 import html
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
 
-from gensim_pmivec._io.paths import FilePath, normalize_path
+from gensim_pmivec._io.outputs import checked_output
+from gensim_pmivec._io.paths import FilePath, is_remote, normalize_path
 from gensim_pmivec._io.tables import places_named
 from gensim_pmivec._pages import printable, render, write_page
 from gensim_pmivec._warning import warn
 from gensim_pmivec.comparison._statistics import SIGNIFICANT
 from gensim_pmivec.comparison._trajectory import Trajectory
+from gensim_pmivec.comparison._vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from gensim_pmivec.comparison._result import CorpusComparison, Keyness, WordChange
@@ -68,19 +70,23 @@ def _html_table(caption: str, heading: Iterable[Any], rows: Iterable[Iterable[An
 
 def write_comparison(
     result: "CorpusComparison",
+    vocabulary: Vocabulary,
     path: FilePath,
     words: list[Any],
     similar_to: list[Any],
-    axis: Sequence[Any] | None,
+    axis: list[list[Any]] | None,
     cite: list[str],
     progress: bool,
 ) -> None:
     """Write the page. Its script knows a word by its place in the list "words"."""
     from gensim_pmivec._pages.charts import chart  # a notebook's view should not wait for matplotlib
 
-    result.trajectory(words, similar_to, axis=axis, topn=0)  # an unknown word shows before the long work
+    # A bad path or an unknown word is refused before the long work.
+    if not is_remote(path):
+        checked_output(path, force=True, inputs=[])
+    result.trajectory(words, similar_to, axis=axis, topn=0)
+
     table = result.table()
-    words = [result.row(word).word if word in result else word for word in words]
     rows = {row.word: row for row in chain(table, (result.row(word) for word in words if word in result))}
     keyness = {row.word: row for row in result.keyness()}
     keywords = {
@@ -92,8 +98,9 @@ def write_comparison(
     # Each of these lists starts with the one before, so that a word has the same place in all.
     commonest = sorted(rows, key=lambda word: -_frequency(rows[word]))
     followed = _distinct(words, islice(rows, RANKED), (row.word for row in chain(*keywords.values())))
-    explained = _distinct(followed, islice(rows, MOST_CHANGED), commonest)[: max(EVIDENCE_WORDS, len(words))]
-    listed = _distinct(explained, islice(chain(commonest, keyness), PAGE_WORDS), followed)
+    explained = _distinct(followed, islice(rows, MOST_CHANGED), commonest)
+    explained = explained[: max(EVIDENCE_WORDS, len(followed))]
+    listed = _distinct(explained, islice(chain(commonest, keyness), PAGE_WORDS))
     places = {word: place for place, word in enumerate(listed)}
 
     cited = _cited_columns(result, cite)
@@ -119,7 +126,9 @@ def write_comparison(
         chart=chart("Change against evidence", partial(_draw, dots, places, not result.untested), (7.5, 4.4)),
         data={
             "words": list(map(printable, places)),
-            "figures": [_figures(result, word, rows.get(word), keyness.get(word)) for word in places],
+            "figures": [
+                _figures(result, vocabulary, word, rows.get(word), keyness.get(word)) for word in places
+            ],
             "evidence": evidence,
             "trajectories": trajectories,
             "groups": list(map(printable, result.groups)),
@@ -165,10 +174,16 @@ def _cited_columns(result: "CorpusComparison", cite: list[str]) -> set[str]:
     return cited
 
 
-def _figures(result: "CorpusComparison", word: Any, row: "WordChange | None", key: "Keyness | None") -> list:
+def _figures(
+    result: "CorpusComparison",
+    vocabulary: Vocabulary,
+    word: Any,
+    row: "WordChange | None",
+    key: "Keyness | None",
+) -> list:
     """Return two counts; the change, its interval and its q-value; and the log ratio and its q-value."""
     counted = row or key
-    counts = counted[1:3] if counted else [result.counts(word)[side] for side in (0, -1)]
+    counts = counted[1:3] if counted else vocabulary.counts_in_periods(word)[[0, -1]].tolist()
     use = row and [round(row.change, 3), *_rounded([*result.interval(word)[1:], row.q_value])]
     return [*counts, use, key and _rounded([key.log_ratio, key.q_value])]
 
@@ -202,7 +217,8 @@ def _trajectory(result: "CorpusComparison", word: Any, similar_to: list[Any], ax
     found: Trajectory = result.trajectory(word, similar_to, axis=axis, topn=4)
     series: dict[str, Any] = {f"Similarity to {printable(w)}": each for w, each in found.similarity.items()}
     if found.axis:
-        series[f"From {axis[0]} (below 0) to {axis[1]} (above)"] = found.axis
+        start, end = (", ".join(map(printable, pole)) for pole in axis)
+        series[f"From {start} (below 0) to {end} (above)"] = found.axis
     series["Uses in a million words"] = [(rate, math.nan, math.nan) for rate in found.per_million]
     return {
         "series": [[printable(name), list(map(_rounded, each))] for name, each in series.items()],

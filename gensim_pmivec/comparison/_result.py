@@ -1,11 +1,6 @@
-"""What `compare` returns, and its files."""
+"""What `compare` returns."""
 
-import csv
-import io
-import math
-import pickle
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import fields
 from functools import cached_property
 from typing import Any, NamedTuple, overload
 
@@ -15,31 +10,22 @@ from gensim.models import KeyedVectors
 from gensim_pmivec._core import hyperparameters as hp
 from gensim_pmivec._core.linalg import unit
 from gensim_pmivec._core.settings import check_number
-from gensim_pmivec._corpus.recipe import Recipe, set_recipe
-from gensim_pmivec._io.paths import FilePath, normalize_path, opened, redact_url
-from gensim_pmivec._io.writing import write_file
+from gensim_pmivec._corpus.recipe import set_recipe
+from gensim_pmivec._io.paths import FilePath
 from gensim_pmivec._keyed_vectors import adapt_to_keys
-from gensim_pmivec.comparison._concordance import Concordance, Quote, Uses
+from gensim_pmivec.comparison._concordance import Concordance, Quote
+from gensim_pmivec.comparison._files import Saved, read_result, write_csv, write_result
 from gensim_pmivec.comparison._statistics import SIGNIFICANT, Analysis, Changes, Collocate, q_values
-from gensim_pmivec.comparison._study import Study, Text
+from gensim_pmivec.comparison._study import Study
 from gensim_pmivec.comparison._trajectory import Embedding, Interval, Space, Trajectories, Trajectory
+from gensim_pmivec.comparison._vocabulary import Vocabulary
 from gensim_pmivec.errors import InputError, UnknownWordError
 
 Neighbours = list[tuple[Any, float]]
 
-# A file holds plain values under the names of the classes' fields, except for these.
-_SAVED_NAMES = {
-    "is_timeline": "are_periods",
-    "periods": "eras",
-    "period_of_group": "era_of_group",
-    "keep_probabilities": "keep_chances",
-}
-_MARK = b"PMIVec comparison "
-_FIRST_LINE = _MARK + b"1\n"
-
 
 class WordChange(NamedTuple):
-    """Of all words with a `q_value` up to 0.05, about 5% at most are expected to be there by chance."""
+    """A word's change of use. Of the words with a `q_value` up to 0.05, about 5% at most are false."""
 
     word: Any
     first_count: int
@@ -49,7 +35,7 @@ class WordChange(NamedTuple):
 
 
 class Keyness(NamedTuple):
-    """`log_ratio` is log2 of a word's second rate over its first, and `g2` is Dunning's log-likelihood."""
+    """A word's change of frequency. `log_ratio` is log2(second rate / first rate); `g2` is Dunning's G²."""
 
     word: Any
     first_count: int
@@ -69,7 +55,7 @@ class CorpusComparison:
     groups : list of str
         The corpora, categories or times, in order.
     eras : list of str
-        The periods that the test compares: the groups, or if they are over four times, four runs of them.
+        The periods that the test compares: the groups, or four runs of them if they are a longer timeline.
     unit : str
         What counts as one cluster: a column's name, "document" or "stretch of text".
     clusters : list of int
@@ -83,7 +69,12 @@ class CorpusComparison:
     """
 
     def __init__(
-        self, study: Study, space: Space, repeats: np.ndarray, settings: dict[str, Any], changes: Any = None
+        self,
+        study: Study,
+        space: Space,
+        repeats: np.ndarray,
+        settings: dict[str, Any],
+        changes: Changes | None = None,
     ) -> None:
         self.groups = study.groups
         self.eras = study.periods
@@ -97,23 +88,20 @@ class CorpusComparison:
         self._repeats = repeats
         self._concordance = Concordance(study, repeats)
         self._analysis = Analysis(self._concordance, space)
+        self._vocabulary = Vocabulary(self._concordance, space, settings["min_count"])
         self._words = study.text.words
-        self._ids = {word: id for id, word in enumerate(self._words)}
-        self._min_count = max(settings["min_count"], 1)
-        # For each period, whether it has enough of each word.
-        self._is_common = (study.counts >= self._min_count) & ~self._concordance.is_numeral
 
-        is_compared = (self._is_common & (self._concordance.original_counts > 0)).sum(axis=0) > 1
+        is_compared = self._vocabulary.is_testable.sum(axis=0) > 1
         ids = space.ids[is_compared[space.ids]]
         if not len(ids):
             raise InputError("no word is left to compare, once repeated passages count only once")
-        self._changes = Changes(*changes) if changes else self._analysis.changes(ids[:, None])
+        self._changes = changes or self._analysis.changes(ids[:, None])
         words = [self._words[id] for id in ids]
         q = self._q_values(self._changes.p_values)
         self._results = self._tabulated(words, study.counts[:, ids], self._changes, q)
 
     def __contains__(self, word: Any) -> bool:
-        return word in self._results or self._why_not_compared(word) is None
+        return word in self._results or self._vocabulary.why_not_compared(word) is None
 
     def __repr__(self) -> str:
         return f"<CorpusComparison of {len(self._results):,} words in {len(self.groups)} groups>"
@@ -156,7 +144,7 @@ class CorpusComparison:
 
     def counts(self, word: Any) -> list[int]:
         """Count a word's uses in each of `groups`."""
-        ids = self._ids_of(word)
+        ids = self._vocabulary.ids_of(word)
         groups = self._study.group[self._concordance.every(ids).passages if ids else []]
         return np.bincount(groups, minlength=len(self.groups)).tolist()
 
@@ -174,7 +162,7 @@ class CorpusComparison:
 
     @cached_property
     def _keyness(self) -> list[Keyness]:
-        ids = np.flatnonzero(self._is_common.any(axis=0))
+        ids = np.flatnonzero(self._vocabulary.is_common.any(axis=0))
         ratios, g2, p_values = self._analysis.keyness(ids)
         q = self._q_values(p_values)
         columns = *self._study.counts[[0, -1]][:, ids], ratios, g2, q
@@ -200,7 +188,7 @@ class CorpusComparison:
 
     def quotes(self, word: Any, topn: int = 3) -> list[list[Quote]]:
         """Give such uses of any word as they were written, with their sources: a list for each of `eras`."""
-        uses = self._analysis.distinctive_uses(self._known_ids(word), _checked(topn))
+        uses = self._analysis.distinctive_uses(self._vocabulary.known_ids(word), _checked(topn))
         return list(map(self._concordance.quotes, uses))
 
     @overload
@@ -216,13 +204,15 @@ class CorpusComparison:
 
         `similar_to` lists words to measure it against. `axis` has two poles, each a word or a list of words.
         """
-        if axis is not None and (isinstance(axis, str) or len(axis) != 2):
-            raise InputError(f"an axis has two poles, such as ('war', 'peace'), not {axis!r:.60}")
-        targets = {other: self._direction(other) for other in _as_list(similar_to)}
-        axis = None if axis is None else self._pole(axis[1]) - self._pole(axis[0])
-        if isinstance(word, list):
-            return Trajectories(self._trajectory(each, targets, axis, topn) for each in word)
-        return self._trajectory(word, targets, axis, topn)
+        targets = {other: self._direction(other) for other in self._vocabulary.as_list(similar_to)}
+        if axis is not None:
+            start, end = (
+                unit(np.sum(list(map(self._direction, pole)), axis=0)) for pole in self._poles(axis)
+            )
+            axis = end - start
+        if self._vocabulary.is_one_word(word):
+            return self._trajectory(word, targets, axis, topn)
+        return Trajectories(self._trajectory(each, targets, axis, topn) for each in word)
 
     @cached_property
     def first(self) -> KeyedVectors:
@@ -262,7 +252,12 @@ class CorpusComparison:
         """
         from gensim_pmivec.comparison._page import write_comparison
 
-        write_comparison(self, path, _as_list(words), _as_list(similar_to), axis, _as_list(cite), progress)
+        vocabulary = self._vocabulary
+        words = list(map(vocabulary.normalized, vocabulary.as_list(words)))
+        similar_to = vocabulary.as_list(similar_to)
+        poles = None if axis is None else self._poles(axis)
+        cite = [cite] if isinstance(cite, str) else list(cite)
+        write_comparison(self, vocabulary, path, words, similar_to, poles, cite, progress)
 
     def to_csv(self, path: FilePath) -> None:
         """Write a row for each word, with its change and its keyness. Spreadsheets show the words as text."""
@@ -270,41 +265,16 @@ class CorpusComparison:
         for word, first, second, ratio, g2, q_value in self._keyness:
             row = rows.setdefault(word, {"word": word, "first_count": first, "second_count": second})
             row |= {"log_ratio": ratio, "g2": g2, "frequency_q_value": q_value}
-        text = io.StringIO()
-        writer = csv.DictWriter(text, list(dict.fromkeys(name for row in rows.values() for name in row)))
-        writer.writeheader()
-        writer.writerows({name: _csv_cell(name, row[name]) for name in row} for row in rows.values())
-        content = text.getvalue().encode("utf-8-sig", "backslashreplace")  # Excel knows UTF-8 by its mark
-        write_file(normalize_path(path), lambda file: file.write(content))
+        write_csv(path, list(rows.values()))
 
     def save(self, path: FilePath) -> None:
         """Save the result, with the whole text, as one file."""
-        text = self._study.text
-        study = _plain(self._study) | {"text": _plain(text) | {"recipe": text.recipe and _plain(text.recipe)}}
-        state = study, _plain(self._space), self._repeats, self.settings, tuple(self._changes)
-
-        def write(file: Any) -> None:
-            file.write(_FIRST_LINE)
-            pickle.dump(state, file, protocol=4)
-
-        write_file(normalize_path(path), write)
+        write_result(path, Saved(self._study, self._space, self._repeats, self.settings, self._changes))
 
     @classmethod
     def load(cls, path: FilePath) -> "CorpusComparison":
         """Open a saved result. This unpickles, so use it only on files that you trust."""
-        with opened(normalize_path(path)) as file:
-            start = file.readline(40)
-            if start != _FIRST_LINE:
-                problem = "from a later release" if start.startswith(_MARK) else "not a saved comparison"
-                raise InputError(f"{redact_url(path)} is {problem}")
-            try:
-                study, space, repeats, settings, changes = pickle.load(file)
-            except (pickle.UnpicklingError, EOFError) as error:
-                raise InputError(f"{redact_url(path)} is cut short or damaged: {error}") from error
-        text = study["text"]
-        text["recipe"] = text["recipe"] and Recipe(**text["recipe"])
-        study["text"] = Text(**text)
-        return cls(_restored(Study, study), _restored(Space, space), repeats, settings, changes)
+        return cls(*read_result(path))
 
     # Measuring one word
 
@@ -319,19 +289,17 @@ class CorpusComparison:
         return {row.word: (row, Interval(row.change, *each)) for row, each in zip(rows, limits, strict=True)}
 
     def _result(self, word: Any) -> tuple[WordChange, Interval]:
-        if word in self._results:
-            return self._results[word]
-        ids = self._compared_ids(word)
-        if len(ids) == 1 and self._words[ids[0]] in self._results:
-            return self._results[self._words[ids[0]]]
-        changes = self._analysis.changes([ids])
+        key = word if word in self._results else self._vocabulary.normalized(word)
+        if key in self._results:
+            return self._results[key]
+        changes = self._analysis.changes([self._compared_ids(word)])
         q = self._q_values(np.append(self._changes.p_values, changes.p_values))[-1:]
-        counts = self._count_by_period(self._concordance.every(ids))
+        counts = self._vocabulary.counts_in_periods(word)
         return self._tabulated([word], counts[:, None], changes, q)[word]
 
     def _trajectory(self, word: Any, targets: dict[Any, np.ndarray], axis: Any, topn: int) -> Trajectory:
         study = self._study
-        ids = self._known_ids(word)
+        ids = self._vocabulary.known_ids(word)
         embedding = self._embedding(ids)
         counts = self.counts(word)
         has_changed = study.is_timeline and word in self and self.row(word).q_value <= SIGNIFICANT
@@ -355,17 +323,22 @@ class CorpusComparison:
 
     def _direction(self, word: Any) -> np.ndarray:
         """Return a word's unit vector: the model's own, or else one that is inferred from all its uses."""
-        ids = self._known_ids(word)
+        ids = self._vocabulary.known_ids(word)
         row = self._space.rows_of(ids[0])
         if len(ids) == 1 and row >= 0:
             return self._space.directions[row]
         embedding = self._embedding(ids)
         return unit(embedding.weights @ embedding.vectors)
 
-    def _pole(self, words: Any) -> np.ndarray:
-        if isinstance(words, list) and not words:
+    def _poles(self, axis: Any) -> list[list[Any]]:
+        """Return the words of each pole of an axis."""
+        is_sequence = isinstance(axis, Iterable) and not isinstance(axis, str | bytes)
+        poles = list(map(self._vocabulary.as_list, axis)) if is_sequence else []
+        if len(poles) != 2:
+            raise InputError(f"an axis has two poles, such as ('war', 'peace'), not {axis!r:.60}")
+        if not all(poles):
             raise InputError("each pole of an axis needs a word")
-        return unit(np.sum([*map(self._direction, words if isinstance(words, list) else [words])], axis=0))
+        return poles
 
     def _nearest(self, ids: list[int], vectors: np.ndarray, periods: Any, topn: int) -> list[Neighbours]:
         allowed = self._may_be_neighbour[periods] & ~np.isin(self._space.ids, ids)
@@ -374,11 +347,10 @@ class CorpusComparison:
 
     @cached_property
     def _may_be_neighbour(self) -> np.ndarray:
-        return self._is_common[:, self._space.ids]
+        return self._vocabulary.is_common[:, self._space.ids]
 
     def _keyed_vectors(self, period: int) -> KeyedVectors:
-        is_kept = self._is_common[period] & (self._concordance.original_counts[period] > 0)
-        ids = self._space.ids[is_kept[self._space.ids]]
+        ids = self._space.ids[self._vocabulary.is_testable[period, self._space.ids]]
         result = KeyedVectors(self._space.word.shape[1])
         rows = [self._vectors_in_periods([id])[period] for id in ids]
         result.add_vectors([self._words[id] for id in ids], np.reshape(rows, (-1, result.vector_size)))
@@ -386,54 +358,10 @@ class CorpusComparison:
         set_recipe(result, self._study.text.recipe)
         return result
 
-    # Looking words up
-
-    def _ids_of(self, word: Any) -> list[int]:
-        """Find a word as it is, or else split as the text was. Return no ids if the text lacks a part."""
-        readings = [[word]]
-        if isinstance(word, str):
-            recipe = self._study.text.recipe or Recipe(tokenized=True)
-            readings += [recipe.words(word), Recipe(phrases=recipe.phrases).words(word)]
-        for parts in readings:
-            if parts and all(part in self._ids for part in parts):
-                return [self._ids[part] for part in parts]
-        return []
-
-    def _known_ids(self, word: Any) -> list[int]:
-        ids = self._ids_of(word)
-        if not ids or (len(ids) > 1 and not len(self._concordance.every(ids).starts)):
-            raise UnknownWordError(f"the text does not have {word!r}")
-        return ids
-
     def _compared_ids(self, word: Any) -> list[int]:
         if word not in self:
-            raise UnknownWordError(f"{word!r} is not compared: {self._why_not_compared(word)}")
-        return self._ids_of(word)
-
-    def _why_not_compared(self, word: Any) -> str | None:
-        ids = self._ids_of(word)
-        if not ids:
-            return "the text lacks it"
-        counts = self._count_by_period(self._concordance.every(ids))
-        originals = self._count_by_period(self._concordance.original(ids))
-        if ((counts >= self._min_count) & (originals > 0)).sum() > 1:
-            is_left_out = len(ids) == 1 and self._space.rows_of(ids[0]) < 0
-            return "the vocabulary leaves it out" if is_left_out else None
-        reasons = [
-            f"{name} has a count of {count}, under min_count={self._min_count}"
-            if count
-            else f"{name} lacks it"
-            for name, count in zip(self.eras, counts, strict=True)
-            if count < self._min_count
-        ]
-        return " and ".join(reasons[:4]) or "its uses are in passages that are repeated elsewhere"
-
-    def _count_by_period(self, uses: Uses) -> np.ndarray:
-        return np.bincount(self._study.period[uses.passages], minlength=len(self.eras))
-
-
-def _as_list(words: Any) -> list[Any]:
-    return [words] if isinstance(words, str | bytes) else list(words)
+            raise UnknownWordError(f"{word!r} is not compared: {self._vocabulary.why_not_compared(word)}")
+        return self._vocabulary.ids_of(word)
 
 
 def _checked(topn: int) -> int:
@@ -453,18 +381,3 @@ def _why_untested(periods: list[str], clusters: list[int], unit: str) -> str | N
         f"there are no q-values, since {periods[int(np.argmin(clusters))]} has {min(clusters)} independent "
         f"clusters (by {unit}), and it takes {hp.LEAST_CLUSTERS} to tell their habits from the group's"
     )
-
-
-def _csv_cell(name: str, value: Any) -> Any:
-    if name != "word":
-        return "" if math.isnan(value) else value
-    # A spreadsheet would run a word that starts as a formula does.
-    return f"'{value}" if str(value).lstrip()[:1] in ("=", "+", "-", "@") else value
-
-
-def _plain(instance: Any) -> dict[str, Any]:
-    return {_SAVED_NAMES.get(each.name, each.name): getattr(instance, each.name) for each in fields(instance)}
-
-
-def _restored(kind: Any, values: dict[str, Any]) -> Any:
-    return kind(*(values[_SAVED_NAMES.get(each.name, each.name)] for each in fields(kind)))

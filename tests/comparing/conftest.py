@@ -10,10 +10,8 @@ def _text(seed, sentences=3000):
     random = np.random.default_rng(seed)
     chances = 1 / np.arange(1, 26)
     numbers = random.choice(25, (sentences, 10), p=chances / chances.sum())
-    return [
-        [f"{topic}{n}" for n in row]
-        for topic, row in zip(random.choice([*"abcdefgh"], sentences), numbers, strict=True)
-    ]
+    words = np.array([[f"{topic}{n}" for n in range(25)] for topic in "abcdefgh"], object)
+    return words[random.choice(8, (sentences, 1)), numbers].tolist()
 
 
 @pytest.fixture(scope="session")
@@ -40,7 +38,8 @@ def result(corpora, settings):
 
 def _speeches(seed, authors=40, each=6, sentences=25):
     """Each author has habits: ten words that stand for other ones. Nothing else differs between authors."""
-    random, rows = np.random.default_rng(seed), []
+    random = np.random.default_rng(seed)
+    rows = []
     words = [f"{topic}{n}" for topic in "abcdefgh" for n in range(8)]
     for author in range(authors):
         habits = dict(random.choice(words, (10, 2)))
@@ -55,3 +54,9 @@ def _speeches(seed, authors=40, each=6, sentences=25):
 @pytest.fixture(scope="session")
 def speeches():
     return _speeches(0)
+
+
+@pytest.fixture(scope="session")
+def brief(speeches):
+    """The speeches' first sentences, for tests of how a table is grouped."""
+    return speeches.assign(text=speeches.text.str.partition(".")[0])

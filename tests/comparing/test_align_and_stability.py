@@ -18,18 +18,19 @@ def keyed(words, rows):
 @given(st.integers(0, 10**6), st.integers(2, 12))
 def test_align_undoes_any_rotation_whatever_the_order_and_lengths(seed, size):
     random = np.random.default_rng(seed)
-    rows, order = random.normal(size=(60, size)), random.permutation(60)
+    rows = random.normal(size=(60, size))
+    order = random.permutation(60)
     rows[7] = 0
     lengths = random.uniform(0.1, 10, (60, 1))
-    turned = keyed(order.tolist(), (rows * lengths @ ortho_group.rvs(size, random_state=seed))[order])
-    before = turned.vectors.copy()
-    aligned = align(turned, onto=keyed(range(50), rows[:50]))
+    rotated = keyed(order.tolist(), (rows * lengths @ ortho_group.rvs(size, random_state=seed))[order])
+    before = rotated.vectors.copy()
+    aligned = align(rotated, onto=keyed(range(50), rows[:50]))
     np.testing.assert_allclose(aligned.vectors, (rows * lengths)[order], atol=1e-4)
-    np.testing.assert_array_equal(turned.vectors, before)
-    assert aligned.index_to_key == turned.index_to_key
+    np.testing.assert_array_equal(rotated.vectors, before)
+    assert aligned.index_to_key == rotated.index_to_key
 
 
-def test_align_turns_ngrams_too(model):
+def test_align_rotates_ngrams_too(model):
     vectors = model.subword_vectors(min_n=2)
     rotation = ortho_group.rvs(vectors.vector_size, random_state=0)
     aligned = align(vectors, keyed(vectors.index_to_key, vectors.vectors @ rotation))

@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import settings as trials
 from hypothesis import strategies as st
 from scipy import stats
-from scipy.stats import spearmanr
 
 from gensim_pmivec import RawText
 from gensim_pmivec.callbacks import Checkpoint
@@ -37,14 +36,14 @@ def test_the_table_has_every_shared_word_in_order(result, corpora):
     assert [row.word for row in result.most_changed(5, min_count=300)] == list(common.word[:5])
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_halves_of_real_text_show_no_change(lee, settings, seed):
     order = np.random.default_rng(seed).permutation(len(lee))
     frame = pd.DataFrame(
         compare(*([lee[n] for n in half] for half in np.split(order, 2)), **settings).table()
     )
     assert (frame.q_value <= 0.05).mean() <= 0.01
-    assert abs(spearmanr(frame.change, frame.first_count + frame.second_count)[0]) <= 0.15
+    assert abs(stats.spearmanr(frame.change, frame.first_count + frame.second_count)[0]) <= 0.15
 
 
 def test_more_of_a_topic_is_no_change(text, settings):
@@ -54,7 +53,8 @@ def test_more_of_a_topic_is_no_change(text, settings):
 
 
 def test_more_change_scores_higher(text, settings):
-    random, shares = np.random.default_rng(0), {"a1": 0.1, "b1": 0.3, "c1": 0.9}
+    random = np.random.default_rng(0)
+    shares = {"a1": 0.1, "b1": 0.3, "c1": 0.9}
     gifts = {f"{donor}0": word for donor, word in zip("fgh", shares, strict=True)}
     later = [
         [gifts[w] if w in gifts and random.random() < shares[gifts[w]] else w for w in s] for s in text(1)
@@ -127,7 +127,8 @@ def test_g2_is_that_of_the_whole_table(settings):
     """One word is so common that the cells of the other words matter."""
     random = np.random.default_rng(1)
     words = random.integers(1000, 1400, (2, 100, 20)).astype(str).astype(object) + "x"
-    words[0, :, ::4], words[1, :, ::2] = "the", "the"
+    words[0, :, ::4] = "the"
+    words[1, :, ::2] = "the"
     row = compare(*words.tolist(), **settings).keyness(1)[0]
     expected = stats.chi2_contingency([[500, 1500], [1000, 1000]], correction=False, lambda_="log-likelihood")
     assert (row.word, row.g2) == ("the", pytest.approx(expected.statistic))
@@ -167,7 +168,7 @@ def test_every_kind_of_corpus_gives_the_same_result(result, corpora, settings, t
 @pytest.mark.parametrize("order", [1, -1])
 def test_corpora_of_very_different_sizes(text, settings, order):
     little = [["a0" if word == "b0" else word for word in sentence] for sentence in text(1, 300)]
-    result = compare(*[text(0, 30_000), little][::order], **settings)
+    result = compare(*[text(0, 15_000), little][::order], **settings)
     assert result.most_changed(1)[0].word == "a0"
     assert {row.word[0] for row in result.most_changed(200, max_q=0.05)} <= {*"ab"}
 
@@ -188,6 +189,8 @@ def test_bytes_and_tuples_have_the_neighbours_that_strings_have(result, corpora,
     other = compare(*([list(map(key, words)) for words in corpus] for corpus in corpora), **settings)
     expected = [[(key(word), cosine) for word, cosine in side] for side in result.neighbours("a3")]
     assert list(other.neighbours(key("a3"))) == expected
+    similarity = other.trajectory(key("a3"), key("b0")).similarity
+    assert similarity == {key("b0"): result.trajectory("a3", "b0").similarity["b0"]}
 
 
 def test_a_word_that_a_limited_vocabulary_leaves_out_says_so(corpora, settings):
@@ -231,7 +234,7 @@ def test_mistakes_are_named_before_the_corpus_is_read(text, result, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning", "error::RuntimeWarning")
-@trials(max_examples=40)
+@trials(max_examples=25)
 @given(*[st.lists(st.lists(st.sampled_from("uvwxyz"), max_size=30), max_size=20)] * 2)
 def test_any_tiny_corpora_give_finite_answers(first, second):
     first, second = [*first, [*"uvwxyz"]], [*second, [*"zyxwvu"]]

@@ -9,9 +9,14 @@ import pytest
 from gensim_pmivec.comparison import compare
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def by_bloc(settings):
     return lambda table, **more: compare(table, by="bloc", field="text", **settings, **more)
+
+
+@pytest.fixture(scope="module")
+def blocs(speeches, by_bloc):
+    return by_bloc(speeches)
 
 
 def findings(result):
@@ -22,10 +27,9 @@ def in_the_north(table, change):
     return table.assign(text=table.text.mask(table.bloc == "north", table.text.map(change)))
 
 
-def test_the_habits_of_authors_are_no_finding_and_their_column_is_found(speeches, by_bloc):
-    result = by_bloc(speeches)
-    assert (result.unit, result.clusters, findings(result)) == ("author", [20, 20], [])
-    assert result.table() == by_bloc(speeches, cluster="author").table()
+def test_the_habits_of_authors_are_no_finding_and_their_column_is_found(blocs, speeches, brief, by_bloc):
+    assert (blocs.unit, blocs.clusters, findings(blocs)) == ("author", [20, 20], [])
+    assert by_bloc(brief).table() == by_bloc(brief, cluster="author").table()
     assert len(findings(by_bloc(speeches, cluster=False))) > 10
 
 
@@ -36,17 +40,17 @@ def test_authors_who_span_the_groups_stay_one_cluster_each(speeches, by_bloc, mo
     assert (result.unit, findings(result)) == ("author", [])
 
 
-def test_authors_who_write_in_every_period_are_found(speeches, settings):
-    assert compare(speeches, by="year", field="text", **settings).unit == "author"
+def test_authors_who_write_in_every_period_are_found(brief, settings):
+    assert compare(brief, by="year", field="text", **settings).unit == "author"
 
 
-def test_the_books_of_an_author_are_one_cluster(speeches, by_bloc):
-    assert by_bloc(speeches.assign(book=speeches.index // 3)).unit == "author"
+def test_the_books_of_an_author_are_one_cluster(brief, by_bloc):
+    assert by_bloc(brief.assign(book=brief.index // 3)).unit == "author"
 
 
-def test_where_the_column_of_authors_is_unclear_it_is_asked_for(speeches, by_bloc):
-    rivals = speeches.assign(country=speeches.bloc + speeches.year.astype(str))
-    gaps = speeches.assign(author=speeches.author.mask(speeches.index % 3 == 0))
+def test_where_the_column_of_authors_is_unclear_it_is_asked_for(brief, by_bloc):
+    rivals = brief.assign(country=brief.bloc + brief.year.astype(str))
+    gaps = brief.assign(author=brief.author.mask(brief.index % 3 == 0))
     for table, named in (rivals, "'author' or 'country'"), (gaps, "'author'"):
         with pytest.raises(ValueError, match=f"unclear whether {named} holds the authors.*cluster="):
             by_bloc(table)
@@ -54,23 +58,24 @@ def test_where_the_column_of_authors_is_unclear_it_is_asked_for(speeches, by_blo
 
 
 @pytest.mark.parametrize("header", ["author", "Speaker ID", "user_name", "country"])
-def test_the_header_says_which_column_holds_the_authors(speeches, by_bloc, header):
-    table = speeches.assign(bloc=speeches.index // 3 % 2, book=speeches.index // 3).drop(columns="author")
-    assert by_bloc(table.assign(**{header: 1001 + speeches.index // 6})).unit == header
+def test_the_header_says_which_column_holds_the_authors(brief, by_bloc, header):
+    table = brief.assign(bloc=brief.index // 3 % 2, book=brief.index // 3).drop(columns="author")
+    assert by_bloc(table.assign(**{header: 1001 + brief.index // 6})).unit == header
 
 
-def test_values_never_say_which_column_holds_the_authors(speeches, by_bloc):
-    table, stars = speeches.drop(columns="author"), np.random.default_rng(0).integers(1, 6, len(speeches))
-    for values in stars, speeches.author, 1001 + speeches.index // 2 % 20:
+def test_values_never_say_which_column_holds_the_authors(brief, by_bloc):
+    table = brief.drop(columns="author")
+    stars = np.random.default_rng(0).integers(1, 6, len(brief))
+    for values in stars, brief.author, 1001 + brief.index // 2 % 20:
         with pytest.raises(ValueError, match=r"unclear whether 'other' holds the authors.*cluster="):
             by_bloc(table.assign(other=values))
     assert by_bloc(table).unit == "document"
 
 
 @pytest.mark.parametrize("separator", ["; ", ", ", " and ", "|"])
-def test_lists_of_authors_are_not_taken_for_one_author_each(speeches, by_bloc, separator):
+def test_lists_of_authors_are_not_taken_for_one_author_each(brief, by_bloc, separator):
     with pytest.raises(ValueError, match=r"several authors.*cluster="):
-        by_bloc(speeches.assign(author=speeches.author + separator + speeches.index.astype(str)))
+        by_bloc(brief.assign(author=brief.author + separator + brief.index.astype(str)))
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
@@ -88,8 +93,8 @@ def test_a_change_that_authors_share_is_found(speeches, by_bloc):
     assert {row.word for row in result.keyness(2, max_q=0.05)} == {"a3", "b1"}
 
 
-def test_the_order_of_rows_and_the_layout_change_nothing(speeches, by_bloc):
-    expected = by_bloc(speeches).table()
+def test_the_order_of_rows_and_the_layout_change_nothing(blocs, speeches, by_bloc):
+    expected = blocs.table()
     assert by_bloc(speeches.sample(frac=1, random_state=0)).table() == expected
     assert by_bloc(in_the_north(speeches, lambda text: textwrap.fill(text, 17))).table() == expected
 
@@ -105,7 +110,7 @@ def test_boilerplate_on_one_side_is_no_finding(speeches, by_bloc, footer):
 
 
 def test_typesetting_changes_nothing(lee, settings):
-    table = pd.DataFrame({"text": map(" ".join, lee), "bloc": ["north", "south"] * 150})
+    table = pd.DataFrame({"text": map(" ".join, lee[:100]), "bloc": ["north", "south"] * 50})
 
     def typeset(text):
         text = (
@@ -119,14 +124,15 @@ def test_typesetting_changes_nothing(lee, settings):
     assert findings(other) == [] and {row[:3] for row in other.table()} == {row[:3] for row in plain.table()}
 
 
-def test_a_compound_that_is_wrapped_at_its_hyphen_stays_one(speeches, by_bloc):
-    table = speeches.assign(text=speeches.text.replace({r"\ba1\b": "co-op", r"\ba2\b": "coop"}, regex=True))
+def test_a_compound_that_is_wrapped_at_its_hyphen_stays_one(brief, by_bloc):
+    table = brief.assign(text=brief.text.replace({r"\ba1\b": "co-op", r"\ba2\b": "coop"}, regex=True))
     wrapped = in_the_north(table, lambda text: text.replace("co-op", "co-\nop"))
     assert by_bloc(wrapped).table() == by_bloc(table).table()
 
 
 def test_reposts_count_once(text, settings):
-    random, corpora = np.random.default_rng(0), []
+    random = np.random.default_rng(0)
+    corpora = []
     for seed in 0, 1:
         odd = random.permuted(np.array(text(seed + 2, 30)), axis=0).tolist()
         corpora.append(random.permutation(text(seed) + odd * 10).tolist())

@@ -21,18 +21,39 @@ def years(table, settings):
 
 
 def test_a_trajectory_shows_where_a_word_went_and_when(years):
-    course = years.trajectory("a3", ["b0"], axis=("a0", ["b0", "b3"]))
-    assert course.groups == [str(year) for year in range(2000, 2006)] and course.changed_most == "2003"
-    for series in course.similarity["b0"], course.axis:
+    trajectory = years.trajectory("a3", ["b0"], axis=("a0", ["b0", "b3"]))
+    assert (
+        trajectory.groups == [str(year) for year in range(2000, 2006)] and trajectory.changed_most == "2003"
+    )
+    for series in trajectory.similarity["b0"], trajectory.axis:
         assert max(each.high for each in series[:3]) < min(each.low for each in series[3:])
-    assert [near[0][0][0] for near in course.neighbours] == [*"aaabbb"]
-    assert pd.DataFrame(course.table()).groupby("measure").size().to_dict() == {
+    assert [near[0][0][0] for near in trajectory.neighbours] == [*"aaabbb"]
+    assert pd.DataFrame(trajectory.table()).groupby("measure").size().to_dict() == {
         "axis": 6,
         "similarity to b0": 6,
     }
 
 
-def test_a_word_that_did_not_change_has_no_turning_point(years):
+@pytest.mark.parametrize("collection", [list, tuple, iter, np.array, pd.Series])
+def test_several_words_have_a_trajectory_each(years, collection):
+    words = ["a3", "Self-Rule", "g3"]
+    found = years.trajectory(collection(words), collection(["b0"]), axis=("a0", collection(["b0", "b3"])))
+    expected = [years.trajectory(word, "b0", axis=("a0", ["b0", "b3"])) for word in words]
+    assert found == expected and [each.changed_most for each in found] == ["2003", "2003", None]
+    assert pd.DataFrame(found.table()).groupby("word").size().to_dict() == dict.fromkeys(words, 12)
+
+
+def test_mistakes_about_a_trajectory_are_named(years):
+    with pytest.raises(KeyError, match="the text does not have 'zebra'"):
+        years.trajectory(["a3", "zebra"])
+    for axis in "ab", 2, ["a0"], ["a0", "b0", "c0"]:
+        with pytest.raises(ValueError, match="an axis has two poles"):
+            years.trajectory("a3", axis=axis)
+    with pytest.raises(ValueError, match="each pole of an axis needs a word"):
+        years.trajectory("a3", axis=("a0", []))
+
+
+def test_a_word_that_did_not_change_has_no_change_point(years):
     assert years.row("g3").q_value > 0.05 and years.trajectory("g3").changed_most is None
     assert years.trajectory("novel").changed_most is None
 
@@ -42,7 +63,8 @@ def test_intervals_cover_the_truth_95_times_in_100(text, settings):
     sentences = np.array(text(0, 24_000)).reshape(-1, 200)
     groups = np.maximum(np.arange(len(sentences)) // 20 - 49, 0)
     table = pd.DataFrame({"group": groups, "text": list(map(" ".join, sentences))})
-    result, covered = compare(table, by="group", field="text", cluster=False, **settings), []
+    result = compare(table, by="group", field="text", cluster=False, **settings)
+    covered = []
     for word in (f"{topic}{n}" for topic in "abcdefgh" for n in range(1, 9)):
         truth, *others = result.trajectory(word, [f"{word[0]}0"]).similarity[f"{word[0]}0"]
         covered += [each.low <= truth.mean <= each.high for each in others]
@@ -68,8 +90,8 @@ def test_a_hyphenated_word_or_a_phrase_is_compared_and_quoted_as_it_was_written(
     ("periods", "groups"),
     [(2, ["2000 to 2002", "2003 to 2005"]), ([2001, 2004], ["2000", "2001 to 2003", "2004 to 2005"])],
 )
-def test_numbers_are_cut_into_periods(table, settings, periods, groups):
-    assert compare(table, by="year", field="text", periods=periods, **settings).groups == groups
+def test_numbers_are_cut_into_periods(brief, settings, periods, groups):
+    assert compare(brief, by="year", field="text", periods=periods, **settings).groups == groups
 
 
 def test_a_file_and_dates_give_what_a_frame_and_years_give(years, table, settings, tmp_path):
@@ -80,8 +102,8 @@ def test_a_file_and_dates_give_what_a_frame_and_years_give(years, table, setting
 
 
 @pytest.mark.parametrize("written", ["%a %d/%m/%Y", "%d. %m. %Y", "%d-%b-%y", "%B %Y"])
-def test_dates_of_any_one_format_are_cut_into_periods(table, settings, written):
-    dated = table.assign(year=pd.to_datetime(table.year.astype(str) + "-09-21").dt.strftime(written))
+def test_dates_of_any_one_format_are_cut_into_periods(brief, settings, written):
+    dated = brief.assign(year=pd.to_datetime(brief.year.astype(str) + "-09-21").dt.strftime(written))
     day = "-21" * ("%d" in written)
     groups = compare(dated, by="year", field="text", periods=["2003-02"], **settings).groups
     assert groups == [f"2000-09{day} to 2002-09{day}", f"2003-09{day} to 2005-09{day}"]
@@ -114,9 +136,9 @@ def test_a_word_in_the_csv_is_never_a_formula(corpora, settings, tmp_path):
         ({"by": "year", "periods": [1990]}, "from 2 to 100 groups"),
     ],
 )
-def test_mistakes_about_columns_are_named(table, arguments, message):
+def test_mistakes_about_columns_are_named(brief, arguments, message):
     with pytest.raises(ValueError, match=message):
-        compare(table, field="text", **arguments)
+        compare(brief, field="text", **arguments)
 
 
 @pytest.mark.parametrize(
@@ -130,11 +152,11 @@ def test_mistakes_about_columns_are_named(table, arguments, message):
         ["Decade 1990", "Decade 2000"],
     ],
 )
-def test_named_periods_are_put_in_order(table, settings, names):
-    named = table.assign(year=np.where(table.year < 2003, *names))
+def test_named_periods_are_put_in_order(brief, settings, names):
+    named = brief.assign(year=np.where(brief.year < 2003, *names))
     assert compare(named, by="year", field="text", **settings).groups == names
 
 
-def test_an_ordered_categorical_keeps_its_order(table, settings):
-    ordered = table.assign(bloc=pd.Categorical(table.bloc, ["south", "west", "north"], ordered=True))
+def test_an_ordered_categorical_keeps_its_order(brief, settings):
+    ordered = brief.assign(bloc=pd.Categorical(brief.bloc, ["south", "west", "north"], ordered=True))
     assert compare(ordered, by="bloc", field="text", **settings).groups == ["south", "north"]

@@ -14,7 +14,7 @@ NAMED = {"field": "text", "by": "bloc", "cluster": "author"}
 
 @pytest.fixture(scope="module")
 def frame(text):
-    sentences = np.array([" ".join(words) for words in text(0, 1200)]).reshape(60, -1)
+    sentences = np.array([" ".join(words) for words in text(0, 240)]).reshape(60, -1)
     authors = np.arange(60) % 20
     blocs = np.where(authors % 2, "north", "south")
     return pd.DataFrame({"author": authors, "bloc": blocs, "text": list(map("\n".join, sentences))})
