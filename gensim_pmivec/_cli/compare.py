@@ -217,7 +217,8 @@ def _as_text(trajectory: Trajectory) -> str:
     rows = []
     for number, group in enumerate(trajectory.groups):
         count = trajectory.counts[number]
-        values = [f"{name} {each[number].with_margin()}" for name, each in series.items() if count]
+        measured = {name: each[number].with_margin() for name, each in series.items()}
+        values = [f"{name} {value}" for name, value in measured.items() if value]
         neighbours = ", ".join(printable(word) for word, _ in trajectory.neighbours[number])
         rows.append((group, "  ".join([f"{count:5,} uses", *values, neighbours])))
     change = f", changed most from {trajectory.changed_most}" if trajectory.changed_most else ""
