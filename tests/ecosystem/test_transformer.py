@@ -169,9 +169,11 @@ def test_the_rows_of_a_shuffled_frame_get_their_own_vectors(transformer, texts):
         pd.Series([["a1 a2"], ["b1 b2"]]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.* is one unknown word")  # which may come before the error
 def test_rows_of_whole_texts_are_not_taken_for_tokens(transformer, texts, rows):
+    transformer.fit(texts)
     with pytest.raises(ValueError, match=r"one column, \[text, text\]"):
-        transformer.fit(texts).transform(rows)
+        transformer.transform(rows)
 
 
 def test_tokens_may_hold_spaces_and_documents_may_be_one_word(transformer, topics):
@@ -179,10 +181,13 @@ def test_tokens_may_hold_spaces_and_documents_may_be_one_word(transformer, topic
         return [row.any() for row in transformer.transform(documents)]
 
     transformer.fit(topics)
-    assert known([["a1"], ["unknown"]]) == known([["a1", "a1 a2"], ["a1 a2"]]) == [True, False]
-    assert known(["a1 a2", ["a1 a2"]]) == [True, False]
+    assert known([["a1"], ["unknown"]]) == [True, False]
+    for documents in [["a1", "a1 a2"], ["a1 a2"]], ["a1 a2", ["a1 a2"]]:
+        with pytest.warns(UserWarning, match="'a1 a2'.* is one unknown word"):
+            assert known(documents) == [True, False]
     transformer.fit([*topics, ["a1 a2", "a3"]])
-    assert known([["a1 a2"], ["b1 b2"]]) == [True, False]
+    with pytest.warns(UserWarning, match="'b1 b2'.* is one unknown word"):
+        assert known([["a1 a2"], ["b1 b2"]]) == [True, False]
 
 
 def test_random_state_takes_the_place_of_seed(transformer, topics):

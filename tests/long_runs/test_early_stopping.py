@@ -8,7 +8,7 @@ from gensim_pmivec import PMIVec
 from gensim_pmivec.callbacks import EarlyStopping
 
 
-def test_it_stops_a_model_that_learns_its_corpus_by_heart(lee, small):
+def test_it_stops_a_model_that_overfits(lee, small):
     stopping = EarlyStopping(lee[20:60], patience=2)
     watcher, seen = CallbackAny2Vec(), []
     watcher.on_epoch_end = lambda model: seen.append(model.held_out_loss(lee[20:60]))

@@ -24,7 +24,6 @@ def test_there_is_no_bar_unasked(topics, small, capsys):
     assert frames(capsys) == []
 
 
-@pytest.mark.filterwarnings("error")
 def test_the_last_frame_has_speed_time_and_loss(topics_file, small, capsys):
     model = PMIVec(corpus_file=topics_file, callbacks=[ProgressBar()], **small)
     loss = f"{model.loss_history[-1]:.4f}"

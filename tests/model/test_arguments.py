@@ -7,6 +7,7 @@ from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_pmivec import PMIVec
+from gensim_pmivec.errors import UserError
 
 
 def test_the_arguments_are_word2vecs():
@@ -50,7 +51,7 @@ class Unreadable:
     ],
 )
 def test_a_bad_argument_is_named_before_the_corpus_is_read(name, value, complaint):
-    with pytest.raises((ValueError, TypeError), match=complaint):
+    with pytest.raises(UserError, match=complaint):
         PMIVec(Unreadable(), **{name: value})
 
 

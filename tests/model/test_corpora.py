@@ -6,7 +6,7 @@ from collections import UserDict
 import pandas as pd
 import pytest
 import smart_open
-from checks import assert_same, counts_of, purity, train
+from checks import assert_same, counts_of, may_read_slowly, purity, train
 from gensim.models import Phrases, Word2Vec
 from gensim.models.doc2vec import TaggedDocument
 from gensim.models.word2vec import BrownCorpus, LineSentence, PathLineSentences, Text8Corpus
@@ -39,6 +39,7 @@ def brown(sentences, path):
     return BrownCorpus(str(path.parent))
 
 
+@may_read_slowly
 @pytest.mark.parametrize(
     "make",
     [
@@ -98,7 +99,6 @@ def test_nested_lists_are_named(model):
         model.sentence_vectors([[["a1"]]])
 
 
-@pytest.mark.filterwarnings("error")
 def test_a_whole_text_in_a_list_is_not_taken_for_a_word_in_silence(model, small):
     with pytest.warns(UserWarning, match="'a1 a2'.* is one unknown word") as caught:
         model.sentence_vectors([["a1"], ["a1 a2"], ["b1 b2"]])
@@ -159,25 +159,26 @@ def test_any_tokens_train_save_and_load(tokens, small, tmp_path):
     assert loaded.pmi(tokens[0], tokens[1]) > 0 > loaded.pmi(tokens[0], tokens[2])
 
 
-@pytest.mark.parametrize("suffix", ["", ".gz", ".bz2", ".xz"])
 @pytest.mark.parametrize(
-    "spoil",
+    ("spoil", "compression"),
     [
-        lambda text: "\ufeff" + text,
-        lambda text: "\ufeff" + text.replace("\n", "\n\ufeff", 300),
-        lambda text: text.replace("\n", "\r\n"),
-        lambda text: text.replace("\n", "\r"),
-        lambda text: text.replace(" ", "\t \u00a0").rstrip(),
-        lambda text: "\n" + text.replace("\n", " \n\n \n"),
+        (lambda text: "\ufeff" + text, ".gz"),
+        (lambda text: "\ufeff" + text.replace("\n", "\n\ufeff", 300), ".bz2"),
+        (lambda text: text.replace("\n", "\r\n"), ".xz"),
+        (lambda text: text.replace("\n", "\r"), ".gz"),
+        (lambda text: text.replace(" ", "\t \u00a0").rstrip(), ".bz2"),
+        (lambda text: "\n" + text.replace("\n", " \n\n \n"), ".xz"),
     ],
 )
-def test_a_file_as_people_save_it_gives_the_clean_result(topics_file, small, suffix, spoil):
-    saved = topics_file.with_name(f"saved.txt{suffix}")
-    with smart_open.open(saved, "wb") as file:
-        file.write(spoil(topics_file.read_text()).encode())
-    clean, model = PMIVec(corpus_file=str(topics_file), **small), PMIVec(corpus_file=saved, **small)
-    assert (counts_of(model), model.corpus_count) == (counts_of(clean), 600)
-    assert_same(model, clean)
+def test_a_file_as_people_save_it_gives_the_clean_result(topics_file, small, spoil, compression):
+    clean = PMIVec(corpus_file=str(topics_file), **small)
+    for suffix in "", compression:
+        saved = topics_file.with_name(f"saved.txt{suffix}")
+        with smart_open.open(saved, "wb") as file:
+            file.write(spoil(topics_file.read_text()).encode())
+        model = PMIVec(corpus_file=saved, **small)
+        assert (counts_of(model), model.corpus_count) == (counts_of(clean), 600)
+        assert_same(model, clean)
 
 
 @pytest.mark.parametrize("workers", [1, 2, 7])

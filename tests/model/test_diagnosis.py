@@ -83,7 +83,6 @@ def test_a_text_that_is_not_the_counted_one_is_named_and_still_watched(model, to
     assert "10,800 words in epoch 2, where 3,600" in second
 
 
-@pytest.mark.filterwarnings("error")
 def test_sound_runs_are_silent(topics, lee):
     noise = np.random.default_rng(0).integers(50, size=(40, 300)).tolist()
     assert_sound(PMIVec(common_texts, min_count=1))

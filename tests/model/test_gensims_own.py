@@ -1,8 +1,10 @@
 """gensim's tests of Word2Vec, run from its wheel with PMIVec in that class's place."""
 
 import types
+from contextlib import nullcontext
 
 import pytest
+from checks import calls_init_sims, may_read_slowly
 from gensim.models import word2vec
 from gensim.test import test_word2vec as theirs
 
@@ -45,6 +47,18 @@ class Overriding(PMIVec):
         super().__init__(*arguments, negative=negative or 5, **settings)
 
 
+class TokenizedLee:
+    """gensim's LeeCorpus, without its slow tokenizing on every pass."""
+
+    def __iter__(self):
+        return iter(theirs.lee_corpus_list)
+
+
+@calls_init_sims
+@may_read_slowly
+@pytest.mark.filterwarnings(
+    "ignore:mode 'wb' with an encoding:DeprecationWarning"
+)  # from gensim's own writer
 @pytest.mark.parametrize("name", CASES)
 def test_gensims(name, monkeypatch, tmp_path):
     if name in REASONS:
@@ -53,4 +67,7 @@ def test_gensims(name, monkeypatch, tmp_path):
         theirs, "word2vec", types.SimpleNamespace(**vars(word2vec) | {"Word2Vec": Overriding})
     )
     monkeypatch.setattr(theirs, "get_tmpfile", lambda suffix: str(tmp_path / suffix))
-    CASES[name](name).debug()
+    monkeypatch.setattr(theirs, "LeeCorpus", TokenizedLee)
+    has_strings = name == "test_build_vocab_warning"
+    with pytest.warns(UserWarning, match="should be a list of words") if has_strings else nullcontext():
+        CASES[name](name).debug()

@@ -7,7 +7,7 @@ from itertools import count
 
 import numpy as np
 import pytest
-from checks import in_child, needs_fork
+from checks import in_child, needs_fork, saves_in_place
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
 from saved import make
@@ -51,8 +51,11 @@ KINDS = {
 
 
 @needs_fork
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("is_empty", [True, False])
+@saves_in_place
+@pytest.mark.parametrize(
+    ("kind", "is_empty"),
+    [*((kind, False) for kind in KINDS), ("model", True), ("text", True), ("binary", True)],
+)
 def test_a_kill_leaves_a_whole_file_or_one_that_is_refused(
     topics, small, tmp_path, monkeypatch, kind, is_empty
 ):

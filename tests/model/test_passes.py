@@ -7,12 +7,13 @@ import tempfile
 import threading
 import time
 import tracemalloc
+import warnings
 from itertools import count
 
 import numpy as np
 import pytest
 import smart_open
-from checks import assert_same, purity, train
+from checks import assert_same, may_read_slowly, purity, train
 from gensim.models import Phrases, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.word2vec import LineSentence, Text8Corpus
@@ -20,6 +21,8 @@ from gensim.models.word2vec import LineSentence, Text8Corpus
 from gensim_pmivec import PMIVec, RawText
 from gensim_pmivec._corpus import cache
 from gensim_pmivec.callbacks import Checkpoint
+
+pytestmark = may_read_slowly
 
 
 class ByPass:
@@ -122,7 +125,6 @@ def test_a_file_is_read_once(topics, topics_file, settings, read, with_phrases):
     assert_same(PMIVec(corpus, callbacks=[Remover()], shuffle=False, **settings), expected)
 
 
-@pytest.mark.filterwarnings("error")
 def test_the_user_hears_once_what_reading_once_would_save(topics, settings):
     def slowly(text):
         time.sleep(0.2)
@@ -131,7 +133,9 @@ def test_the_user_hears_once_what_reading_once_would_save(topics, settings):
     with pytest.warns(UserWarning, match=r"every pass gave the same text. Pass iter\(corpus\)") as caught:
         PMIVec(ByPass(lambda number: slowly(topics)), **settings | {"epochs": 3})
     assert len(caught) == 1
-    PMIVec(ByPass(lambda number: slowly(topics[number:] + topics[:number])), **settings | {"epochs": 2})
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        PMIVec(ByPass(lambda number: slowly(topics[number:] + topics[:number])), **settings | {"epochs": 2})
 
 
 @pytest.mark.parametrize("epochs_done", [0, 1, 3])
@@ -240,7 +244,8 @@ def test_a_list_that_grows_is_read_afresh(model, text):
         def on_epoch_end(self, model):
             text.extend(list(text))
 
-    assert train(model, text, epochs=2, callbacks=[Doubler()])[1] == 3 * 13 * 3000
+    with pytest.warns(UserWarning, match="changed during training"):
+        assert train(model, text, epochs=2, callbacks=[Doubler()])[1] == 3 * 13 * 3000
 
 
 def test_a_subclass_sees_the_users_own_corpus(topics, topics_file, small):

@@ -17,6 +17,7 @@ from saved import ANSWERS, make, unpack
 from gensim_pmivec import PMIVec
 from gensim_pmivec._storage import migrations
 
+# scikit-learn warns of any pickle that another of its versions made.
 pytestmark = pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")
 
 
@@ -28,9 +29,10 @@ def each_file(*patterns):
 
 @pytest.fixture
 def file(name, tmp_path, monkeypatch):
-    """The file and its side files, beside the text that it was made from."""
+    """The file and its side files, and for a checkpoint the text that it was made from."""
     monkeypatch.chdir(tmp_path)
-    make.write_inputs()
+    if name.endswith(".checkpoint"):
+        make.write_inputs()
     return unpack(name, ".")
 
 
@@ -53,13 +55,14 @@ def assert_knows_the_topics(model):
             assert topic_of[model.wv.most_similar(word, topn=1)[0][0]] == topic_of[word]
 
 
-@each_file("*.model*", "*.checkpoint", "*.vectors", "*.comparison*")
+@each_file("*.vectors", "*.comparison*")
 def test_a_file_gives_the_answers_of_its_release(name, file):
     assert_answers(make.answers_of(file), name)
 
 
 @each_file("*.model*", "*.checkpoint")
-def test_a_model_is_the_same_through_gensims_load_and_another_save(name, file):
+def test_a_model_gives_them_too_and_again_after_gensims_load_and_another_save(name, file):
+    assert_answers(make.answers_of(file), name)
     Word2Vec.load(str(file)).save("again")
     assert_answers(make.model_answers(PMIVec.load("again")), name)
 

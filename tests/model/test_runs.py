@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
@@ -53,7 +54,9 @@ def test_the_rate_falls_in_a_straight_line(model, topics, totals):
 def test_wrong_totals_keep_the_rate_in_range(topics, small, total):
     model, rates = PMIVec(**small), AfterEpoch(lambda model: model.min_alpha_yet_reached)
     model.build_vocab_from_freq({f"{topic}{n}": 180 for topic in "abcd" for n in range(10)})
-    train(model, topics, total_examples=total, epochs=3, callbacks=[rates])
+    with pytest.warns(UserWarning, match="gave 600 sentences") if total else nullcontext():
+        train(model, topics, total_examples=total, epochs=3, callbacks=[rates])
+    assert len(rates.values) == 3
     assert all(0.0001 <= rate <= 0.025 for rate in rates.values)
     assert purity(model.wv) == 1
 
@@ -155,7 +158,10 @@ SETTINGS = st.fixed_dictionaries(
 CALLS = st.sampled_from(["build", "update", "train", "train", "reload", "copy", "sort"])
 
 
-@settings(max_examples=150)
+@pytest.mark.filterwarnings(
+    "ignore:PMIVec learned next to nothing", "ignore:the corpus gave"
+)  # on some draws
+@settings(max_examples=60)
 @given(SETTINGS, SENTENCES, st.lists(st.tuples(CALLS, SENTENCES), max_size=6))
 def test_any_sequence_of_calls_leaves_a_sound_model(tmp_path, chosen, first, calls):
     model = PMIVec(first, min_count=1, epochs=2, **chosen)

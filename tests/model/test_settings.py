@@ -1,4 +1,4 @@
-"""Every door to the model offers the declared settings, with the declared defaults."""
+"""The constructor, the transformer and the command offer the declared settings, with the declared defaults."""
 
 import inspect
 import pickle

@@ -12,11 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from checks import assert_same, in_child, needs_fork, train
+from checks import assert_same, calls_init_sims, in_child, needs_fork, saves_in_place, train
 from gensim.models import Word2Vec
 
 from gensim_pmivec import PMIVec
 
+pytestmark = saves_in_place
 needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions")
 IS_ROOT = hasattr(os, "getuid") and os.getuid() == 0
 needs_root = pytest.mark.skipif(not IS_ROOT, reason="needs two users")
@@ -56,7 +57,7 @@ def refusing(code):
     return refuse
 
 
-def assert_no_litter(path):
+def assert_no_temporary_files(path):
     assert list(path.parent.iterdir()) == [path]
 
 
@@ -69,7 +70,7 @@ def test_a_file_system_may_refuse_all_but_writing(newer, path, monkeypatch, call
     monkeypatch.setattr(call, refusing(code))
     newer.save(path, sep_limit=0)
     assert_same(PMIVec.load(path), newer)
-    assert_no_litter(path)
+    assert_no_temporary_files(path)
 
 
 @needs_posix
@@ -78,7 +79,7 @@ def test_a_disk_that_fails_late_keeps_the_old_model(model, newer, path, monkeypa
     with pytest.raises(OSError, match=f"quota exceeded: '{path}'"):
         newer.save(path, sep_limit=0)
     assert_same(PMIVec.load(path), model)
-    assert_no_litter(path)
+    assert_no_temporary_files(path)
 
 
 @needs_posix
@@ -239,7 +240,7 @@ def test_a_save_that_another_overtakes_succeeds_too(model, newer, path, monkeypa
     newer.save(path, sep_limit=0)
     assert_same(PMIVec.load(path), newer)
     newer.save(path, sep_limit=0)
-    assert_no_litter(path)
+    assert_no_temporary_files(path)
 
 
 def test_many_saves_and_loads_at_once(model, newer, path):
@@ -252,7 +253,7 @@ def test_many_saves_and_loads_at_once(model, newer, path):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(save_and_load, [model, newer] * 2))
     model.save(path, sep_limit=0)
-    assert_no_litter(path)
+    assert_no_temporary_files(path)
 
 
 @pytest.fixture
@@ -262,6 +263,7 @@ def other_thread():
         yield pool
 
 
+@calls_init_sims
 @pytest.mark.parametrize(
     "query",
     [
@@ -281,6 +283,7 @@ def test_a_query_survives_the_end_of_an_epoch(model, topics, other_thread, monke
 
     monkeypatch.setattr(type(model.wv), "fill_norms", fill_and_be_overtaken)
     assert len(query(model.wv))
+    assert model.train_count > 1
 
 
 def test_queries_go_on_while_another_thread_trains(model, topics, other_thread):

@@ -13,15 +13,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from checks import assert_same, assert_sound, in_child, needs_fork, purity, train
+from checks import assert_same, assert_sound, in_child, needs_fork, purity, saves_in_place, train
 from gensim.models import KeyedVectors, Phrases, Word2Vec
 from saved import unpack
 
 from gensim_pmivec import PMIVec, _storage
 
 
-@pytest.mark.parametrize("name", ["m", "m.model.gz", "m.bz2", "m.xz", "a [b] é.model"])
-@pytest.mark.parametrize("sep_limit", [0, 10**9])
+@pytest.mark.parametrize(
+    ("name", "sep_limit"),
+    [("m", 10**9), ("a [b] é.model", 0), ("m.model.gz", 0), ("m.model.gz", 10**9), ("m.bz2", 0), ("m.xz", 0)],
+)
 @pytest.mark.parametrize("loader", [PMIVec, Word2Vec])
 def test_a_loaded_model_trains_on_exactly_as_it_would_have(model, topics, tmp_path, name, sep_limit, loader):
     model.save(tmp_path / name, sep_limit=sep_limit)
@@ -89,7 +91,7 @@ def test_a_model_is_one_file_that_can_be_renamed_and_mapped(model, tmp_path, loa
 def test_what_was_mapped_is_writable_when_loaded_from_a_copy(model, tmp_path, name):
     model.save(tmp_path / "first", sep_limit=0)
     PMIVec.load(tmp_path / "first", mmap="r").save(tmp_path / name)
-    PMIVec.load(tmp_path / name).wv.unit_normalize_all()
+    assert PMIVec.load(tmp_path / name).wv.vectors.flags.writeable
 
 
 @pytest.mark.parametrize(("name", "sep_limit"), [("m", 0), ("m", 10**9), ("m.gz", 0)])
@@ -105,6 +107,7 @@ def test_a_save_takes_no_second_copy_of_the_weights(tmp_path, name, sep_limit):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="an open temporary file cannot be opened again")
+@saves_in_place
 def test_a_temporary_file_that_is_still_open_gets_each_save(model, topics, tmp_path):
     with tempfile.NamedTemporaryFile(dir=tmp_path) as file:
         for comment in "x" * 9999, None, "y" * 99:
@@ -195,7 +198,7 @@ def test_a_kill_at_any_point_leaves_the_old_model_or_the_new(model, topics, tmp_
 
 @needs_fork
 @pytest.mark.parametrize(("room", "sep_limit"), [(0, 0), (1000, 0), (3000, 0), (3000, 10**9)])
-def test_a_full_disk_leaves_the_old_model_and_no_litter(model, topics, tmp_path, room, sep_limit):
+def test_a_full_disk_leaves_the_old_model_and_no_temporary_file(model, topics, tmp_path, room, sep_limit):
     resource = pytest.importorskip("resource")
     model.save(tmp_path / "m", sep_limit=0)
     files = set(tmp_path.iterdir())

@@ -24,7 +24,7 @@ def test_a_word_that_the_new_text_lacks_does_not_move(lee, how):
 
 
 @pytest.mark.parametrize("length", [1, 3, 6])
-def test_imported_vectors_are_refined_and_not_washed_out(tmp_path, length):
+def test_imported_vectors_are_refined_and_not_forgotten(tmp_path, length):
     random, letters = np.random.default_rng(0), "abcdefghijklmnopqrst"
     vectors = np.repeat(random.normal(size=(20, 50)), 15, axis=0) + 0.6 * random.normal(size=(300, 50))
     known = KeyedVectors(50)

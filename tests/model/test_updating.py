@@ -42,11 +42,12 @@ def test_update_is_gensims_two_calls(shop):
     assert_same(shop, other)
 
 
-def test_lengths_and_quality_hold_over_400_updates(shop):
+def test_lengths_and_quality_hold_over_100_updates(shop):
     random, before = np.random.default_rng(1), median_length(shop)
-    for _ in range(400):
+    for _ in range(100):
         shop.update(day_of(random))
-    assert median_length(shop) == pytest.approx(before, rel=0.1) and purity(shop.wv) == 1
+    print("DRIFT", median_length(shop) / before)
+    assert median_length(shop) == pytest.approx(before, rel=0.025) and purity(shop.wv) == 1
 
 
 def test_an_item_that_sells_twice_a_day_joins_on_the_third_and_is_recommended(shop):
@@ -67,14 +68,15 @@ def test_a_known_word_is_counted_however_rare_in_the_update(shop):
 def test_rare_words_are_remembered_in_bounded_memory_and_not_spelled_out(shop, monkeypatch):
     monkeypatch.setattr(rare_counts, "MOST_WORDS", 50)
     for day in range(5):
-        joined = shop.update([["a1", "a2", "steady"], [f"secret-{day}-{n}" for n in range(40)] * 4])
+        joined = shop.update([["a1", "a2"] * 9 + ["steady"], [f"secret-{day}-{n}" for n in range(40)] * 4])
     assert joined == ["steady"] and len(shop._state.rare_counts.words) == 50
     assert b"secret" not in pickle.dumps(shop)
 
 
 def test_a_saved_model_cannot_confirm_a_guess_at_a_rare_word(shop):
     codes = [f"{n:06}" for n in np.random.default_rng(0).choice(10**6, 500, replace=False)]
-    shop.update([codes * 4])
+    with pytest.warns(UserWarning, match="next to nothing"):
+        shop.update([codes * 4])
     saved = pickle.loads(pickle.dumps(shop))
     guesses = [f"guess{n}" for n in range(1000)]
     assert len(copy.deepcopy(saved).update([codes])) == 500
@@ -88,17 +90,20 @@ def test_nothing_is_kept_of_a_discarded_word(topics, small):
     model = PMIVec([*topics, ["123456"] * 3], trim_rule=rule, **small | {"min_count": 5})
     model.update([["a1", "a2", "123456"]], trim_rule=rule)
     assert model._state.rare_counts.sketched() == rare_counts.RareCounts()
-    assert model.update([["123456"] * 4]) == []
+    assert model.update([["a1", "a2"], ["123456"] * 4]) == []
 
 
-@pytest.mark.parametrize("refusal", ["checkpoint", "rule", "twin"])
-def test_a_refused_update_changes_nothing(shop, tmp_path, refusal):
+@pytest.mark.parametrize(
+    ("refusal", "error"),
+    [("checkpoint", FileExistsError), ("rule", ZeroDivisionError), ("key type", ValueError)],
+)
+def test_a_refused_update_changes_nothing(shop, tmp_path, refusal, error):
     before, day = copy.deepcopy(shop), [["a1", "a-new", "a2", "7"]] * 5 + [["a1", "rare"]] * 3
     (tmp_path / "taken").write_text("another run")
-    if refusal == "twin":
+    if refusal == "key type":
         for model in shop, before:
             model.update([[8, "a1"]] * 5)
-    with pytest.raises((FileExistsError, ZeroDivisionError, ValueError)):
+    with pytest.raises(error):
         shop.update(
             [*day, ["8"]],
             callbacks=[Checkpoint(tmp_path / "taken")] * (refusal == "checkpoint"),

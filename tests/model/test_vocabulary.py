@@ -80,7 +80,8 @@ def test_locked_words_do_not_move(model, topics):
     before = model.wv.vectors.copy()
     model.wv.vectors_lockf = np.zeros(1)
     model.build_vocab(NEW_TEXT, update=True)
-    train(model, topics, epochs=3)
+    with pytest.warns(UserWarning, match="locks every word"):
+        train(model, topics, epochs=3)
     np.testing.assert_array_equal(model.wv.vectors[:40], before)
 
 
@@ -189,12 +190,12 @@ def test_what_needs_hierarchical_softmax_says_so(model, topics):
             call()
 
 
-@pytest.mark.filterwarnings("ignore:Call to deprecated")
 def test_the_remaining_inherited_methods(model, topics):
     assert str(model) == "PMIVec<vocab=40, vector_size=12, alpha=0.025>"
     assert [event["event"] for event in model.lifecycle_events][-3:] == ["train", "train", "created"]
     assert model.seeded_vector("a", 12).shape == (12,)
-    model.init_sims(replace=True)
+    with pytest.deprecated_call():
+        model.init_sims(replace=True)
     np.testing.assert_allclose(np.linalg.norm(model.wv.vectors, axis=1), 1, rtol=1e-5)
     train(model, topics)
     assert purity(model.wv) == 1

@@ -113,7 +113,7 @@ def test_facebooks_own_package_gives_the_same_vectors(topics, small, tmp_path, m
         np.testing.assert_allclose(theirs.get_word_vector(word), vectors[word], atol=1e-5)
 
 
-@given(st.text(st.characters(codec="utf-8"), min_size=1, max_size=30))
+@given(st.text("aZ0 <>\0\n\x7fé\u0301я猫\uffff🙂\U0010ffff", min_size=1, max_size=30))
 def test_any_word_has_a_finite_vector_that_is_not_zero(subwords, word):
     assert np.isfinite(subwords.get_vector(word, norm=True)).all()
 

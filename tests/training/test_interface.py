@@ -35,26 +35,25 @@ def test_bad_ids_and_ends_are_refused(ids, ends):
 
 
 @pytest.mark.parametrize(
-    "change",
+    ("change", "message"),
     [
-        {"context": np.zeros((WORDS, 8))},
-        {"word": np.zeros((WORDS - 1, 8), np.float32)},
-        {"scalars": np.zeros((WORDS, 3), np.float32)},
-        {"constants": np.zeros((WORDS - 1, 4), np.float32)},
-        {"scalars": np.frombuffer(bytes(16 * WORDS), np.float32).reshape(WORDS, 4)},
-        {"means": np.zeros((2, 8), np.float32)},
-        {"keep": KEEP_ALL[1:]},
-        {"noise": np.full((WORDS, 2), WORDS, np.uint32)},
-        {"shared_negatives": 2000},
-        {"reflected": 10},
-        {"window": 0},
-        {"scale": 0},
-        {"build": "sse"},
+        ({"context": np.zeros((WORDS, 8))}, "dtype"),
+        ({"word": np.zeros((WORDS - 1, 8), np.float32)}, "agree"),
+        ({"scalars": np.zeros((WORDS, 3), np.float32)}, "agree"),
+        ({"constants": np.zeros((WORDS - 1, 4), np.float32)}, "agree"),
+        ({"scalars": np.frombuffer(bytes(16 * WORDS), np.float32).reshape(WORDS, 4)}, "read-only"),
+        ({"means": np.zeros((2, 8), np.float32)}, "agree"),
+        ({"keep": KEEP_ALL[1:]}, "agree"),
+        ({"noise": np.full((WORDS, 2), WORDS, np.uint32)}, "not there"),
+        ({"shared_negatives": 2000}, "shared_negatives.* out of range"),
+        ({"reflected": 10}, "reflected is out of range"),
+        ({"window": 0}, "window.* out of range"),
+        ({"scale": 0}, "positive scale"),
+        ({"build": "sse"}, "cannot run"),
     ],
-    ids=lambda change: next(iter(change)),
 )
-def test_bad_arrays_and_settings_are_refused(change):
-    with pytest.raises(ValueError, match=r"agree|dtype|read-only|not there|out of range|positive|cannot run"):
+def test_bad_arrays_and_settings_are_refused(change, message):
+    with pytest.raises(ValueError, match=message):
         kernel_of(**change)
 
 
