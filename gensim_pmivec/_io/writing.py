@@ -209,7 +209,8 @@ def _overwrite(real: Path, write: Write) -> None:
         except BaseException:
             file.truncate(old_size)
             raise
-        _write_head_last(io.BufferedWriter(file), write)
+        with io.BufferedWriter(file) as buffered:
+            _write_head_last(buffered, write)
 
 
 def _write_head_last(file: IO[bytes], write: Write) -> None:
