@@ -7,12 +7,6 @@ import numpy as np
 import pytest
 
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-# Whether this advice is given depends on how busy the machine is.
-may_read_slowly = pytest.mark.filterwarnings("ignore:reading the corpus took")
-# gensim's most_similar_cosmul calls its own deprecated init_sims.
-calls_init_sims = pytest.mark.filterwarnings("ignore:Call to deprecated `init_sims`:DeprecationWarning")
-# A save in place drops its BufferedWriter without closing it.
-saves_in_place = pytest.mark.filterwarnings("ignore:unclosed file <_io.BufferedWriter:ResourceWarning")
 
 
 def in_child(action):

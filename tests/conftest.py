@@ -16,6 +16,7 @@ from gensim.test.utils import lee_corpus_list
 from hypothesis import HealthCheck, settings
 
 from gensim_pmivec import PMIVec
+from gensim_pmivec._training import diagnostics
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -29,6 +30,14 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def pytest_collection_finish():
     """Keep the garbage collector from going over every imported module again and again."""
     gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _reading_takes_no_time():
+    """Stop the clock behind the warning of a slow corpus, which a busy machine would set off in any test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(diagnostics, "perf_counter", lambda: 0.0)
+        yield
 
 
 @pytest.fixture

@@ -53,7 +53,6 @@ def test_the_report_is_the_same_each_time_and_allows_only_its_script(pmivec, mod
     assert len(ids) == len(set(ids))
 
 
-@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(("count", "size"), [(1, 8), (2, 2), (2, 8), (3, 2)])
 def test_a_report_on_very_few_words(pmivec, count, size):
     words = ["東京", "मछली", "שלום"][:count]

@@ -10,7 +10,6 @@ from gensim.models.word2vec import LineSentence
 from gensim_pmivec import PMIVec, RawText, Recipe, comparison
 from gensim_pmivec.evaluation import Score, _evaluate, evaluate, sentence_similarity
 
-pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 NEW_YORK = Phrases([["new", "york"]] * 99, threshold=1e-6).freeze()
 CITY = Phrases(
     [["new_york", "city"], ["new"], ["york"]] * 99, threshold=1e-6, connector_words={"york"}

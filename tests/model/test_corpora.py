@@ -6,7 +6,7 @@ from collections import UserDict
 import pandas as pd
 import pytest
 import smart_open
-from checks import assert_same, counts_of, may_read_slowly, purity, train
+from checks import assert_same, counts_of, purity, train
 from gensim.models import Phrases, Word2Vec
 from gensim.models.doc2vec import TaggedDocument
 from gensim.models.word2vec import BrownCorpus, LineSentence, PathLineSentences, Text8Corpus
@@ -39,7 +39,6 @@ def brown(sentences, path):
     return BrownCorpus(str(path.parent))
 
 
-@may_read_slowly
 @pytest.mark.parametrize(
     "make",
     [

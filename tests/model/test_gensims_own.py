@@ -4,7 +4,6 @@ import types
 from contextlib import nullcontext
 
 import pytest
-from checks import calls_init_sims, may_read_slowly
 from gensim.models import word2vec
 from gensim.test import test_word2vec as theirs
 
@@ -54,11 +53,6 @@ class TokenizedLee:
         return iter(theirs.lee_corpus_list)
 
 
-@calls_init_sims
-@may_read_slowly
-@pytest.mark.filterwarnings(
-    "ignore:mode 'wb' with an encoding:DeprecationWarning"
-)  # from gensim's own writer
 @pytest.mark.parametrize("name", CASES)
 def test_gensims(name, monkeypatch, tmp_path):
     if name in REASONS:

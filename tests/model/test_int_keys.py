@@ -3,7 +3,6 @@ import pickle
 
 import numpy as np
 import pytest
-from checks import calls_init_sims
 from gensim.models import KeyedVectors
 
 from gensim_pmivec import PMIVec
@@ -35,7 +34,6 @@ def test_every_key_is_written_once(numbered, tmp_path):
         np.testing.assert_allclose(read.vectors, numbered.wv.vectors)
 
 
-@calls_init_sims
 def test_cosmul_takes_ints_as_keys(numbered):
     by_key = numbered.wv.most_similar_cosmul([10], topn=3)
     assert [key for key, _ in by_key] == [key for key, _ in numbered.wv.most_similar(10, topn=3)]

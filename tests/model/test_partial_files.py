@@ -7,7 +7,7 @@ from itertools import count
 
 import numpy as np
 import pytest
-from checks import in_child, needs_fork, saves_in_place
+from checks import in_child, needs_fork
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
 from saved import make
@@ -51,7 +51,6 @@ KINDS = {
 
 
 @needs_fork
-@saves_in_place
 @pytest.mark.parametrize(
     ("kind", "is_empty"),
     [*((kind, False) for kind in KINDS), ("model", True), ("text", True), ("binary", True)],

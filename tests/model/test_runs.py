@@ -158,9 +158,8 @@ SETTINGS = st.fixed_dictionaries(
 CALLS = st.sampled_from(["build", "update", "train", "train", "reload", "copy", "sort"])
 
 
-@pytest.mark.filterwarnings(
-    "ignore:PMIVec learned next to nothing", "ignore:the corpus gave"
-)  # on some draws
+# Some draws deserve these warnings.
+@pytest.mark.filterwarnings("ignore:PMIVec learned next to nothing", "ignore:the corpus gave")
 @settings(max_examples=60)
 @given(SETTINGS, SENTENCES, st.lists(st.tuples(CALLS, SENTENCES), max_size=6))
 def test_any_sequence_of_calls_leaves_a_sound_model(tmp_path, chosen, first, calls):

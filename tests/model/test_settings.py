@@ -1,4 +1,4 @@
-"""The constructor, the transformer and the command offer the declared settings, with the declared defaults."""
+"""The constructor, the transformer and the command offer the declared settings and defaults."""
 
 import inspect
 import pickle

@@ -12,12 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from checks import assert_same, calls_init_sims, in_child, needs_fork, saves_in_place, train
+from checks import assert_same, in_child, needs_fork, train
 from gensim.models import Word2Vec
 
 from gensim_pmivec import PMIVec
 
-pytestmark = saves_in_place
 needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions")
 IS_ROOT = hasattr(os, "getuid") and os.getuid() == 0
 needs_root = pytest.mark.skipif(not IS_ROOT, reason="needs two users")
@@ -263,7 +262,6 @@ def other_thread():
         yield pool
 
 
-@calls_init_sims
 @pytest.mark.parametrize(
     "query",
     [

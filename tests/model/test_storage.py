@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from checks import assert_same, assert_sound, in_child, needs_fork, purity, saves_in_place, train
+from checks import assert_same, assert_sound, in_child, needs_fork, purity, train
 from gensim.models import KeyedVectors, Phrases, Word2Vec
 from saved import unpack
 
@@ -107,7 +107,6 @@ def test_a_save_takes_no_second_copy_of_the_weights(tmp_path, name, sep_limit):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="an open temporary file cannot be opened again")
-@saves_in_place
 def test_a_temporary_file_that_is_still_open_gets_each_save(model, topics, tmp_path):
     with tempfile.NamedTemporaryFile(dir=tmp_path) as file:
         for comment in "x" * 9999, None, "y" * 99:
