@@ -67,6 +67,8 @@ class LocalPass:
                 report=report,
             )
         totals.add(order)
+        if isinstance(corpus, Cache):  # a shuffled batch only estimates its share of empty and cut sentences
+            totals.sentences = corpus.count(settings.batch_words).sentences
         if not totals.words:
             raise ModelError(
                 f"the corpus gave no words in epoch {number + 1}: it is empty, or can be read only once, "

@@ -83,6 +83,14 @@ def test_a_text_that_is_not_the_counted_one_is_named_and_still_watched(model, to
     assert "10,800 words in epoch 2, where 3,600" in second
 
 
+@pytest.mark.parametrize("batch_words", [1, 50])
+def test_empty_and_long_sentences_are_not_taken_for_a_changed_corpus(topics, small, batch_words):
+    text = [[]] * 600 + [["a1", "a2"] * 18_000] * 3 + topics[:2] + [[]] * 600
+    model = PMIVec(batch_words=batch_words, **small)
+    model.build_vocab(text)
+    assert train(model, text)[1] == 108_024  # and a warning would be an error
+
+
 def test_sound_runs_are_silent(topics, lee):
     noise = np.random.default_rng(0).integers(50, size=(40, 300)).tolist()
     assert_sound(PMIVec(common_texts, min_count=1))
