@@ -92,8 +92,7 @@ def test_few_symbols_and_wide_windows_are_stable(symbols, window, objective, sma
     chance = model.held_out_loss(sentences)
     train(model, sentences, epochs=2)
     assert model.held_out_loss(sentences) == pytest.approx(chance, rel=0.05)
-    print("PMI0", abs(model.pmi(range(symbols - 1), range(1, symbols))).max())
-    assert abs(model.pmi(range(symbols - 1), range(1, symbols))).max() < 0.5
+    assert abs(model.pmi(range(symbols - 1), range(1, symbols))).max() < (0.1 if symbols == 4 else 0.35)
     usual = 2 * np.log(symbols) if objective == "paper" else 0
     assert abs(model._state.weights.scalars[:, PAIR_LOG_Z] - usual).max() < 3
 

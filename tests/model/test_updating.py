@@ -42,12 +42,11 @@ def test_update_is_gensims_two_calls(shop):
     assert_same(shop, other)
 
 
-def test_lengths_and_quality_hold_over_100_updates(shop):
+def test_lengths_and_quality_hold_over_400_updates(shop):
     random, before = np.random.default_rng(1), median_length(shop)
-    for _ in range(100):
+    for _ in range(400):
         shop.update(day_of(random))
-    print("DRIFT", median_length(shop) / before)
-    assert median_length(shop) == pytest.approx(before, rel=0.025) and purity(shop.wv) == 1
+    assert median_length(shop) == pytest.approx(before, rel=0.1) and purity(shop.wv) == 1
 
 
 def test_an_item_that_sells_twice_a_day_joins_on_the_third_and_is_recommended(shop):

@@ -193,7 +193,8 @@ def test_what_needs_hierarchical_softmax_says_so(model, topics):
 def test_the_remaining_inherited_methods(model, topics):
     assert str(model) == "PMIVec<vocab=40, vector_size=12, alpha=0.025>"
     assert [event["event"] for event in model.lifecycle_events][-3:] == ["train", "train", "created"]
-    assert model.seeded_vector("a", 12).shape == (12,)
+    with pytest.deprecated_call():
+        assert model.seeded_vector("a", 12).shape == (12,)
     with pytest.deprecated_call():
         model.init_sims(replace=True)
     np.testing.assert_allclose(np.linalg.norm(model.wv.vectors, axis=1), 1, rtol=1e-5)
