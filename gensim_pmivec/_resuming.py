@@ -10,7 +10,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_pmivec._core.run import UNCHECKED, Fingerprint, Run
 from gensim_pmivec._core.settings import SETTINGS, usable_cores
-from gensim_pmivec._corpus.corpus import Corpus, DrawnCorpus, Passes, Rows
+from gensim_pmivec._corpus.corpus import Corpus, DrawnCorpus, Passes, WordIds
 from gensim_pmivec._gensim.state import Model, checked_settings, has_automatic_sample
 from gensim_pmivec._gensim.training import (
     RunCallback,
@@ -58,7 +58,7 @@ def resume(
         train_on_threads(model, corpus, callbacks)
 
 
-def _changed_corpus(run: Run, corpus: Corpus, rows: Rows, has_users_callbacks: bool) -> str | None:
+def _changed_corpus(run: Run, corpus: Corpus, rows: WordIds, has_users_callbacks: bool) -> str | None:
     """How the corpus differs from the run's. Of a list that may have been shuffled, only the size counts."""
     assert run.corpus
     now = corpus.fingerprint(rows)

@@ -234,10 +234,17 @@ class PMIVec(Model):
             if corpus.recipe or was_built:  # or else the user may have set one beforehand
                 self.recipe = corpus.recipe
 
-    def build_vocab_from_freq(self, *args: Any, **kwargs: Any) -> None:
+    def build_vocab_from_freq(
+        self,
+        word_freq: dict[Any, int],
+        keep_raw_vocab: bool = False,
+        corpus_count: int | None = None,
+        trim_rule: TrimRule = None,
+        update: bool = False,
+    ) -> None:
         """Make the vocabulary of given counts, or add to it, as `Word2Vec` does."""
         with training.Rollback(self):
-            super().build_vocab_from_freq(*args, **kwargs)
+            super().build_vocab_from_freq(word_freq, keep_raw_vocab, corpus_count, trim_rule, update)
 
     def scan_vocab(
         self,
@@ -512,6 +519,8 @@ class PMIVec(Model):
     def most_associated(self, word: Any, topn: int = 10) -> list[tuple[Any, float]]:
         """The words of highest PMI with `word`, its collocates, each with that PMI. There may be fewer."""
         check_number("topn", topn, 0, whole=True)
+        if not isinstance(word, Hashable):
+            raise InputTypeError(f"most_associated takes one word, not {word!r:.60}")
         state = sync(self).with_lengths()
         [row] = probabilities.rows_with_pmi(state, self.wv.key_to_index, [word])
         return probabilities.collocates(state, row, int(topn))
@@ -622,8 +631,7 @@ class PMIVec(Model):
         """Open a saved model. This unpickles, so use it only on files that you trust."""
         model, name = model_file.read(fname, mmap), model_file.name_of(fname)
         if not isinstance(model, PMIVec):
-            # An AttributeError is what gensim raises.
-            raise AttributeError(
+            raise _storage.OtherModelError(
                 f"{redact_url(name)} holds a {type(model).__name__}, not a PMIVec: open it with its own load"
                 + (", and then see PMIVec.start_from" if type(model) is Word2Vec else "")
             )

@@ -13,8 +13,8 @@ from gensim_pmivec._cli.options import (
     force_option,
     is_given,
     name_or_place,
-    refuse_idle_options,
     refuse_together,
+    require_companions,
     setting_options,
 )
 from gensim_pmivec._cli.terminal import columns, json_option, show
@@ -127,7 +127,7 @@ def compare(
 
 
 def _check_usage(texts: int, by: bool, load: str | None, has_words: bool, has_cuts: bool) -> None:
-    refuse_idle_options({"periods": "by", "cite": "output"})
+    require_companions({"periods": "by", "cite": "output"})
     refuse_together("load", ["by", "cluster", "field", *COMMAND_SETTINGS])
     if has_cuts and (not by or is_given("periods")):
         raise click.UsageError("--cut needs --by, and does not go with --periods")

@@ -13,7 +13,7 @@ from gensim_pmivec._cli.options import (
     force_option,
     grouped,
     keep_seen_option,
-    refuse_idle_options,
+    require_companions,
     setting_options,
     top_option,
 )
@@ -45,6 +45,8 @@ _test_set_options = grouped(
     click.option("--analogies", metavar="FILE", multiple=True, help="Also score these analogies."),
     click.option("--analogy-columns", metavar="A,B,C,D", **_COLUMNS),
 )
+_COMPANIONS = {"pair_columns": "word_pairs", "analogy_columns": "analogies"}
+_COMPANIONS |= dict.fromkeys(["field", "format", "paragraphs", "tokenized"], "corpus")
 _corpus_option = click.option(
     "--corpus", metavar="TEXT", multiple=True, help="Text to count PMI in, read as the next options say."
 )
@@ -66,6 +68,7 @@ def evaluate(
 
     With --corpus, also score how closely the vectors follow PMI in that text, in any language.
     """
+    require_companions(_COMPANIONS)
     model = load_model(model_path)
     text = reader.for_vectors(model.wv, corpus, [model_path])
     vectors = view.of(model, reader.quiet)
@@ -102,6 +105,7 @@ def report(
 
     With --corpus, it also plots the vectors against PMI in that text.
     """
+    require_companions(_COMPANIONS)
     checked_output(output, force, [model_path, *corpus, *test_sets["word_pairs"], *test_sets["analogies"]])
     model = load_model(model_path)
     # The page's libraries take seconds to import, which other commands should not wait for.
@@ -169,7 +173,7 @@ def evaluate_graph(
 
     The model is not saved.
     """
-    refuse_idle_options({"label_columns": "labels"})
+    require_companions({"label_columns": "labels"})
     settings = checked_options(options) | {"callbacks": [] if quiet else [ProgressBar()]}
     pairs = evaluation.read_node_labels(labels, columns=label_columns, encoding=encoding) if labels else None
     edges = edge_files(text_files(edge_lists, [labels] if labels else []))

@@ -86,7 +86,7 @@ def is_given(name: str) -> bool:
     return click.get_current_context().get_parameter_source(name) not in (ParameterSource.DEFAULT, None)
 
 
-def refuse_idle_options(needs: dict[str, str]) -> None:
+def require_companions(needs: dict[str, str]) -> None:
     """Refuse any key of `needs` that is given without its value."""
     for name, needed in needs.items():
         if is_given(name) and not is_given(needed):

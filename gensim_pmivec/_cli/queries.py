@@ -7,7 +7,7 @@ import click
 from gensim.models import KeyedVectors
 
 from gensim_pmivec._cli.models import View, find_word, model_argument, view_options
-from gensim_pmivec._cli.options import keep_seen_option, refuse_idle_options, top_option
+from gensim_pmivec._cli.options import keep_seen_option, require_companions, top_option
 from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec._cli.text import Reader, event_options, reader_options, table_options, text_files
 from gensim_pmivec._corpus.raw import RawText
@@ -44,7 +44,7 @@ def similar(
 
     For an analogy: pmivec similar MODEL king woman --minus man
     """
-    refuse_idle_options(
+    require_companions(
         dict.fromkeys(["tokenized", "paragraphs", "field", "format", "encoding", "errors"], "context")
     )
     if context and view.kind != "context":
@@ -120,7 +120,7 @@ def recommend(
     as_json: bool,
 ) -> None:
     """Recommend what comes after ITEM..., oldest first, or after each session in a table of events."""
-    refuse_idle_options({"item": "histories"})
+    require_companions({"item": "histories"})
     if bool(items) == bool(histories):
         raise click.UsageError("give either the items of one history, or a table of events as --histories")
     model = load_model(model_path)

@@ -14,8 +14,8 @@ from gensim_pmivec._cli.options import (
     column_list,
     grouped,
     name_or_place,
-    refuse_idle_options,
     refuse_together,
+    require_companions,
 )
 from gensim_pmivec._cli.terminal import quiet_option
 from gensim_pmivec._corpus.events import Events
@@ -79,7 +79,7 @@ def edge_files(files: Sequence[FilePath]) -> list[FilePath]:
 
 def _events(**columns: Any) -> dict[str, Any]:
     """Return the arguments for `Events`, or none if the input is text."""
-    refuse_idle_options({"item": "session", "session": "item", "time": "item", "since": "time"})
+    require_companions({"item": "session", "session": "item", "time": "item", "since": "time"})
     refuse_together("item", ["tokenized", "paragraphs", "field"])
     return {name: value for name, value in columns.items() if value is not None}
 

@@ -11,8 +11,8 @@ from gensim_pmivec._cli.options import (
     checked_options,
     grouped,
     keep_seen_option,
-    refuse_idle_options,
     refuse_together,
+    require_companions,
     setting_options,
 )
 from gensim_pmivec._cli.terminal import columns, json_option, show
@@ -93,7 +93,7 @@ def train(
     With --start-from, the model also has the words of published vectors, or of an earlier model.
     """
     started = perf_counter()
-    refuse_idle_options(_NEEDS | dict.fromkeys(walks, "graph"))
+    require_companions(_NEEDS | dict.fromkeys(walks, "graph"))
     refuse_together("graph", _NOT_FOR_GRAPHS)
     refuse_together("start_from", ["phrases"])
     settings = checked_options(options)

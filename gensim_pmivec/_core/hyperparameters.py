@@ -100,13 +100,13 @@ ASSUMED_USES = 100
 TRAINED_LENGTH = 4.5
 # Our energies as a share of skip-gram's scores. The pair loss punishes longer vectors.
 SKIP_GRAM_ENERGY_SHARE = 0.5
-# A skip-gram model's AdaGrad sums are this * min(its worth / the text's size, 1)^3. At the most they make
+# A skip-gram model's AdaGrad sums are this * min(its effective size / the text's, 1)^3. At the most they make
 # steps a fifth as long as other given vectors', which keeps a converged model's neighbours.
 SKIP_GRAM_SQUARES = 2.5e7
 # The spectral flatness of well-trained vectors. Undertrained ones lie along a few axes.
 FULL_FLATNESS = 0.7
-# Vectors without their model are trusted if their worth is this many times the text's size,
-LEAST_LEAD = 4
+# Vectors without their model are trusted if their effective corpus size is this many times the text's size,
+LEAST_SIZE_RATIO = 4
 # and if adjacent words are closer than random ones by this Cohen's d.
 LEAST_EFFECT_SIZE = 0.15
 # Bounds on log Z and log Z' of untrusted vectors. Higher ones fall slowly, and hold training back.

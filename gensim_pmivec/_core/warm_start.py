@@ -115,7 +115,7 @@ def fit_normalisers(state: State, rows: np.ndarray) -> None:
             weights.scalars[part, column] = logsumexp(energies, axis=1) - np.log(DRAWS)
 
 
-def words_worth(vectors: np.ndarray, corpus_size: float) -> float:
+def effective_corpus_size(vectors: np.ndarray, corpus_size: float) -> float:
     """The size of the source's corpus, discounted if its vectors, commonest first, are undertrained.
 
     Such vectors lie along a few axes, so the spectral flatness of their covariance is low.

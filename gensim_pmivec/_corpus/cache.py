@@ -19,7 +19,7 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 from gensim_pmivec._core.run import Fingerprint
 from gensim_pmivec._corpus import _words
 from gensim_pmivec._corpus.batches import Batch, Batches, joined
-from gensim_pmivec._corpus.corpus import Corpus, Counts, OnBatch, Passes, Rows, in_pieces
+from gensim_pmivec._corpus.corpus import Corpus, Counts, OnBatch, Passes, WordIds, in_pieces
 from gensim_pmivec._corpus.iterables import IterableCorpus
 from gensim_pmivec._corpus.line_files import LineFiles
 from gensim_pmivec._corpus.recipe import Recipe
@@ -36,7 +36,7 @@ _REMEDY = "set TMPDIR to a folder with room for 4 bytes a word"
 MOST_RECORDED_WORDS = 1 << 23
 
 
-def for_many_passes(
+def cached_if_useful(
     corpus: Corpus, batch_words: int, workers: int, may_shuffle: bool
 ) -> AbstractContextManager[Corpus]:
     """Cache what cannot differ between passes, and lists, which differ only if someone changes them."""
@@ -70,7 +70,7 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
         self._is_kept = True
         self._counts: Counts | None = None
         self._stamps: list[tuple[int, int]] = []
-        self._renumbering: tuple[Rows, np.ndarray] | None = None
+        self._renumbering: tuple[WordIds, np.ndarray] | None = None
 
     def __exit__(self, *error: object) -> None:
         self.discard()
@@ -101,7 +101,7 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
                 on_batch(self._read(offset))
         return self._counted(on_batch)
 
-    def batches(self, rows: Rows, batch_words: int) -> Batches:
+    def batches(self, rows: WordIds, batch_words: int) -> Batches:
         row_of_id = self._rows_of_ids(rows)
         if self._is_kept:
             yield from (partial(self._read, offset, row_of_id) for offset in self._offsets)
@@ -109,7 +109,7 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
             yield from self._source.batches(rows, batch_words)
 
     def shuffled_batches(
-        self, rows: Rows, batch_words: int, random: np.random.Generator, is_needed: bool
+        self, rows: WordIds, batch_words: int, random: np.random.Generator, is_needed: bool
     ) -> Batches:
         """A pass in which each batch has sentences from several places, shuffled.
 
@@ -155,7 +155,7 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
         if self.passes is Passes.FRESH and self._is_kept:
             self._counts = None
 
-    def fingerprint(self, rows: Rows) -> Fingerprint:
+    def fingerprint(self, rows: WordIds) -> Fingerprint:
         self._counted()
         return (
             self._source.fingerprint(rows)
@@ -174,7 +174,7 @@ class Cache(Corpus, AbstractContextManager["Cache"]):
             self._counts = self._source.count(self._batch_words, partial(self._keep, on_batch), self._workers)
         return self._counts
 
-    def _rows_of_ids(self, rows: Rows) -> np.ndarray:
+    def _rows_of_ids(self, rows: WordIds) -> np.ndarray:
         """Map the kept ids to `rows`, at the start of a pass. Files that have changed are read again."""
         if self._counts and self._is_kept and _stamps(self) not in (self._stamps, []):
             self._counts = None
@@ -270,6 +270,6 @@ class Recording(Corpus):
         self._words = list(counts.by_word)
         return counts
 
-    def recorded(self, rows: Rows) -> list[Batch]:
+    def recorded(self, rows: WordIds) -> list[Batch]:
         row_of_id = np.array([rows.get(word, -1) for word in self._words], np.int32)
         return [replace(batch, ids=row_of_id[batch.ids]) for batch in self._batches]

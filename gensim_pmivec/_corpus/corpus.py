@@ -16,7 +16,7 @@ from gensim_pmivec._corpus.recipe import Recipe
 from gensim_pmivec._io.paths import FilePath
 
 Sentences = Iterable[Any]
-Rows = dict[Any, int]
+WordIds = dict[Any, int]
 OnBatch = Callable[[Batch], object] | None
 
 
@@ -49,7 +49,7 @@ class Corpus(ABC):
 
     def count(self, batch_words: int, on_batch: OnBatch = None, workers: int = 1) -> Counts:
         """Read one pass. `on_batch` gets each batch, whose ids are places in the result's `by_word`."""
-        numbers: Rows = {}
+        numbers: WordIds = {}
         counts, sentences = np.zeros(0, np.int64), 0
         for batch in self._numbered(numbers, batch_words, add_new=True):
             if on_batch:
@@ -60,11 +60,11 @@ class Corpus(ABC):
             sentences += len(batch.ends)
         return Counts(dict(zip(numbers, counts.tolist(), strict=False)), int(counts.sum()), sentences)
 
-    def batches(self, rows: Rows, batch_words: int) -> Batches:
+    def batches(self, rows: WordIds, batch_words: int) -> Batches:
         """Read one pass, with the ids that `rows` gives."""
         yield from map(ready, self._numbered(rows, batch_words, add_new=False))
 
-    def fingerprint(self, rows: Rows) -> Fingerprint:
+    def fingerprint(self, rows: WordIds) -> Fingerprint:
         """A hash of the corpus. Checkpoints hold it, so its method must not change."""
         digest, size = hashlib.sha256(), 0
         for sentence in self:
@@ -76,7 +76,7 @@ class Corpus(ABC):
             digest.update(f"{spelled}\x1e".encode("utf-8", "surrogatepass"))
         return {"unit": "words", "size": size, "sha256": digest.hexdigest()}
 
-    def _numbered(self, numbers: Rows, batch_words: int, *, add_new: bool) -> Iterator[Batch]:
+    def _numbered(self, numbers: WordIds, batch_words: int, *, add_new: bool) -> Iterator[Batch]:
         return numbered(self, numbers, batch_words, add_new)
 
 
@@ -89,14 +89,14 @@ class DrawnCorpus(Corpus):
     passes = Passes.FRESH
 
     @abstractmethod
-    def drawn_batches(self, rows: Rows, batch_words: int, draw: int) -> Batches:
+    def drawn_batches(self, rows: WordIds, batch_words: int, draw: int) -> Batches:
         """The pass of this number, with the ids that `rows` gives."""
 
-    def batches(self, rows: Rows, batch_words: int) -> Batches:
+    def batches(self, rows: WordIds, batch_words: int) -> Batches:
         return self.drawn_batches(rows, batch_words, 0)
 
 
-def numbered(sentences: Sentences, numbers: Rows, batch_words: int, add_new: bool) -> Iterator[Batch]:
+def numbered(sentences: Sentences, numbers: WordIds, batch_words: int, add_new: bool) -> Iterator[Batch]:
     """The sentences as batches. A word that `numbers` lacks is -1, or with `add_new` gets the next id."""
     for ids, ends in _words.in_batches(sentences, numbers, min(batch_words, LARGEST_BATCH), add_new):
         yield Batch(ids, ends, len(ends))

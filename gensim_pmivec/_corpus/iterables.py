@@ -12,7 +12,7 @@ from gensim.models.phrases import FrozenPhrases
 from gensim.models.word2vec import LineSentence
 
 from gensim_pmivec._core.run import UNCHECKED, Fingerprint
-from gensim_pmivec._corpus.corpus import Corpus, Passes, Rows, Sentences
+from gensim_pmivec._corpus.corpus import Corpus, Passes, Sentences, WordIds
 from gensim_pmivec._corpus.recipe import Recipe
 from gensim_pmivec._io.paths import Url, naming_failure, redacted
 from gensim_pmivec._warning import warn
@@ -59,7 +59,7 @@ class IterableCorpus(Corpus):
     def is_container(self) -> bool:
         return type(self.sentences) in (list, tuple, np.ndarray)
 
-    def fingerprint(self, rows: Rows) -> Fingerprint:
+    def fingerprint(self, rows: WordIds) -> Fingerprint:
         """A hash, unless an extra pass could change what the later ones give."""
         is_plain = self.passes is not Passes.FRESH or self.is_container
         return super().fingerprint(rows) if is_plain else UNCHECKED
@@ -113,6 +113,6 @@ class Phrased(Corpus):
     def __iter__(self) -> Iterator[list[str]]:
         return map(self._joiner.joined, self._source)
 
-    def fingerprint(self, rows: Rows) -> Fingerprint:
+    def fingerprint(self, rows: WordIds) -> Fingerprint:
         is_plain = self.passes is not Passes.FRESH or self.is_container
         return super().fingerprint(rows) if is_plain else UNCHECKED

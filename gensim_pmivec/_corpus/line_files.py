@@ -17,7 +17,7 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 from gensim_pmivec._core.run import Fingerprint
 from gensim_pmivec._corpus import _words
 from gensim_pmivec._corpus.batches import Batch, Batches
-from gensim_pmivec._corpus.corpus import Corpus, Counts, OnBatch, Rows, in_pieces
+from gensim_pmivec._corpus.corpus import Corpus, Counts, OnBatch, WordIds, in_pieces
 from gensim_pmivec._corpus.recipe import Recipe
 from gensim_pmivec._io.paths import FilePath, is_remote, suffixes
 from gensim_pmivec._io.text_files import open_bytes
@@ -75,12 +75,12 @@ class LineFiles(Corpus):
             words += len(batch.ids)
         return Counts(counter.counts(), words, sentences)
 
-    def batches(self, rows: Rows, batch_words: int) -> Batches:
+    def batches(self, rows: WordIds, batch_words: int) -> Batches:
         index = _words.WordIndex(sorted(rows, key=rows.__getitem__))
         for path, block in self._blocks():
             yield partial(_encode, path, block, index)
 
-    def fingerprint(self, rows: Rows) -> Fingerprint:
+    def fingerprint(self, rows: WordIds) -> Fingerprint:
         if not self._fingerprint:
             for _ in self._blocks(take_fingerprint=True):
                 pass

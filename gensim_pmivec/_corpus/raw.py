@@ -13,7 +13,7 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_pmivec._corpus import _words
 from gensim_pmivec._corpus.batches import Batch, rebatched
-from gensim_pmivec._corpus.corpus import Corpus, Passes, Rows, in_pieces, numbered
+from gensim_pmivec._corpus.corpus import Corpus, Passes, WordIds, in_pieces, numbered
 from gensim_pmivec._corpus.formats import (
     FORMATS,
     Document,
@@ -132,12 +132,12 @@ class RawText(Corpus):
             for words in self._sentences(block):
                 yield from in_pieces(words)
 
-    def _numbered(self, numbers: Rows, batch_words: int, *, add_new: bool) -> Iterator[Batch]:
+    def _numbered(self, numbers: WordIds, batch_words: int, *, add_new: bool) -> Iterator[Batch]:
         """Give the batches that a list of the same sentences would give."""
         batches = (batch.cut_at(MAX_WORDS_IN_BATCH) for batch in self._encoded(numbers, add_new))
         return rebatched(batches, batch_words)
 
-    def _encoded(self, numbers: Rows, add_new: bool) -> Iterator[Batch]:
+    def _encoded(self, numbers: WordIds, add_new: bool) -> Iterator[Batch]:
         is_native = self._tokenizer in (None, str.split) and "surrogate" not in self.source.decoding.errors
         counter = _words.WordCounter()
         number_of = np.empty(2 * _MOST_NATIVE_WORDS, np.int32)

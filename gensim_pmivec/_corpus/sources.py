@@ -34,8 +34,8 @@ def as_corpus(sentences: Sentences | None, path: FilePath | None = None, *, stri
         if not isinstance(path, str | os.PathLike) or not can_be_read_again(path):
             # A TypeError is what gensim raises.
             raise InputTypeError(
-                f"corpus_file must be the path or URL of a file, and {redact_url(repr(path))} is not; "
-                "RawText reads folders"
+                f"corpus_file must be the path or URL of a file, and there is no such file as "
+                f"{redact_url(repr(path))}. For a folder or a pipe, use RawText"
             )
         return LineFiles([normalize_path(path)])
     if isinstance(sentences, str | bytes) or not isinstance(sentences, Iterable):

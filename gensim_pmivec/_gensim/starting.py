@@ -60,11 +60,13 @@ def started_model(make: Callable[..., _M], source: Any, limit: int | None, setti
         model = make(**settings)
         _take_vectors(model, wv, warm_start.assumed_counts(len(wv)))
         set_weights(model, warm_start.from_vectors(sync(model)))
-    worth = max(warm_start.words_worth(wv.vectors, corpus_size), 1)
+    effective_size = max(warm_start.effective_corpus_size(wv.vectors, corpus_size), 1)
     if model.corpus_total_words:  # so the rates of an update follow its true share, and hold little back
-        known = Source(worth, worth, model.corpus_total_words)
+        known = Source(
+            assumed_words=effective_size, trusted_words=effective_size, counted_words=model.corpus_total_words
+        )
     else:
-        known = Source(hp.ASSUMED_WORDS, worth / hp.LEAST_LEAD)
+        known = Source(assumed_words=hp.ASSUMED_WORDS, trusted_words=effective_size / hp.LEAST_SIZE_RATIO)
     model._state = replace(model._state, source=known)
     return model
 

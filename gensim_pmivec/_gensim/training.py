@@ -87,6 +87,8 @@ def _copied(attributes: dict[str, Any]) -> dict[str, Any]:
 
 def checked_callbacks(callbacks: Iterable[Any] | None) -> list[Any]:
     """List the callbacks. A missing method would otherwise come to light only after the work is done."""
+    if not isinstance(callbacks, Iterable | None):
+        raise InputTypeError(f"callbacks must be a list, such as [{type(callbacks).__name__}()]")
     result = list(callbacks or ())
     methods = "on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end"
     for callback in result:
@@ -100,7 +102,7 @@ def for_many_passes(corpus: Corpus, settings: Settings) -> AbstractContextManage
     if settings.max_vocab_size and corpus.passes is not Passes.ONCE and settings.shuffle is not True:
         return nullcontext(corpus)  # numbering every word would take the memory that this setting is to save
     if settings.cache_corpus:
-        return cache.for_many_passes(corpus, settings.batch_words, settings.workers, bool(settings.shuffle))
+        return cache.cached_if_useful(corpus, settings.batch_words, settings.workers, bool(settings.shuffle))
     require_rereading(corpus, "with cache_corpus=False")
     return nullcontext(corpus)
 
@@ -190,7 +192,7 @@ def _train_epoch(model: Model, run_pass: RunPass, callbacks: Sequence[Any], corp
 
 
 def _prepare_epoch(model: Model) -> Epoch:
-    """Follow the settings that act only in training, and note what training would hide."""
+    """Apply any changed `sample` or `seed`, and gather what the next pass needs."""
     built_with = follow_vocabulary(model).built_with
     if model.sample != built_with["sample"]:
         set_subsampling(model)

@@ -14,7 +14,7 @@ from gensim_pmivec._core.run import Fingerprint
 from gensim_pmivec._core.settings import check_number, check_seed
 from gensim_pmivec._corpus import _words
 from gensim_pmivec._corpus.batches import LARGEST_BATCH, Batch, Batches
-from gensim_pmivec._corpus.corpus import Counts, DrawnCorpus, OnBatch, Rows
+from gensim_pmivec._corpus.corpus import Counts, DrawnCorpus, OnBatch, WordIds
 from gensim_pmivec._graphs import _walker
 from gensim_pmivec._graphs.edge_tables import Columns
 from gensim_pmivec._graphs.sources import as_graph, files_of
@@ -121,10 +121,10 @@ class RandomWalks(DrawnCorpus):
         by_node = dict(zip(self._graph.nodes, counts.tolist(), strict=True))
         return Counts(by_node, int(counts.sum()), len(self))
 
-    def drawn_batches(self, rows: Rows, batch_words: int, draw: int) -> Batches:
+    def drawn_batches(self, rows: WordIds, batch_words: int, draw: int) -> Batches:
         return self._pass(draw, batch_words, self._rows_of_nodes(rows))
 
-    def fingerprint(self, rows: Rows) -> Fingerprint:
+    def fingerprint(self, rows: WordIds) -> Fingerprint:
         """Hash the graph and the settings. Nodes count by row, as names may print otherwise elsewhere."""
         digest = hashlib.sha256(repr((self._biases, self._num_walks, self._length, self._entropy)).encode())
         matrix = self._graph.matrix
@@ -151,7 +151,7 @@ class RandomWalks(DrawnCorpus):
         weights = self._graph.weights
         return weights if weights is not None and np.ptp(weights) else None
 
-    def _rows_of_nodes(self, rows: Rows) -> np.ndarray:
+    def _rows_of_nodes(self, rows: WordIds) -> np.ndarray:
         found = np.empty(len(self._graph.nodes), np.int32)
         _words.look_up(self._graph.nodes, rows, found, 0, False)
         return found

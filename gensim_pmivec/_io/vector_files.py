@@ -52,8 +52,8 @@ def check_pickle_name(path: FilePath) -> None:
     suffixes = re.findall(rf"\.({_VECTORS_SUFFIX}|{_PICKLE_SUFFIX})(?![a-z\d])", name)
     if suffixes and re.fullmatch(_VECTORS_SUFFIX, suffixes[-1]):
         raise InputError(
-            f"a name with .{suffixes[-1]} says text or binary vectors, so the file is never unpickled. "
-            "If it is a saved model that you trust, end its name in .model"
+            f"{redact_url(path)} is named as text or binary vectors, so it is never unpickled. "
+            "For a saved model that you trust, end the name in .model"
         )
 
 

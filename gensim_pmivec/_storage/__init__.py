@@ -1,10 +1,13 @@
 """The saved format, its migrations, and writing a file whole. docs/architecture.md describes the format."""
 
+import pickle
 import sys
 from importlib import import_module
 from typing import Any
 
 import numpy as np
+
+from gensim_pmivec.errors import InputError
 
 FORMAT_VERSION = 4
 # Lists the arrays after the pickle: each one's chain of attribute names, dtype and shape.
@@ -27,5 +30,13 @@ def blank_model(cls: type, format_version: int) -> Any:
     return model
 
 
-class NewerFormatError(ValueError):
+class NewerFormatError(InputError):
     pass
+
+
+class DamagedFileError(InputError, pickle.UnpicklingError):
+    """A file that is cut short or is no pickle. It is also the error that gensim raises for one."""
+
+
+class OtherModelError(InputError, AttributeError):
+    """A file of another kind of object. It is also the error that gensim raises for one."""

@@ -167,7 +167,7 @@ def _from_format_3(state: Attributes) -> Attributes:
     axis = state.pop("_start_axis")
     assumed = state.pop("_assumed_words")
     scalars = _scalars_of_format_3(state, state.pop("_history"), state.pop("_normalisers"), axis)
-    source = {"assumed_words": assumed, "trusted_words": assumed / hp.LEAST_LEAD}
+    source = {"assumed_words": assumed, "trusted_words": assumed / hp.LEAST_SIZE_RATIO}
     for name in "_before_run", "_noise_factor":
         state.pop(name, None)
     if state["_run"]:

@@ -31,7 +31,7 @@ from gensim_pmivec._io.writing import is_local_file, naming, remove, when_free, 
 from gensim_pmivec._storage import (
     FORMAT_VERSION,
     TRAILING,
-    NewerFormatError,
+    DamagedFileError,
     blank_model,
     migrations,
     side_files,
@@ -172,7 +172,7 @@ def read(source: FilePath | IO[bytes], mmap: str | None) -> Any:
     if mmap not in (None, "r", "r+", "c"):
         raise InputError(f"mmap must be None, 'r', 'r+' or 'c', not {mmap!r}")
     is_path, name = isinstance(source, str | os.PathLike), name_of(source)
-    passed_on = EOFError, pickle.UnpicklingError, NewerFormatError, AttributeError
+    passed_on = EOFError, pickle.UnpicklingError, AttributeError  # the last is for a class that is missing
     try:
         with naming_failure("read", name, *passed_on), _open(source, mmap) as file:
             is_plain_file = is_path and is_local_file(name) and not suffixes(name)[1]
@@ -185,9 +185,9 @@ def read(source: FilePath | IO[bytes], mmap: str | None) -> Any:
             if is_path:
                 file.read(1)  # a decompressor compares its checksum only at the end
             return model
-    except (EOFError, pickle.UnpicklingError) as error:
+    except passed_on as error:
         reason = " ".join(str(error).split())
-        raise pickle.UnpicklingError(
+        raise DamagedFileError(
             f"{redact_url(name)} is cut short, or is not a saved model ({reason})"
         ) from None
 
@@ -267,7 +267,7 @@ def _read_side_files(model: Any, path: str, mmap: str | None, load_specials: Loa
                 raise FileNotFoundError(message) from error
         except (ValueError, EOFError, BadZipFile, zlib.error) as error:
             message = f"a side file of {redact_url(path)} is cut short or damaged ({error})"
-            raise pickle.UnpicklingError(message) from error
+            raise DamagedFileError(message) from error
     # gensim leaves its lists of side files on a loaded object, where they would mislead a later load.
     for owner in (model, *(part for _, part in _parts(model))):
         for name in ("__numpys", "__scipys", "__ignoreds", "__recursive_saveloads"):

@@ -11,7 +11,7 @@ import numpy as np
 
 from gensim_pmivec._core import hyperparameters as hp
 from gensim_pmivec._corpus.batches import Batch, rebatched
-from gensim_pmivec._corpus.corpus import Corpus, Passes, Rows
+from gensim_pmivec._corpus.corpus import Corpus, Passes, WordIds
 from gensim_pmivec._corpus.iterables import IterableCorpus
 from gensim_pmivec._corpus.recipe import Recipe
 from gensim_pmivec._gensim.training import checked_callbacks
@@ -66,7 +66,7 @@ class Text(Corpus):
         for start, end in pairwise(self.bounds):
             yield [self.words[id] for id in self.ids[start:end]]
 
-    def _numbered(self, numbers: Rows, batch_words: int, *, add_new: bool) -> Iterator[Batch]:
+    def _numbered(self, numbers: WordIds, batch_words: int, *, add_new: bool) -> Iterator[Batch]:
         if add_new:
             for id in np.flatnonzero(self.counts_of(self.ids)):
                 numbers.setdefault(self.words[id], len(numbers))

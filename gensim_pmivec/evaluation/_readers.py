@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gensim_pmivec._io import tables
+from gensim_pmivec._io.dates import NUMBER, THOUSANDS
 from gensim_pmivec._io.paths import FilePath, is_folder, normalize_path, redact_url
 from gensim_pmivec._io.tables import Layout, is_frame, places_matching
 from gensim_pmivec._io.text_files import Decoding, find_files, is_clutter, lines_of
@@ -28,8 +29,6 @@ _INDEX = "|unnamed: 0"  # the names of the index that pandas writes first
 _UNNAMED = ["0", "1", "2"]  # and of columns that have none
 _MAY_BE_A_CLASS = {"NA", "N/A", "n/a", "None", "NULL", "null"}
 _MISSING_LABELS = (tables.MISSING | {"NAN"}) - _MAY_BE_A_CLASS
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _BAD_RATING = re.compile(r"[-+.]?\d.*|nan|n/?a|null|none|[-+]?inf(inity)?|#.*|[-?]*", re.IGNORECASE)
 _TEXT_NAME = r"(word|sentence|text|term|w|s|sent)[\s_-]*[12ab]"
 _RATING_WORD = r"(?:\W*(?:human|mean|average|gold|similarity|sim|relatedness|score|rating|simlex\d*))"
@@ -147,15 +146,15 @@ def _read_pairs(source: Source, columns: Columns, text: _Text, *, words: bool) -
         cells = [row.cells.pop(place) for row in rows]
         ratings = ["" if cell is None else str(cell).strip() for cell in cells]
         # 1,234 may be a thousand. Semicolons, or another rating such as 7,35, show that the comma is decimal.
-        is_decimal = table.separator == ";" or any("," in r and not _THOUSANDS.fullmatch(r) for r in ratings)
+        is_decimal = table.separator == ";" or any("," in r and not THOUSANDS.fullmatch(r) for r in ratings)
         for (texts, error), rating in zip(rows, ratings, strict=True):
             if any(each is None for each in texts) or (words and not rating):
                 raise error("expected two texts and a rating, but one is missing")
             if not rating:
                 continue
-            if _THOUSANDS.fullmatch(rating) and not is_decimal:
+            if THOUSANDS.fullmatch(rating) and not is_decimal:
                 raise error(f"the rating {rating!r} may have a decimal comma or thousands: write 7.5 or 7500")
-            number = float(rating.replace(",", ".")) if _NUMBER.fullmatch(rating) else math.nan
+            number = float(rating.replace(",", ".")) if NUMBER.fullmatch(rating) else math.nan
             if not math.isfinite(number):
                 problem = f"the rating {rating!r:.60} is not a number such as 7.5"
                 raise error(f"{problem}. If it is in another column, {layout.advice}")
@@ -179,7 +178,7 @@ def _rating_place(source: Source, table: tables.Table, rows: list[_Row], words: 
     named = places_matching(_RATING_NAME, header)
     if len(named) == 1:
         return named[0]
-    if not (words or any(header[:1]) or any(_NUMBER.fullmatch(str(row.cells[2])) for row in rows)):
+    if not (words or any(header[:1]) or any(NUMBER.fullmatch(str(row.cells[2])) for row in rows)):
         return 0  # SemEval's layout
     if header and table.separator and len(places_matching(_TEXT_NAME, header)) != 2 and header != _UNNAMED:
         # The first row may be a pair with a bad rating.
@@ -290,6 +289,8 @@ def read_node_labels(
                     raise error("the node's name is missing")
                 _check_label(node, label, error)
                 pairs.append((node, label))
+    if not pairs:
+        raise InputError("there are no rows of a node and a label")
     return pairs
 
 

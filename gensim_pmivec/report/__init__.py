@@ -1,7 +1,7 @@
 """A web page about a model."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from gensim_pmivec._core.linalg import unit
 from gensim_pmivec._corpus.corpus import Sentences
 from gensim_pmivec._gensim.state import sync
 from gensim_pmivec._io.paths import FilePath
+from gensim_pmivec._io.tables import Column
 from gensim_pmivec._keyed_vectors import rows_of
 from gensim_pmivec._pages import printable, render, write_page
 from gensim_pmivec.errors import InputError, InputTypeError, ModelError
@@ -23,6 +24,7 @@ from gensim_pmivec.report._charts import loss_chart, pmi_chart
 from gensim_pmivec.report._word_lists import word_lists
 from gensim_pmivec.report._word_map import AREA, MAX_WANTED, mapped_rows, place_labels
 from gensim_pmivec.workflows import describe, evaluate_vectors
+from gensim_pmivec.workflows._evaluation import Files
 from gensim_pmivec.workflows._models import overview_rows, setting_rows
 
 __all__ = ["write_report"]
@@ -36,7 +38,10 @@ def write_report(
     words: Iterable[Any] = (),
     corpus: Sentences | FilePath | None = None,
     title: str = "A model",
-    **test_sets: Any,
+    word_pairs: Files = (),
+    pair_columns: Sequence[Column] | None = None,
+    analogies: Files = (),
+    analogy_columns: Sequence[Column] | None = None,
 ) -> None:
     """Write one self-contained web page: a map of words, their neighbours and collocates, loss and scores.
 
@@ -48,20 +53,24 @@ def write_report(
         Up to 100 words of the vocabulary to put on the map.
     corpus : path, or iterable of lists of words, optional
         Text whose PMI the vectors are scored and plotted against.
-    test_sets
-        `word_pairs`, `analogies` and their columns, as for `workflows.evaluate_vectors`.
+    word_pairs, pair_columns, analogies, analogy_columns
+        As for `workflows.evaluate_vectors`.
     """
     if not isinstance(model, PMIVec):
         raise InputTypeError(f"a report needs a PMIVec model, not a {type(model).__name__}")
     if not len(model.wv.vectors):
         raise ModelError("the model has no vectors yet")
-    if isinstance(words, str):
-        raise InputTypeError(f"words must be a list, such as [{words!r:.60}]")
-    wanted = rows_of(model.wv, words).tolist()
+    wanted = rows_of(model.wv, [words] if isinstance(words, str) else words).tolist()
     if len(wanted) > MAX_WANTED:
         raise InputError(f"the map has room for {MAX_WANTED} words of your own, not {len(wanted)}")
     vectors = model.wv if vectors is None else vectors
-    report = evaluate_vectors(vectors, **test_sets)
+    report = evaluate_vectors(
+        vectors,
+        word_pairs=word_pairs,
+        pair_columns=pair_columns,
+        analogies=analogies,
+        analogy_columns=analogy_columns,
+    )
     plot = None
     if corpus is not None:
         pmi = pmi_for(vectors, corpus, int(model.window))

@@ -7,10 +7,12 @@ from typing import Any
 from gensim.models import KeyedVectors
 
 from gensim_pmivec import evaluation
+from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._corpus.corpus import Sentences
 from gensim_pmivec._graphs.walks import RandomWalks
 from gensim_pmivec._io.paths import FilePath, redact_url
 from gensim_pmivec._io.tables import Column
+from gensim_pmivec.errors import InputTypeError
 from gensim_pmivec.evaluation import Report
 from gensim_pmivec.model import PMIVec
 
@@ -42,8 +44,11 @@ def evaluate_vectors(
     return Report(standard.scores | own, standard.left_out)
 
 
-def _listed(files: Files) -> Iterable[FilePath]:
-    return [files] if isinstance(files, str | os.PathLike) else files
+def _listed(files: Files | None) -> list[FilePath]:
+    paths = [files] if isinstance(files, str | os.PathLike) else list(files or ())
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise InputTypeError("word_pairs and analogies take paths; gensim_pmivec.evaluation scores lists")
+    return paths
 
 
 def evaluate_sessions(
@@ -54,6 +59,9 @@ def evaluate_sessions(
     `sessions` is `Events`, or lists of items. `topn` and `exclude_seen` are as for `evaluation.next_item`,
     and `settings` as for `PMIVec`.
     """
+    if isinstance(sessions, str | os.PathLike):
+        raise InputTypeError("for a file of sessions, pass Events(path, item=..., session=...)")
+    check_number("topn", topn, 1, whole=True)
     PMIVec(**settings)  # so that a bad setting shows before the reading
     training, test = evaluation.hold_out_last(sessions)
     model = PMIVec(iter(training), **settings)  # an iterator is read once, and a list for each epoch

@@ -9,7 +9,7 @@ from gensim_pmivec._gensim.state import text_size
 from gensim_pmivec._gensim.training import latest_run
 from gensim_pmivec._io.paths import FilePath, redact_url
 from gensim_pmivec._io.vector_files import check_pickle_name
-from gensim_pmivec.errors import InputError
+from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.model import PMIVec
 
 COMMAND_SETTINGS = {name: setting for name, setting in SETTINGS.items() if not setting.python_only}
@@ -17,13 +17,8 @@ COMMAND_SETTINGS = {name: setting for name, setting in SETTINGS.items() if not s
 
 def load_model(path: FilePath) -> PMIVec:
     """Open a model that has vectors. A file that holds anything else is an `InputError`."""
-    try:
-        check_pickle_name(path)
-        model = PMIVec.load(path)
-    except (FileNotFoundError, PermissionError, IsADirectoryError, MemoryError):
-        raise
-    except Exception as error:  # unpickling some other kind of file can raise anything
-        raise InputError(f"cannot open {redact_url(path)} as a PMIVec model: {error}") from error
+    check_pickle_name(path)
+    model = PMIVec.load(path)
     if not len(model.wv.vectors):
         raise InputError(f"the model {redact_url(path)} has no vectors: it was saved before it had any")
     return model
@@ -31,6 +26,8 @@ def load_model(path: FilePath) -> PMIVec:
 
 def describe(model: PMIVec) -> dict[str, Any]:
     """Return a model's size, losses and settings, as plain values that JSON can hold."""
+    if not isinstance(model, PMIVec):
+        raise InputTypeError(f"describe takes a PMIVec model, not {model!r:.60}")
     phrases = model.recipe.phrases if model.recipe else ()
     run = latest_run(model)
     held_out: list[float] = next(iter(run.early_stopping.values()), [])

@@ -84,6 +84,8 @@ def train_model(
     callbacks = checked_callbacks(callbacks) + ([ProgressBar()] if progress else [])
     if resume and checkpoint is None:
         raise InputTypeError("resume needs a checkpoint")
+    if start_limit is not None and start_from is None:
+        raise InputTypeError("start_limit needs start_from")
     if phrases and start_from is not None:
         raise InputTypeError("phrases does not go with start_from, whose own phrases are used")
     check_number("phrase_threshold", phrase_threshold, 1e-30)
@@ -173,6 +175,8 @@ def _opened(text: Sentences | FilePath, start: PMIVec | None = None, follow_reci
     """Return the text as a corpus, in the words of any model that the run starts from. Nothing is read."""
     if isinstance(text, str | os.PathLike):
         return _opened(RawText(text), start, follow_recipe=True)
+    if isinstance(text, list | tuple) and text and isinstance(text[0], str | os.PathLike):
+        raise InputTypeError("a list must hold lists of words: for several files, pass RawText(paths)")
     if start is None or not (start.recipe or start.train_count):  # published vectors tell nothing
         return as_corpus(text)
     if follow_recipe and isinstance(text, RawText):

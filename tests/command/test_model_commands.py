@@ -94,7 +94,7 @@ def test_the_libraries_for_reports_are_imported_late():
         ("similar saved a1 --minus a1", "cancel"),
         ("similar saved a1 -n 0", "-n"),
         ("info absent", "absent"),
-        ("info topics.txt", "cannot open topics.txt"),
+        ("info topics.txt", "topics.txt is named as text"),
         ("evaluate saved --word-pairs topics.txt", "topics.txt"),
         ("export saved -o topics.txt --format text", "--force"),
         ("report saved -o saved --force", "also an input"),

@@ -99,3 +99,22 @@ def test_a_report_from_python_is_the_commands(pmivec, model):
     assert b"on the word vectors" in Path("python.html").read_bytes()
     with pytest.raises(KeyError, match="zebra"):
         write_report(model, "python.html", words=["zebra"])
+
+
+@pytest.mark.parametrize(
+    ("call", "reason"),
+    [
+        (lambda model: train_model(["a.txt", "b.txt"], min_count=1), r"RawText\(paths\)"),
+        (lambda model: train_model([["a", "b"]], start_limit=5), "needs start_from"),
+        (lambda model: workflows.evaluate_sessions("events.csv"), r"Events\("),
+        (lambda model: workflows.evaluate_vectors(model.wv, word_pairs=[("a", "b", 3)]), "take paths"),
+        (lambda model: describe(model.wv), "takes a PMIVec"),
+        (lambda model: model.most_associated(["a1"]), "one word"),
+        (lambda model: PMIVec(callbacks=CallbackAny2Vec()), "must be a list"),
+        (lambda model: (Path("empty").touch(), PMIVec.load("empty")), "cut short"),
+        (lambda model: (model.wv.save("plain"), PMIVec.load("plain")), "holds a KeyedVectors"),
+    ],
+)
+def test_a_mistake_in_a_call_is_a_user_error_that_names_its_cause(model, call, reason):
+    with pytest.raises(UserError, match=reason):
+        call(model)
