@@ -147,7 +147,9 @@ def _of_rows(rows: Any, weighted: bool | None, nodes: Iterable[Any] = ()) -> Edg
         )
     if "MultiEdge" in type(rows).__name__ and getattr(rows, "keys", False):
         rows = (row[:2] + row[3:] for row in rows)  # a multigraph's third item is a key, and no weight
-    sources, targets, weights = [], [], []
+    sources = []
+    targets = []
+    weights = []
     size = None
     has_weights = False
     for row in rows:
