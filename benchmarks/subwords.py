@@ -17,8 +17,7 @@ from gensim_pmivec import PMIVec, evaluation
 from gensim_pmivec._keyed_vectors import with_vectors
 
 from .measure import in_new_process, machine, peak_megabytes, print_header, print_row
-from .reproduction.suite import SPEARMAN_SETS
-from .views import sentence_score
+from .quality import sentence_score, similarity_score
 
 Trained = Iterator[tuple[str, float, FastTextKeyedVectors]]
 
@@ -53,10 +52,9 @@ def facebook(corpus: Path, seed: int) -> Trained:
 
 def english_scores(vectors: FastTextKeyedVectors, test_sets: Path) -> Iterator[str]:
     known = with_vectors(vectors, vectors.vectors)
-    files = (test_sets / "wordsim" / f"{file}.txt" for file in SPEARMAN_SETS)
-    yield f"{evaluation.average(evaluation.word_similarity(known, file) for file in files).value:.3f}"
+    yield f"{similarity_score(known, test_sets):.3f}"
     yield f"{evaluation.word_similarity(vectors, test_sets / 'wordsim' / 'rw.txt').value:.3f}"
-    yield sentence_score(known, test_sets)
+    yield f"{sentence_score(known, test_sets):.3f}"
     lines = Path(datapath("questions-words.txt")).read_text().splitlines()
     first_syntactic = next(number for number, line in enumerate(lines) if line.startswith(": gram"))
     for part in lines, lines[:first_syntactic], lines[first_syntactic:]:

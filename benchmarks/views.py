@@ -5,22 +5,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from gensim.test.utils import datapath
 from scipy import sparse, stats
 
 from gensim_pmivec import PMIVec, evaluation
 
 from .measure import print_header, print_row, timed
+from .quality import english_scores, sentence_score
 from .reproduction.experiment import PMI_WORDS
-from .reproduction.suite import SENTENCE_SETS, SPEARMAN_SETS
-
-
-def sentence_score(encoder: object, test_sets: Path) -> str:
-    tasks = (
-        evaluation.average(evaluation.sentence_similarity(encoder, file) for file in test_sets.glob(pattern))
-        for pattern in SENTENCE_SETS.values()
-    )
-    return f"{evaluation.average(tasks).value:.3f}"
 
 
 def encode(model: PMIVec, weighting: str, sentences: list[str]) -> np.ndarray:
@@ -41,12 +32,9 @@ def main() -> None:
 
     print_header("Vectors", "Similarity", "Analogy", "Sentences")
     for name, vectors in ("wv", model.wv), ("word_vectors", model.word_vectors):
-        files = (test_sets / "wordsim" / f"{file}.txt" for file in SPEARMAN_SETS)
-        similarity = evaluation.average(evaluation.word_similarity(vectors, file) for file in files).value
-        analogy = evaluation.analogy_accuracy(vectors, datapath("questions-words.txt")).value
-        print_row(name, f"{similarity:.3f}", f"{analogy:.3f}", sentence_score(vectors, test_sets))
+        print_row(name, *(f"{score:.3f}" for score in english_scores(vectors, test_sets).values()))
     for weighting in "uniform", "length", "sif":
-        print_row(weighting, "", "", sentence_score(partial(encode, model, weighting), test_sets))
+        print_row(weighting, "", "", f"{sentence_score(partial(encode, model, weighting), test_sets):.3f}")
 
     seconds, truth = timed(evaluation.corpus_pmi, corpus, model.wv.index_to_key[:PMI_WORDS])
     pairs, words = sparse.triu(truth.matrix(min_count=5), k=1), np.array(truth.words, object)
