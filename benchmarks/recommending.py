@@ -3,15 +3,15 @@
     python -m benchmarks.recommending SESSIONS...
 
 Each file has a session a line. The last item of 4,000 sessions is held out, and seen items are left out.
+The rows of implicit are printed only if it is installed.
 """
 
 import argparse
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 from gensim.models.word2vec import LineSentence
-from implicit.als import AlternatingLeastSquares
-from implicit.nearest_neighbours import BM25Recommender
 from scipy import sparse
 
 from benchmarks.measure import machine, peak_megabytes, print_header, print_row, timed
@@ -43,6 +43,11 @@ def on_sessions(path: Path) -> None:
     )
     hits = [session[-1] in found for session, found in zip(test, unseen, strict=True)]
     show("predict_output_word", np.mean(hits), None, asking / len(test))
+
+    if not find_spec("implicit"):
+        return
+    from implicit.als import AlternatingLeastSquares
+    from implicit.nearest_neighbours import BM25Recommender
 
     def table(sessions: list[list[str]]) -> sparse.csr_matrix:
         pairs = np.array([(number, rows[item]) for number, each in enumerate(sessions) for item in each])

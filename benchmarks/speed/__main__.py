@@ -84,22 +84,18 @@ def main() -> None:
     arguments.out.mkdir(parents=True, exist_ok=True)
     words = sum(map(len, LineSentence(str(arguments.corpus))))
     print(f"{machine()}; {words:,} words. Ratios are to the first row with as many epochs.\n")
-    print_header(
-        "Trainer", "Epochs", "Training", "Words/s", "File to vectors", "Peak MB", "Similarity", "Analogy"
-    )
+    times = {"Training": "training_seconds", "File to vectors": "whole_seconds", "CPU time": "cpu_seconds"}
+    print_header("Trainer", "Epochs", *times, "Words/s", "Peak MB", "Similarity", "Analogy")
     done: list[dict[str, Any]] = []
     for run in runs(arguments):
         done.append(run)
         first = next(other for other in done if other["epochs"] == run["epochs"])
-        training, whole = (
-            f"{run[key]:.1f} s ({run[key] / first[key]:.2f}x)" if run[key] else ""
-            for key in ("training_seconds", "whole_seconds")
+        seconds = (
+            f"{run[key]:.1f} s ({run[key] / first[key]:.2f}x)" if run[key] else "" for key in times.values()
         )
         speed = words * run["epochs"] / (run["training_seconds"] or run["whole_seconds"])
         scores = (f"{run[key]:.3f}" for key in ("similarity", "analogy"))
-        print_row(
-            run["label"], run["epochs"], training, f"{speed:,.0f}", whole, round(run["megabytes"]), *scores
-        )
+        print_row(run["label"], run["epochs"], *seconds, f"{speed:,.0f}", round(run["megabytes"]), *scores)
         (arguments.out / "runs.json").write_text(json.dumps(done, indent=1))
     if find_spec("matplotlib"):
         from .plot import draw

@@ -4,6 +4,7 @@ import resource
 import shlex
 import subprocess
 from pathlib import Path
+from time import process_time
 from typing import Any, NamedTuple
 
 from gensim.models import KeyedVectors, Word2Vec
@@ -23,6 +24,7 @@ MODELS: dict[str, tuple[type[Word2Vec], dict[str, Any]]] = {
 class Cost(NamedTuple):
     training_seconds: float | None  # an outside program's cannot be told from its whole time
     whole_seconds: float  # from the file to saved vectors
+    cpu_seconds: float  # the same work, which other jobs on the machine disturb less
     megabytes: float
 
 
@@ -38,11 +40,12 @@ def train_model(
     model = kind(**settings, **own_settings)
     reader = _AnyIterable if feed == "iterable" else LineSentence
     source = {"corpus_file": str(corpus)} if feed == "file" else {"corpus_iterable": reader(str(corpus))}
+    started = process_time()
     scanning, _ = timed(model.build_vocab, **source)
     totals = {"total_examples": model.corpus_count, "total_words": model.corpus_total_words}
     training, _ = timed(model.train, **source, **totals, epochs=model.epochs)
     saving, _ = timed(model.wv.save, str(output))
-    return Cost(training, scanning + training + saving, peak_megabytes())
+    return Cost(training, scanning + training + saving, process_time() - started, peak_megabytes())
 
 
 def run_program(command: str, corpus: Path, settings: dict[str, Any], output: Path) -> Cost:
@@ -51,4 +54,5 @@ def run_program(command: str, corpus: Path, settings: dict[str, Any], output: Pa
     seconds, _ = timed(subprocess.run, words, check=True, stdout=subprocess.DEVNULL)
     KeyedVectors.load_word2vec_format(written, binary=True, unicode_errors="replace").save(str(output))
     written.unlink()
-    return Cost(None, seconds, peak_megabytes(resource.RUSAGE_CHILDREN))
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return Cost(None, seconds, usage.ru_utime + usage.ru_stime, peak_megabytes(resource.RUSAGE_CHILDREN))
