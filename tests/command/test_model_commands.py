@@ -80,10 +80,13 @@ def test_columns_line_up_in_any_script():
     assert columns([("東京", 1), ("e\u0301", 2), ("abc", 3)]) == "東京  1\ne\u0301     2\nabc   3"
 
 
-def test_the_libraries_for_reports_are_imported_late():
-    code = "import sys, gensim_pmivec._cli.main; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"matplotlib", "sklearn", "wcwidth"} & set(loaded.split())
+def test_the_package_runs_as_a_module_and_imports_the_libraries_for_reports_late():
+    command = [sys.executable, "-X", "importtime", "-m", "gensim_pmivec", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "train" in result.stdout
+    imported = set(result.stderr.split())
+    assert "gensim_pmivec._cli.main" in imported
+    assert not {"matplotlib", "sklearn", "wcwidth"} & imported
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 import gzip
 import json
-import subprocess
-import sys
+import multiprocessing
 import time
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import pytest
 from checks import assert_same, counts_of
 
 from gensim_pmivec import PMIVec
+from gensim_pmivec._cli.main import main
 
 SMALL = "--vector-size 12 --min-count 1 --workers 1 --epochs 2 --sample 0"
 
@@ -86,11 +86,12 @@ def test_a_mistake_gets_one_line_and_leaves_nothing(pmivec, line, reason):
 
 def test_a_killed_run_resumes_to_the_same_vectors(pmivec):
     line = f"train topics.txt -q {SMALL} --epochs 60 --resume"
-    command = [sys.executable, "-m", "gensim_pmivec", *line.split(), "-o", "new", "--checkpoint", "run"]
-    with subprocess.Popen(command) as process:
-        while process.poll() is None and not (Path("run").exists() and PMIVec.load("run").loss_history):
-            time.sleep(0.002)
-        process.kill()
+    process = multiprocessing.Process(target=main, args=[f"{line} -o new --checkpoint run".split()])
+    process.start()
+    while process.is_alive() and not (Path("run").exists() and PMIVec.load("run").loss_history):
+        time.sleep(0.002)
+    process.kill()
+    process.join()
     assert 0 < len(PMIVec.load("run").loss_history) < 60
     assert "window" in pmivec.refusal(f"{line} -o new --checkpoint run --window 3")
     pmivec.json(f"{line} -o new --checkpoint run")
