@@ -94,6 +94,9 @@ class Weights:
 
     def rows_of(self, keys: Sequence[Any]) -> np.ndarray:
         """Each key's row, or -1."""
+        known = len(self.keys)
+        if keys[:known] == self.keys:  # words were only added, as by an update
+            return np.append(np.arange(known), np.full(len(keys) - known, -1))
         return np.array([self.rows.get(key, -1) for key in keys])
 
     def validated(self, vector_size: int) -> "Weights":
