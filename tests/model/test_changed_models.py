@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -101,12 +102,12 @@ def test_normalised_vectors_never_pass_for_the_trained_ones(model, topics, then)
     then(model, topics)
     for each in model, pickle.loads(pickle.dumps(model)):
         for ask in (
-            each.most_associated,
-            each.predict_output_word,
-            lambda word, each=each: each.pmi(word, word),
+            partial(each.most_associated, "a1"),
+            partial(each.predict_output_word, ["a1"]),
+            partial(each.pmi, ["a1"], ["a1"]),
         ):
             with pytest.raises(RuntimeError, match="normalised in place"):
-                ask(["a1"])
+                ask()
         train(each, topics)
     model.init_weights()
     train(model, topics)
