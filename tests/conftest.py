@@ -11,6 +11,7 @@ import threading
 
 import numpy as np
 import pytest
+from checks import needs_fork
 from gensim.models import Word2Vec
 from gensim.test.utils import lee_corpus_list
 from hypothesis import HealthCheck, settings
@@ -25,6 +26,11 @@ settings.load_profile("seeded")
 
 # A shell's background job starts with Ctrl-C ignored, and the tests that send it would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    """Run first the tests that fork again and again, since a fork costs more as this process grows."""
+    items.sort(key=lambda item: needs_fork.mark not in item.own_markers)
 
 
 def pytest_collection_finish():
