@@ -186,3 +186,31 @@ LEAST_SHARED_WORDS = 5
 LEAST_OVERLAP = 0.15
 # `stability` resamples so many blocks, which are long enough to keep most of a document together.
 BOOTSTRAP_BLOCKS = 100
+
+# Documents. These were chosen on nine sets: search, intents, news, speeches, paragraphs and sentences.
+
+# By default a table has at most so many words. Fitting takes about 24 bytes for each of its numbers.
+MOST_TABLE_WORDS = 250_000
+# A word shares rows with the words that start alike, which stands in for a stemmer in any language.
+PREFIX_LENGTHS = 4, 6
+# The word vectors are only a start, so they need no more dimensions than this, and no rarer words.
+START_DIMENSIONS = 100
+START_MIN_COUNT = 5
+# Random vectors tell so few words apart as well as trained ones.
+START_LEAST_WORDS = 100
+# This much of the start stays in a row, so that a word which tells no documents apart has a direction too.
+START_SHARE = 1e-3
+# An axis of the documents is divided by (its variance + the least)^power. The variances add up to at most 1.
+WHITENING_POWER = 0.5
+LEAST_VARIANCE = 1e-6
+# A piece's weight is idf^power * its residual IDF. The contrastive steps do the rest of IDF's work.
+IDF_POWER = 0.25
+# In each step, a span of words picks the window around it among so many. More steps gain next to nothing.
+CONTRASTIVE_STEPS = 12
+CONTRASTIVE_BATCH = 1024
+SPAN_WORDS = 16
+WINDOW_WORDS = 128
+TEMPERATURE = 0.25
+CONTRASTIVE_RATE = 0.3
+# This share of the mean token is taken from each row. All of it would leave a typical text no direction.
+CENTRING = 0.8

@@ -129,7 +129,10 @@ def text_layout(field: Column | None, columns: Sequence[Column] = ()) -> Layout:
 
 
 def documents(table: Table, field: Column | None, keeps_types: bool = False) -> Iterator[Document]:
-    """Yield a document for each row. Unless it `keeps_types`, a token that is an integer becomes a string."""
+    """Yield a document for each row, and an empty one for a missing cell.
+
+    Unless it `keeps_types`, a token that is an integer becomes a string.
+    """
     for block in table:
         for at, (line, (value, *others)) in enumerate(zip(block.rows, block.records(), strict=True)):
             value = value.tolist() if hasattr(value, "tolist") else value
@@ -139,7 +142,9 @@ def documents(table: Table, field: Column | None, keeps_types: bool = False) -> 
             elif is_list and (keeps_types or all(isinstance(word, str | int | None) for word in value)):
                 words = [word if keeps_types else str(word) for word in value if word is not None]
                 yield Document(words, line, others)
-            elif not (value is None or (isinstance(value, float) and math.isnan(value))):
+            elif value is None or (isinstance(value, float) and math.isnan(value)):
+                yield Document("", line, others)
+            else:
                 problem = f"the field {field!r} holds {value!r:.40}, not a string or a list of tokens"
                 raise block.error(at, problem)
 

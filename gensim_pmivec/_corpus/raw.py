@@ -3,7 +3,7 @@
 import copy
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from numbers import Integral
 from operator import itemgetter
 from typing import Any
@@ -26,7 +26,7 @@ from gensim_pmivec._corpus.recipe import Recipe
 from gensim_pmivec._corpus.tokenizer import TIE, lower_case, separate_words
 from gensim_pmivec._io.paths import FilePath
 from gensim_pmivec._io.tables import FRAME, TABLE_FORMATS, Column, is_frame, read_table
-from gensim_pmivec._io.text_files import BLOCK_CHARACTERS, Decoding, can_be_read_again, find_files
+from gensim_pmivec._io.text_files import BLOCK_CHARACTERS, Decoding, can_be_read_again, find_files, lines_of
 from gensim_pmivec._warning import in_python
 from gensim_pmivec.errors import InputError, InputTypeError
 
@@ -98,7 +98,7 @@ class RawText(Corpus):
         self.paths = self.source.paths
         self.passes = Passes.ONCE if self.source.has_pipe else Passes.FIXED
         self._paragraphs = bool(paragraphs)
-        self._tokenizer = tokenizer
+        self.tokenizer = tokenizer
         self._must_split_alike = False
         # The recipe of its strings, which is known without reading.
         self.text_recipe: Recipe | None = None
@@ -116,7 +116,7 @@ class RawText(Corpus):
         paragraphs = self._paragraphs or given.paragraphs
         result = copy.copy(self)
         vars(result).update(
-            _tokenizer=str.split if given.tokenized else None,
+            tokenizer=str.split if given.tokenized else None,
             _paragraphs=paragraphs,
             _must_split_alike=recipe is None,
             text_recipe=Recipe(given.tokenized, paragraphs),
@@ -126,6 +126,14 @@ class RawText(Corpus):
     def split(self, texts: Sequence[str]) -> Iterator[list[str]]:
         """Give the words of each text, whatever its lines."""
         return self._sentences("\n".join(text.replace("\n", " ") for text in texts))
+
+    def texts(self, columns: Sequence[Column] = ()) -> Iterator[tuple[FilePath, Document]]:
+        """Give each record whole, even an empty one. A record of plain text is a line or a paragraph."""
+        for path, record in self.source.records(columns):
+            if isinstance(record.content, str | list):
+                yield path, record
+            else:
+                yield from ((path, text) for text in _plain_texts(record.content, self._paragraphs))
 
     def __iter__(self) -> Iterator[list[str]]:
         for block in self._blocks():
@@ -138,7 +146,7 @@ class RawText(Corpus):
         return rebatched(batches, batch_words)
 
     def _encoded(self, numbers: WordIds, add_new: bool) -> Iterator[Batch]:
-        is_native = self._tokenizer in (None, str.split) and "surrogate" not in self.source.decoding.errors
+        is_native = self.tokenizer in (None, str.split) and "surrogate" not in self.source.decoding.errors
         counter = _words.WordCounter()
         number_of = np.empty(2 * _MOST_NATIVE_WORDS, np.int32)
         known = 0
@@ -159,14 +167,14 @@ class RawText(Corpus):
             yield block
             return
         for line in self._prepared(block).split("\n"):
-            words = (self._tokenizer or str.split)(line) if line.strip() else []
+            words = (self.tokenizer or str.split)(line) if line.strip() else []
             if isinstance(words, str) or not isinstance(words, Iterable):
                 raise InputTypeError(f"the tokenizer must return a list of words, not {words!r:.60}")
             yield list(words)
 
     def _prepared(self, text: str) -> str:
         """Apply the built-in tokenizer, if it is in use, so that only spaces stand between words."""
-        return (text if self._tokenizer else lower_case(separate_words(text))).replace(TIE, "_")
+        return (text if self.tokenizer else lower_case(separate_words(text))).replace(TIE, "_")
 
     def _blocks(self) -> Iterator[str | list[str]]:
         """Join short texts, as the tokenizer is quick only on long ones. A list of tokens stands alone."""
@@ -233,7 +241,11 @@ class Source:
             raise InputError(f"the pipe was opened to find its recipe, without the column {columns[0]!r}")
         records = self._begun or self._read(columns)
         self._begun = None
-        first = list(islice(records, 1))
+        first = []
+        for path, record in records:
+            first.append((path, record))
+            if record.content != "":  # a missing cell does not tell
+                break
         if self._holds_tokens is None:
             self._holds_tokens = any(isinstance(record.content, list) for _, record in first)
         return chain(first, records)
@@ -280,6 +292,15 @@ def _joined(records: Iterable[Document], path: FilePath) -> str | list[Any]:
     for content, _, _ in records:
         parts += [content] if isinstance(content, list) else filter(None, _whole_sentences(content, path))
     return "\n".join(parts) if all(isinstance(part, str) for part in parts) else parts
+
+
+def _plain_texts(pieces: Iterator[str], paragraphs: bool) -> Iterator[Document]:
+    for is_text, run in groupby(enumerate(lines_of(pieces), 1), lambda each: bool(each[1].strip())):
+        if is_text and paragraphs:
+            numbers, lines = zip(*run, strict=True)
+            yield Document("".join(lines).strip(), numbers[0])
+        elif is_text:
+            yield from (Document(line.strip(), number) for number, line in run)
 
 
 def _whole_sentences(text: str | Iterable[str], path: FilePath, paragraphs: bool = False) -> Iterator[str]:

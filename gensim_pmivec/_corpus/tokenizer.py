@@ -16,15 +16,15 @@ _UNSEEN, _IGNORED, _GAP, _LINE_END, _APOSTROPHE, _QUOTE, _MIDDLE, _MARK = range(
 # Each of these is also all that those before it are. The first has digits, and the scripts without spaces.
 _LETTER, _ALPHABETIC, _HEBREW = range(8, 11)
 
-_APOSTROPHES = "'\u2018\u2019\u02bc\uff07"
+APOSTROPHES = "'\u2018\u2019\u02bc\uff07"
 TIE = "\N{UNDERTIE}"  # stands for a space within a word, until the words are split
-_JOINERS = "\u200c\u200d"  # part of the spelling in Persian and in the scripts of India
+JOINERS = "\u200c\u200d"  # part of the spelling in Persian and in the scripts of India
 # The next two follow Unicode's word rules (UAX #29), but for colons, which people put between words too.
-_BETWEEN_LETTERS = "\u00b7\u055f\u05f4\u2027"  # as in Catalan's double l, and Hebrew's abbreviations
+BETWEEN_LETTERS = "\u00b7\u055f\u05f4\u2027"  # as in Catalan's double l, and Hebrew's abbreviations
 # Signs that count as letters: tone marks, Armenian's marks of stress, Hebrew's geresh, kana's voicing marks.
-_SPELLING_SIGNS = re.compile(
-    "[\u02c2-\u02c5\u02d2-\u02d7\u02de\u02df\u02e5-\u02ff\u055a-\u055c\u055e\u058a\u05f3"
-    "\u309b\u309c\u30a0\ua708-\ua716\ua720\ua721\ua789\ua78a\uab5b]"
+SPELLING_SIGNS = (
+    "\u02c2-\u02c5\u02d2-\u02d7\u02de\u02df\u02e5-\u02ff\u055a-\u055c\u055e\u058a\u05f3"
+    "\u309b\u309c\u30a0\ua708-\ua716\ua720\ua721\ua789\ua78a\uab5b"
 )
 
 # Filled in as characters are met: all of Unicode would take a noticeable time.
@@ -65,7 +65,7 @@ def lower_case(text: str) -> str:
     """Fold `text` to lower case and NFC, with straight apostrophes. All words are folded this way."""
     if text.isascii():
         return text.lower()
-    for apostrophe in _APOSTROPHES[1:]:
+    for apostrophe in APOSTROPHES[1:]:
         text = text.replace(apostrophe, "'")
     # str.lower gives the Turkish capital İ a second dot.
     return _composed(re.sub("i\N{COMBINING DOT ABOVE}+", "i", text.lower()))
@@ -93,11 +93,11 @@ def _kind_of(character: str) -> int:
     category = unicodedata.category(character)
     if character == "\n":
         return _LINE_END
-    if character in _APOSTROPHES:
+    if character in APOSTROPHES:
         return _APOSTROPHE
     if character == '"':
         return _QUOTE
-    if character in _BETWEEN_LETTERS:
+    if character in BETWEEN_LETTERS:
         return _MIDDLE
     if category[0] == "L" and not UNSPACED.match(character):
         return _HEBREW if unicodedata.name(character, "").startswith("HEBREW") else _ALPHABETIC
@@ -105,7 +105,7 @@ def _kind_of(character: str) -> int:
         return _LETTER
     if unicodedata.name(character, "").startswith("VARIATION SELECTOR"):
         return _IGNORED
-    if category[0] == "M" or character in _JOINERS + TIE or _SPELLING_SIGNS.match(character):
+    if category[0] == "M" or character in JOINERS + TIE or re.match(f"[{SPELLING_SIGNS}]", character):
         return _MARK
     # Soft hyphens, direction marks and the like are invisible, and do not end a word.
     return _IGNORED if category == "Cf" and character != "\N{ZERO WIDTH SPACE}" else _GAP

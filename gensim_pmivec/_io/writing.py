@@ -14,7 +14,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -65,10 +65,20 @@ def write_file(target: FilePath, write: Write, before_overwriting: Callable[[], 
     with naming(path):
         if not _is_scratch_file(real):
             with _unless_refused():
-                return _write_and_rename(real, write)
+                return _write_and_rename({real: write})
         before_overwriting()
         with _OVERWRITING:
             _overwrite(real, write)
+
+
+def write_files(writers: Mapping[Path, Write]) -> None:
+    """Fill files of one local folder. Where renames are allowed, none is replaced until all are written."""
+    for path in writers:
+        check_writable(path)
+    with naming(next(iter(writers)).parent), _unless_refused():
+        return _write_and_rename({path.resolve(): write for path, write in writers.items()})
+    for path, write in writers.items():
+        write_file(path, write)
 
 
 def is_local_file(target: FilePath) -> bool:
@@ -144,17 +154,19 @@ def _is_scratch_file(real: Path) -> bool:
     return not status.st_size
 
 
-def _write_and_rename(real: Path, write: Write) -> None:
-    draft = draft_beside(real)
+def _write_and_rename(writers: Mapping[Path, Write]) -> None:
+    drafts = {real: draft_beside(real) for real in writers}
     try:
-        with _drafting(draft, 0o600 if real.exists() else 0o666) as file:
-            write(file)
-            _flush(file)
-        if real.exists():
-            _inherit_access(draft, real)
-        when_free(lambda: draft.replace(real), seconds=10)
+        for real, draft in drafts.items():
+            with _drafting(draft, 0o600 if real.exists() else 0o666) as file:
+                writers[real](file)
+                _flush(file)
+            if real.exists():
+                _inherit_access(draft, real)
+        for real, draft in drafts.items():
+            when_free(partial(draft.replace, real), seconds=10)
     finally:
-        remove([draft])
+        remove(drafts.values())
     with _unless_refused():  # the rename must reach the disk before an old model's side files leave it
         folder = os.open(real.parent, os.O_RDONLY)
         try:
