@@ -99,7 +99,7 @@ def _count(blocks: Iterable[Bags], pieces: sparse.csr_array) -> _Statistics:
     word_counts = np.zeros(pieces.shape[0])
     document_counts = np.zeros(pieces.shape[1])
     for bags in blocks:
-        documents += np.count_nonzero(np.diff(bags.indptr))
+        documents += int(np.count_nonzero(np.diff(bags.indptr)))
         word_counts += np.bincount(bags.indices, minlength=len(word_counts))
         document_counts += np.bincount((bags @ pieces).indices, minlength=len(document_counts))
     idf = np.log((documents + 1) / (document_counts + 0.5))
