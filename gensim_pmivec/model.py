@@ -591,10 +591,10 @@ class PMIVec(Model):
         self,
         sentences: Iterable[str | Sequence[Any]],
         *,
-        weighting: str = "sif",
+        weighting: str = "uniform",
         subwords: bool | FastTextKeyedVectors = False,
     ) -> np.ndarray:
-        """A row for each sentence: the mean of its words, weighted by "sif", by "length" or "uniform"ly.
+        """A row for each sentence: the mean of its words, which `weighting` may weight by "sif" or "length".
 
         A sentence is a list of words, or raw text if the model has a `recipe`.
         Unknown words are left out, and a sentence with no known word gives zeros. They count with

@@ -21,13 +21,13 @@ _Tokenizer = Callable[[str], Iterable[str]] | None
 
 
 class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """Trains `PMIVec` on documents, and turns each document into the weighted mean of its words' vectors.
+    """Trains `PMIVec` on documents, and turns each document into the mean of its words' vectors.
 
     A document is a string or a list of tokens. Other parameters than those below are `PMIVec`'s.
 
     Parameters
     ----------
-    weighting : {"length", "sif", "uniform"}
+    weighting : {"uniform", "sif", "length"}
         As in `PMIVec.sentence_vectors`.
     subwords : bool
         Whether `fit` also fits `PMIVec.subword_vectors`, so that unknown words count.
@@ -78,7 +78,7 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         workers: int = 1,
         deterministic: bool = False,
         shuffle: bool | Literal["auto"] = "auto",
-        weighting: str = "sif",
+        weighting: str = "uniform",
         subwords: bool = False,
         tokenizer: _Tokenizer = None,
     ) -> None:

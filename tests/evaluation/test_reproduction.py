@@ -95,4 +95,5 @@ def test_the_sif_rows_are_the_models_own_sentence_vectors(reproduce):
     model = PMIVec(corpus_file="corpus.txt", sample=1e-4, workers=1)
     scaled = KeyedVectors.load("out/vectors/calibrated-sif.kv")
     words = ["w1", "w2", "w3"]
-    np.testing.assert_allclose(scaled[words].mean(axis=0), model.sentence_vectors([words])[0], atol=1e-6)
+    [expected] = model.sentence_vectors([words], weighting="sif")
+    np.testing.assert_allclose(scaled[words].mean(axis=0), expected, atol=1e-6)

@@ -111,11 +111,13 @@ def test_sentence_vectors_are_weighted_means(model):
     assert model.sentence_vectors([]).shape == (0, 12)
     with pytest.raises(TypeError, match="list of words"):
         model.sentence_vectors(["a1 b2"])
-    np.testing.assert_array_equal(
-        model.sentence_vectors([words]), model.sentence_vectors([words], weighting="sif")
-    )
     with pytest.raises(ValueError, match="weighting"):
         model.sentence_vectors([], weighting="tf-idf")
+
+
+def test_a_sentence_vector_is_the_plain_mean_by_default(model):
+    words = ["a1", "b2", "a1"]
+    np.testing.assert_allclose(model.sentence_vectors([words])[0], model.wv[words].mean(axis=0), atol=1e-6)
 
 
 def test_fewer_collocates_are_the_start_of_more(lee):

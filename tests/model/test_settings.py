@@ -26,7 +26,7 @@ def test_the_constructor_has_every_setting_and_no_undeclared_one_of_its_own():
 
 
 def test_the_transformer_has_every_setting():
-    own = {"workers": 1, "weighting": "sif", "subwords": False, "tokenizer": None, "random_state": None}
+    own = {"workers": 1, "weighting": "uniform", "subwords": False, "tokenizer": None, "random_state": None}
     assert defaults_of(PMIVecTransformer) == OFFERED | own
 
 
