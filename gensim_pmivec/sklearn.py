@@ -1,26 +1,91 @@
-"""PMIVec as a scikit-learn transformer, from documents to vectors."""
+"""scikit-learn transformers, from documents to vectors."""
 
+import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
+from gensim.models import KeyedVectors
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from gensim_pmivec._core import hyperparameters as hp
 from gensim_pmivec._core.settings import check_seed
+from gensim_pmivec._corpus.corpus import Corpus, Passes
 from gensim_pmivec._corpus.iterables import from_arrow
 from gensim_pmivec._corpus.tokenizer import built_in_words
+from gensim_pmivec._io.tables import Layout, is_frame, read_table
 from gensim_pmivec._queries.sentences import check_weighting
+from gensim_pmivec.documents import DocumentEncoder
+from gensim_pmivec.documents._reading import Documents
 from gensim_pmivec.errors import InputError
 from gensim_pmivec.model import PMIVec
 
-__all__ = ["PMIVecTransformer"]
+__all__ = ["DocumentVectorizer", "PMIVecTransformer"]
 
 _Documents = Iterable[str | Iterable[Any]]
 _Tokenizer = Callable[[str], Iterable[str]] | None
+_Self = TypeVar("_Self", bound="_Transformer")
 
 
-class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
+    """scikit-learn's interface to anything that fits word vectors and gives a row for each document."""
+
+    tokenizer: _Tokenizer
+    workers: int
+    deterministic: bool
+
+    def fit(self: _Self, X: _Documents, y: object = None) -> _Self:
+        """Train on the documents. `y` is ignored."""
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: _Documents, y: object = None) -> np.ndarray:
+        """`fit` and `transform`, also for an iterator that can be read only once."""
+        return self._rows(self._fit(X))
+
+    def transform(self, X: _Documents) -> np.ndarray:
+        """A row for each document: zeros if it is missing, or if none of its words has a vector."""
+        check_is_fitted(self)
+        return self._rows(self._read(X, self._vectors.key_to_index))
+
+    @abstractmethod
+    def _fit(self, X: _Documents) -> _Documents:
+        """Train, and return the documents in a form that `_rows` can read again."""
+
+    @abstractmethod
+    def _read(self, X: _Documents, known: Collection[Any] | None) -> _Documents:
+        """Return the documents as `_rows` takes them. `known` is the vocabulary, once there is one."""
+
+    @abstractmethod
+    def _rows(self, documents: Iterable[Any]) -> np.ndarray: ...
+
+    @property
+    @abstractmethod
+    def _vectors(self) -> KeyedVectors: ...
+
+    def _settings(self) -> dict[str, Any]:
+        """Return the parameters, with `random_state` turned into `seed`."""
+        settings = self.get_params(deep=False)
+        random_state = settings.pop("random_state")
+        if random_state is not None:
+            settings["seed"] = _seed_from(random_state)
+        return settings
+
+    @property
+    def _n_features_out(self) -> int:
+        return self._vectors.vector_size
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.transformer_tags.preserves_dtype = []
+        tags.non_deterministic = self.workers != 1 and not self.deterministic
+        return tags
+
+
+class PMIVecTransformer(_Transformer):
     """Trains `PMIVec` on documents, and turns each document into the mean of its words' vectors.
 
     A document is a string or a list of tokens. Other parameters than those below are `PMIVec`'s.
@@ -51,8 +116,6 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     """
 
     weighting: str
-    workers: int
-    deterministic: bool
 
     def __init__(
         self,
@@ -89,34 +152,14 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         fitted = {"subword_vectors_": None} if "model_" in state else {}
         super().__setstate__(PMIVecTransformer().get_params(deep=False) | fitted | state)
 
-    def fit(self, X: _Documents, y: object = None) -> "PMIVecTransformer":
-        """Train on the documents. `y` is ignored."""
-        self._fit(X)
-        return self
-
-    def fit_transform(self, X: _Documents, y: object = None) -> np.ndarray:
-        """`fit` and `transform`, reading the documents once."""
-        return self._rows(self._fit(X))
-
-    def transform(self, X: _Documents) -> np.ndarray:
-        """A row for each document: zeros if none of its words has a vector."""
-        check_is_fitted(self)
-        return self._rows(_token_lists(X, self.tokenizer, self.model_.wv.key_to_index))
-
-    def _rows(self, sentences: Iterable[list[Any]]) -> np.ndarray:
-        subwords = False if self.subword_vectors_ is None else self.subword_vectors_
-        return self.model_.sentence_vectors(sentences, weighting=self.weighting, subwords=subwords)
-
-    def _fit(self, documents: _Documents) -> list[list[Any]]:
-        settings = self.get_params(deep=False)
+    def _fit(self, X: _Documents) -> _Documents:
+        settings = self._settings()
         check_weighting(settings.pop("weighting"))
         subwords = settings.pop("subwords")
         if not isinstance(subwords, bool | np.bool_):
             raise InputError(f"subwords must be True or False, not {subwords!r:.60}")
-        random_state = settings.pop("random_state")
-        if random_state is not None:
-            settings["seed"] = _seed_from(random_state)
-        sentences = list(_token_lists(documents, settings.pop("tokenizer")))
+        del settings["tokenizer"]
+        sentences = list(self._read(X, None))
         try:
             model = PMIVec(sentences, **settings)
             self.model_, self.subword_vectors_ = model, model.subword_vectors() if subwords else None
@@ -124,16 +167,81 @@ class PMIVecTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
             raise InputError(str(error)) from error
         return sentences
 
-    @property
-    def _n_features_out(self) -> int:
-        return self.model_.vector_size
+    def _read(self, X: _Documents, known: Collection[Any] | None) -> _Documents:
+        for place, document in enumerate(_documents(X, self.tokenizer, known)):
+            yield _tokens(place, _split(document, self.tokenizer)) if isinstance(document, str) else document
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        tags.transformer_tags.preserves_dtype = []
-        tags.non_deterministic = self.workers != 1 and not self.deterministic
-        return tags
+    def _rows(self, documents: Iterable[Any]) -> np.ndarray:
+        subwords = False if self.subword_vectors_ is None else self.subword_vectors_
+        return self.model_.sentence_vectors(documents, weighting=self.weighting, subwords=subwords)
+
+    @property
+    def _vectors(self) -> KeyedVectors:
+        return self.model_.wv
+
+
+class DocumentVectorizer(_Transformer):
+    """Fits a `DocumentEncoder` to documents, and turns each document into a vector of length 1.
+
+    A document is a string or a list of tokens. Other parameters than those below are `DocumentEncoder`'s.
+
+    Parameters
+    ----------
+    random_state : int or RandomState, optional
+        As in scikit-learn. If it is given, it takes the place of `seed`.
+    workers : int
+        1 by default, so that results repeat and `n_jobs` decides the number of cores.
+    progress : bool
+        False by default, since a search fits many times.
+
+    Attributes
+    ----------
+    encoder_ : DocumentEncoder
+
+    Examples
+    --------
+    >>> DocumentVectorizer().fit_transform(["One fish,", ["two", "fish"], None]).shape
+    (3, 256)
+    """
+
+    progress: bool
+
+    def __init__(
+        self,
+        *,
+        vector_size: int = 256,
+        min_count: int = 1,
+        max_final_vocab: int | None = hp.MOST_TABLE_WORDS,
+        window: int = 5,
+        epochs: int = 5,
+        seed: int = 1,
+        random_state: int | np.random.RandomState | None = None,
+        workers: int = 1,
+        deterministic: bool = False,
+        tokenizer: _Tokenizer = None,
+        progress: bool = False,
+    ) -> None:
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+
+    def _fit(self, X: _Documents) -> _Documents:
+        settings = self._settings()
+        if not isinstance(X, Corpus):
+            X = list(self._read(X, None))
+        elif X.passes is Passes.ONCE:
+            X = list(Documents(X, self.tokenizer))
+        self.encoder_ = DocumentEncoder(X, **settings)
+        return X
+
+    def _read(self, X: _Documents, known: Collection[Any] | None) -> _Documents:
+        # The encoder gets strings and corpora whole, so that it knows how to split later text.
+        return X if isinstance(X, Corpus) else _documents(X, self.tokenizer, known)
+
+    def _rows(self, documents: Iterable[Any]) -> np.ndarray:
+        return self.encoder_.encode(documents, progress=self.progress)
+
+    @property
+    def _vectors(self) -> KeyedVectors:
+        return self.encoder_.table
 
 
 def _seed_from(random_state: int | np.random.RandomState) -> int:
@@ -143,27 +251,48 @@ def _seed_from(random_state: int | np.random.RandomState) -> int:
     return random_state
 
 
-def _token_lists(
-    documents: _Documents, tokenizer: _Tokenizer, known: Collection[Any] | None = None
-) -> Iterator[list[Any]]:
-    """Each document's tokens. `known` is the vocabulary, once there is one."""
-    if isinstance(documents, str | bytes | Mapping):
-        raise InputError(f"X must be a sequence of documents, not one {type(documents).__name__}")
-    # A DataFrame would give its column names, and a column of an array one-token documents.
-    shape: tuple[int, ...] = getattr(documents, "shape", ())
-    if len(shape) > 1 and (shape[1] == 1 or hasattr(documents, "columns")):
-        raise InputError(f"X must be one column, such as frame['text'], not a table of shape {shape}")
+def _documents(
+    X: _Documents, tokenizer: _Tokenizer, known: Collection[Any] | None
+) -> Iterator[str | list[Any]]:
+    """Yield each document as a string or a list of tokens. A missing one has no tokens."""
     table = _TableOfTexts(tokenizer, known)
-    for place, document in enumerate(map(from_arrow, documents)):
-        tokens = _split(document, tokenizer) if isinstance(document, str) else document
-        if isinstance(tokens, str | bytes | Mapping) or not isinstance(tokens, Iterable):
-            raise InputError(f"document {place} gives {tokens!r:.60}, not a list of tokens or text to split")
-        tokens = list(tokens)
-        if tokens and not isinstance(tokens[0], Hashable):
-            raise InputError(f"document {place} holds {tokens[0]!r:.60}, where a token was expected")
-        table.add([] if isinstance(document, str) else tokens)
-        yield tokens
+    for place, cell in enumerate(_cells(X)):
+        if isinstance(cell, str):
+            table.add([])
+            yield cell
+        elif _is_missing(cell):
+            yield []
+        else:
+            tokens = _tokens(place, cell)
+            table.add(tokens)
+            yield tokens
     table.refuse()
+
+
+def _cells(X: _Documents) -> Iterator[Any]:
+    if isinstance(X, str | bytes | Mapping):
+        raise InputError(f"X must be a sequence of documents, not one {type(X).__name__}")
+    shape: tuple[int, ...] = getattr(X, "shape", ())
+    if is_frame(X) and shape[1:] == (1,):
+        blocks = read_table(X, Layout("give one column", [0]))
+        return (cell for block in blocks for [cell] in block.records())
+    # A DataFrame would give its column names, and a column of an array one-token documents.
+    if len(shape) > 1 and (shape[1] == 1 or hasattr(X, "columns")):
+        raise InputError(f"X must be one column, such as frame['text'], not a table of shape {shape}")
+    return map(from_arrow, X)
+
+
+def _is_missing(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, float) and math.isnan(cell)) or type(cell).__name__ == "NAType"
+
+
+def _tokens(place: int, given: Any) -> list[Any]:
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+        raise InputError(f"document {place} gives {given!r:.60}, not a list of tokens or text to split")
+    tokens = list(given)
+    if tokens and not isinstance(tokens[0], Hashable):
+        raise InputError(f"document {place} holds {tokens[0]!r:.60}, where a token was expected")
+    return tokens
 
 
 def _split(text: str, tokenizer: _Tokenizer) -> Iterable[str]:

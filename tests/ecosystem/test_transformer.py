@@ -4,6 +4,8 @@ import pickle
 import joblib
 import numpy as np
 import pandas as pd
+import polars
+import pyarrow
 import pytest
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
@@ -14,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 from gensim_pmivec import PMIVec
-from gensim_pmivec.sklearn import PMIVecTransformer
+from gensim_pmivec.sklearn import DocumentVectorizer, PMIVecTransformer
 
 # The others feed the estimator a matrix of numbers.
 CHECKS_THAT_APPLY_TO_TEXT = [
@@ -35,9 +37,15 @@ def transformer(small):
     return PMIVecTransformer(**small)
 
 
+@pytest.fixture(params=["PMIVecTransformer", "DocumentVectorizer"])
+def either(request, transformer):
+    return transformer if request.param == "PMIVecTransformer" else DocumentVectorizer(vector_size=12)
+
+
 @pytest.mark.parametrize("name", CHECKS_THAT_APPLY_TO_TEXT)
-def test_scikit_learns_check(name):
-    getattr(estimator_checks, name)("PMIVecTransformer", PMIVecTransformer())
+@pytest.mark.parametrize("kind", [PMIVecTransformer, DocumentVectorizer])
+def test_scikit_learns_check(name, kind):
+    getattr(estimator_checks, name)(kind.__name__, kind())
 
 
 def test_defaults_are_the_models():
@@ -109,38 +117,57 @@ def test_a_fit_that_cannot_have_subwords_leaves_nothing_fitted(transformer, topi
         transformer.transform([[1, 2]])
 
 
-def test_a_column_of_a_frame_gives_named_columns(transformer, texts):
+def test_a_column_of_a_frame_gives_named_columns(either, texts):
     frame = pd.DataFrame({"text": texts}, index=range(7, 7 + len(texts)))
-    columns = make_column_transformer((transformer, "text"), verbose_feature_names_out=False)
+    columns = make_column_transformer((either, "text"), verbose_feature_names_out=False)
     result = columns.set_output(transform="pandas").fit_transform(frame)
-    assert list(result.columns) == [f"pmivectransformer{number}" for number in range(12)]
+    assert list(result.columns) == [f"{type(either).__name__.lower()}{number}" for number in range(12)]
     assert result.index.equals(frame.index)
 
 
-def test_another_tokenizer_and_unknown_words(transformer, texts):
-    transformer.set_params(tokenizer=str.split).fit(texts)
-    assert [row.any() for row in transformer.transform(["A1,", "a1", ""])] == [True, False, False]
+@pytest.mark.parametrize(
+    "form",
+    [
+        list,
+        pd.Series,
+        lambda cells: pd.Series(cells, dtype="string"),
+        lambda cells: pd.DataFrame({"text": cells}),
+        lambda cells: polars.DataFrame({"text": cells}),
+        lambda cells: pyarrow.table({"text": cells}),
+    ],
+)
+def test_a_missing_cell_gives_zeros_in_its_own_row(either, texts, form):
+    expected = either.fit_transform([texts[0], "", *texts[1:40]])
+    column = form([texts[0], None, *texts[1:40]])
+    for rows in either.fit_transform(column), either.transform(column):
+        np.testing.assert_array_equal(rows, expected)
+        assert np.flatnonzero(~rows.any(axis=1)).tolist() == [1]
+
+
+def test_another_tokenizer_and_unknown_words(either, texts):
+    either.set_params(tokenizer=str.split).fit(texts)
+    assert [row.any() for row in either.transform(["A1,", "a1", ""])] == [True, False, False]
 
 
 @pytest.mark.parametrize(
     ("documents", "reason"),
     [
         ("one text", "not one str"),
-        (pd.DataFrame({"text": ["a b"]}), "one column"),
+        (pd.DataFrame({"title": ["a"], "text": ["a b"]}), "one column"),
         (np.array([["a b"], ["b c"]]), "one column"),
-        (["a b", None], "document 1 gives None"),
-        (pd.Series(["a b", np.nan]), "document 1 gives nan"),
+        (["a b", 7], "document 1 gives 7"),
+        (pd.DataFrame({"price": [1.5]}), "document 0 gives 1.5"),
         ([b"a b"], "document 0"),
         ({"text": ["a b"]}, "not one dict"),
         (["a b", {"text": "a b"}], "document 1 gives {'text'"),
-        ([], "empty"),
+        ([], "empty|no words"),
         ([["a b"], ["b c"], ["c"]], "one column"),
         ([[["a", "b"]], [["b", "c"]]], "document 0 holds"),
     ],
 )
-def test_bad_documents_are_named(transformer, documents, reason):
+def test_bad_documents_are_named(either, documents, reason):
     with pytest.raises(ValueError, match=reason):
-        transformer.fit(documents)
+        either.fit(documents)
 
 
 def test_a_bad_weighting_is_refused_before_training(texts):
@@ -148,9 +175,10 @@ def test_a_bad_weighting_is_refused_before_training(texts):
         PMIVecTransformer(weighting="idf").fit(texts)
 
 
-def test_the_rows_of_a_shuffled_frame_get_their_own_vectors(transformer, texts):
+@pytest.mark.parametrize("column", ["text", ["text"]])
+def test_the_rows_of_a_shuffled_frame_get_their_own_vectors(either, texts, column):
     frame = pd.DataFrame({"text": texts, "number": range(len(texts))}).sample(frac=1, random_state=0)
-    columns = make_column_transformer((transformer, "text"), ("passthrough", ["number"]))
+    columns = make_column_transformer((either, column), ("passthrough", ["number"]))
     expected = columns.fit_transform(frame)
     columns.set_output(transform="pandas")
     for result in columns.fit_transform(frame), columns.transform(frame):
@@ -163,6 +191,7 @@ def test_the_rows_of_a_shuffled_frame_get_their_own_vectors(transformer, texts):
     [
         [["a1 a2"], ["b1 b2"]],
         [["A1, a2."]],
+        [["a1 a2"], None],
         [("a1",), ("b1 b2",)],
         [["a1 a2", "b1 b2"]],
         np.array([["Title", "a1 a2"], ["Other", "b1 b2"]]),
@@ -170,10 +199,10 @@ def test_the_rows_of_a_shuffled_frame_get_their_own_vectors(transformer, texts):
     ],
 )
 @pytest.mark.filterwarnings("ignore:.* is one unknown word")  # which may come before the error
-def test_rows_of_whole_texts_are_not_taken_for_tokens(transformer, texts, rows):
-    transformer.fit(texts)
+def test_rows_of_whole_texts_are_not_taken_for_tokens(either, texts, rows):
+    either.fit(texts)
     with pytest.raises(ValueError, match=r"one column, \[text, text\]"):
-        transformer.transform(rows)
+        either.transform(rows)
 
 
 def test_tokens_may_hold_spaces_and_documents_may_be_one_word(transformer, topics):
@@ -190,9 +219,9 @@ def test_tokens_may_hold_spaces_and_documents_may_be_one_word(transformer, topic
         assert known([["a1 a2"], ["b1 b2"]]) == [True, False]
 
 
-def test_random_state_takes_the_place_of_seed(transformer, topics):
+def test_random_state_takes_the_place_of_seed(either, topics):
     def vectors(**parameters):
-        return clone(transformer).set_params(**parameters).fit_transform(topics).tobytes()
+        return clone(either).set_params(**parameters).fit_transform(topics).tobytes()
 
     assert vectors(seed=0) == vectors(random_state=0) == vectors(seed=5, random_state=0) != vectors()
     first, again, other = (vectors(random_state=np.random.RandomState(seed)) for seed in (1, 1, 2))
