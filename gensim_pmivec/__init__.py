@@ -11,6 +11,7 @@ from gensim_pmivec._native.instruction_sets import (
 )
 from gensim_pmivec._queries.facebook_format import save_facebook_vectors
 from gensim_pmivec._queries.recommending import Recommender
+from gensim_pmivec.doc2vec import PMIDoc2Vec
 from gensim_pmivec.documents import DocumentEncoder
 from gensim_pmivec.model import PMIVec
 
@@ -18,6 +19,7 @@ __version__ = "0.3.0"
 __all__ = [
     "DocumentEncoder",
     "Events",
+    "PMIDoc2Vec",
     "PMIVec",
     "RandomWalks",
     "RawText",

@@ -78,7 +78,7 @@ def _steady_checksum(model: Model, corpus: Corpus) -> int | None:
     if len(checksums) == 1:
         known = counts(model.wv)
         unknown = max(model.corpus_total_words - known.sum(), 0)
-        checksums.append(checksum(np.arange(-1, len(known)), np.append(unknown, known)))
+        checksums.append(checksum(np.arange(-1, len(known)), np.concatenate([[unknown], known])))
     return checksums[0] if len(set(checksums)) == 1 and not isinstance(corpus, DrawnCorpus) else None
 
 

@@ -38,7 +38,7 @@ from gensim_pmivec._gensim.state import (
     set_subsampling,
     sync,
 )
-from gensim_pmivec._io.paths import FilePath, redact_url, redacted_event
+from gensim_pmivec._io.paths import FilePath, redacted_event
 from gensim_pmivec._keyed_vectors import adapt_to_keys, counts, with_vectors
 from gensim_pmivec._queries import pmi as probabilities
 from gensim_pmivec._queries.inference import inferred_vectors
@@ -623,21 +623,12 @@ class PMIVec(Model):
 
         `load` can map the arrays that `separately` names, or else those of `sep_limit` numbers or more.
         """
-        self.add_lifecycle_event("saving", fname_or_handle=model_file.name_of(fname_or_handle))
         model_file.save(self, fname_or_handle, separately, sep_limit, ignore, pickle_protocol)
 
     @classmethod
     def load(cls, fname: FilePath | IO[bytes], mmap: str | None = None, *, rethrow: bool = False) -> "PMIVec":
         """Open a saved model. This unpickles, so use it only on files that you trust."""
-        model, name = model_file.read(fname, mmap), model_file.name_of(fname)
-        if not isinstance(model, PMIVec):
-            raise _storage.OtherModelError(
-                f"{redact_url(name)} holds a {type(model).__name__}, not a PMIVec: open it with its own load"
-                + (", and then see PMIVec.start_from" if type(model) is Word2Vec else "")
-            )
-        model._load_specials(name, mmap, *cls._adapt_by_suffix(name))
-        model.add_lifecycle_event("loaded", fname=name)
-        return model
+        return model_file.load(PMIVec, fname, mmap)
 
     def add_lifecycle_event(self, event_name: str, log_level: int = logging.INFO, **event: Any) -> None:
         """As in gensim, but a URL is recorded without its login and query."""

@@ -1,6 +1,5 @@
 """scikit-learn transformers, from documents to vectors."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from typing import Any, Literal, TypeVar
@@ -13,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from gensim_pmivec._core import hyperparameters as hp
 from gensim_pmivec._core.settings import check_seed
 from gensim_pmivec._corpus.corpus import Corpus, Passes
-from gensim_pmivec._corpus.iterables import from_arrow
+from gensim_pmivec._corpus.iterables import from_arrow, is_missing
 from gensim_pmivec._corpus.tokenizer import built_in_words
 from gensim_pmivec._io.tables import Layout, is_frame, read_table
 from gensim_pmivec._queries.sentences import check_weighting
@@ -213,7 +212,7 @@ class DocumentVectorizer(_Transformer):
         min_count: int = 1,
         max_final_vocab: int | None = hp.MOST_TABLE_WORDS,
         window: int = 5,
-        epochs: int = 5,
+        epochs: int = hp.START_EPOCHS,
         seed: int = 1,
         random_state: int | np.random.RandomState | None = None,
         workers: int = 1,
@@ -260,7 +259,7 @@ def _documents(
         if isinstance(cell, str):
             table.add([])
             yield cell
-        elif _is_missing(cell):
+        elif is_missing(cell):
             yield []
         else:
             tokens = _tokens(place, cell)
@@ -280,10 +279,6 @@ def _cells(X: _Documents) -> Iterator[Any]:
     if len(shape) > 1 and (shape[1] == 1 or hasattr(X, "columns")):
         raise InputError(f"X must be one column, such as frame['text'], not a table of shape {shape}")
     return map(from_arrow, X)
-
-
-def _is_missing(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, float) and math.isnan(cell)) or type(cell).__name__ == "NAType"
 
 
 def _tokens(place: int, given: Any) -> list[Any]:

@@ -193,7 +193,8 @@ BOOTSTRAP_BLOCKS = 100
 MOST_TABLE_WORDS = 250_000
 # A word shares rows with the words that start alike, which stands in for a stemmer in any language.
 PREFIX_LENGTHS = 4, 6
-# The word vectors are only a start, so they need no more dimensions than this, and no rarer words.
+# The word vectors are only a start, so they need no more dimensions or epochs, and no rarer words.
+START_EPOCHS = 2
 START_DIMENSIONS = 100
 START_MIN_COUNT = 5
 # Random vectors tell so few words apart as well as trained ones.

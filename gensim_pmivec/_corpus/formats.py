@@ -1,12 +1,12 @@
 """The formats of text files. Each has one function from a file to its documents."""
 
 import html
-import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 from typing import Any, NamedTuple
 
+from gensim_pmivec._corpus.iterables import is_missing
 from gensim_pmivec._corpus.tokenizer import TIE
 from gensim_pmivec._io.paths import FilePath, suffixes
 from gensim_pmivec._io.tables import (
@@ -142,7 +142,7 @@ def documents(table: Table, field: Column | None, keeps_types: bool = False) -> 
             elif is_list and (keeps_types or all(isinstance(word, str | int | None) for word in value)):
                 words = [word if keeps_types else str(word) for word in value if word is not None]
                 yield Document(words, line, others)
-            elif value is None or (isinstance(value, float) and math.isnan(value)):
+            elif is_missing(value):
                 yield Document("", line, others)
             else:
                 problem = f"the field {field!r} holds {value!r:.40}, not a string or a list of tokens"

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
@@ -92,6 +93,11 @@ def from_arrow(value: Any) -> Any:
         return value
     plain = value.as_py() if hasattr(value, "as_py") else value.to_pylist()
     return [word for word in plain or () if word is not None] if isinstance(plain, list | None) else plain
+
+
+def is_missing(cell: Any) -> bool:
+    """Tell whether it is None, NaN or pandas' NA."""
+    return cell is None or (isinstance(cell, float) and math.isnan(cell)) or type(cell).__name__ == "NAType"
 
 
 class Phrased(Corpus):

@@ -122,7 +122,7 @@ def _uses(batches: Iterable[Batch], phrases: Phrases) -> Iterator[tuple[np.ndarr
         if not rest:
             single[first] = number
     for batch in batches:
-        ids, bounds = batch.ids, np.append(0, batch.ends)
+        ids, bounds = batch.ids, np.insert(batch.ends, 0, 0)
         numbers = single[np.minimum(ids, len(single) - 1)]
         starts = np.flatnonzero(numbers >= 0)
         found = [np.array([numbers[starts], starts, starts + 1])]

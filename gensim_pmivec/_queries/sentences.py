@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -23,6 +23,9 @@ from gensim_pmivec.errors import InputError, InputTypeError
 
 WORDS_AT_A_TIME, SENTENCES_AT_A_TIME = 100_000, 10_000
 
+# A row for each text, with an entry for each of its words, in their order.
+Bags: TypeAlias = sparse.csr_array
+
 
 def check_weighting(weighting: str) -> None:
     if weighting not in ("length", "sif", "uniform"):
@@ -33,15 +36,20 @@ def sif_weights(counts: np.ndarray) -> np.ndarray:
     return (hp.SIF_SMOOTHING / (hp.SIF_SMOOTHING + counts / counts.sum())).astype(np.float32)
 
 
+def bags_of(ids: np.ndarray, ends: np.ndarray, width: int, weights: np.ndarray | None = None) -> Bags:
+    """Return a row for each sentence of `ids`, without -1. `weights` has a number for each id."""
+    is_known = ids >= 0
+    bounds = np.insert(is_known.cumsum(dtype=np.int32), 0, 0)[np.insert(ends, 0, 0)]
+    factors = np.ones(bounds[-1], np.float32) if weights is None else weights[is_known]
+    return Bags((factors, ids[is_known], bounds), shape=(len(ends), width))
+
+
 def sentence_means(
     vectors: np.ndarray, ids: np.ndarray, ends: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
-    """A row for each sentence of `ids`, in which -1 is left out. `weights` has a number for each id."""
-    known = ids >= 0
-    bounds = np.append(0, known.cumsum())[np.append(0, ends)]
-    factors = np.ones(bounds[-1], np.float32) if weights is None else weights[known]
-    bags = sparse.csr_array((factors, ids[known], bounds), shape=(len(ends), len(vectors)))
-    return (bags @ vectors / np.maximum(np.diff(bounds), 1)[:, None]).astype(np.float32)
+    """Return the weighted mean of each sentence's rows."""
+    bags = bags_of(ids, ends, len(vectors), weights)
+    return (bags @ vectors / np.maximum(np.diff(bags.indptr), 1)[:, None]).astype(np.float32)
 
 
 class _Part(NamedTuple):

@@ -10,7 +10,7 @@ import pickle
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import reduce
 from pathlib import Path
 from typing import IO, Any
@@ -18,6 +18,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from gensim_pmivec._core.state import State
 from gensim_pmivec._io.paths import (
     FilePath,
     is_remote,
@@ -32,6 +33,7 @@ from gensim_pmivec._storage import (
     FORMAT_VERSION,
     TRAILING,
     DamagedFileError,
+    OtherModelError,
     blank_model,
     migrations,
     side_files,
@@ -56,16 +58,17 @@ def save(
     ignore: Iterable[str],
     protocol: int,
 ) -> None:
+    model.add_lifecycle_event("saving", fname_or_handle=name_of(target))
     # gensim's own methods choose the arrays and drop what is ignored, so they get the attributes as pickled.
     saved = blank_model(type(model), FORMAT_VERSION)
     vars(saved).update(model.__reduce__()[2])
     vars(saved).update({name: _stand_in(part) for name, part in _parts(saved)})
     # gensim would try to delete what the model has only from its class, such as a property.
     ignore = set(ignore)
-    if "phrases" in ignore and saved.recipe:
+    if "phrases" in ignore and getattr(saved, "recipe", None):
         saved.phrases = None
     ignore = {name for name in ignore if name in vars(saved) or not hasattr(type(model), name)}
-    ignore -= {f"_{name}" for name in vars(model._state)} | _WEIGHTS_FORM
+    ignore -= {f"_{each.name}" for each in fields(State)} | _WEIGHTS_FORM
     saved._save_specials("", [], math.inf, ignore, protocol, False, None)
     arrays = dict(_arrays(saved))
     # Only a plain local file can be mapped. Any other target gets one ordinary pickle.
@@ -94,9 +97,10 @@ def save(
             if isinstance(array, np.memmap):
                 _put(model, place, copied := np.array(array))
                 arrays.update({place: copied} if place in arrays else {})
-        scalars = np.array(model._state.weights.scalars)
-        arrays.update({("_scalars",): scalars} if ("_scalars",) in arrays else {})
-        model._state = replace(model._state, weights=replace(model._state.weights, scalars=scalars))
+        if hasattr(model, "_state"):
+            scalars = np.array(model._state.weights.scalars)
+            arrays.update({("_scalars",): scalars} if ("_scalars",) in arrays else {})
+            model._state = replace(model._state, weights=replace(model._state.weights, scalars=scalars))
 
     if not isinstance(target, str | os.PathLike):
         with naming(getattr(target, "name", target)):
@@ -167,6 +171,22 @@ class _Input:
         return line
 
 
+def load(kind: type, source: FilePath | IO[bytes], mmap: str | None) -> Any:
+    """Open a model of this class, whole and up to date."""
+    model = read(source, mmap)
+    name = name_of(source)
+    if not isinstance(model, kind):
+        found = type(model).__name__
+        raise OtherModelError(
+            f"{redact_url(name)} holds a {found}, not a {kind.__name__}: open it with its own load"
+            + (", and then see PMIVec.start_from" if found == "Word2Vec" else "")
+        )
+    loaded: Any = model
+    loaded._load_specials(name, mmap, *loaded._adapt_by_suffix(name))
+    loaded.add_lifecycle_event("loaded", fname=name)
+    return loaded
+
+
 def read(source: FilePath | IO[bytes], mmap: str | None) -> Any:
     """The pickled object and its trailing arrays. One open file gives both, so no save comes between."""
     if mmap not in (None, "r", "r+", "c"):
@@ -232,12 +252,18 @@ def _read_array(stream: _Input, dtype: np.dtype, shape: tuple[int, ...], mmap: A
     return array
 
 
-def finish_loading(model: Any, path: str, mmap: str | None, load_specials: LoadSpecials) -> None:
-    """Make an unpickled model whole and up to date."""
-    if vars(model).pop(TRAILING, None):  # gensim unpickled it, and the file may have been replaced since
+def read_trailing_arrays(model: Any, path: str, mmap: str | None) -> None:
+    """Fill in a model that gensim unpickled. All of it is read again, as the file may have been replaced."""
+    if vars(model).pop(TRAILING, None):
         if not (is_remote(path) or is_local_file(path)):
-            raise InputError(f"{path} can be read only once: open a large model from it with PMIVec.load")
+            loader = f"{type(model).__name__}.load"
+            raise InputError(f"{path} can be read only once: open a large model from it with {loader}")
         model.__dict__ = read(path, mmap).__dict__
+
+
+def finish_loading(model: Any, path: str, mmap: str | None, load_specials: LoadSpecials) -> None:
+    """Make an unpickled PMIVec whole and up to date."""
+    read_trailing_arrays(model, path, mmap)
     _read_side_files(model, path, mmap, load_specials)
     migrations.migrate(vars(model))
     _start_ignored_afresh(model)

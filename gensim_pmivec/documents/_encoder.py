@@ -6,22 +6,25 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_pmivec._core import hyperparameters as hp
 from gensim_pmivec._core.linalg import unit
 from gensim_pmivec._core.settings import check_number
+from gensim_pmivec._corpus.batches import Batch
 from gensim_pmivec._corpus.cache import Cache
 from gensim_pmivec._corpus.checks import warn_if_unsegmented
 from gensim_pmivec._gensim.training import checked_callbacks
 from gensim_pmivec._io.paths import FilePath
 from gensim_pmivec._keyed_vectors import keyed_vectors
 from gensim_pmivec._queries.ranking import best_items, queries_at_a_time
+from gensim_pmivec._queries.sentences import bags_of
 from gensim_pmivec.documents import _folder
-from gensim_pmivec.documents._fitting import bags_of
 from gensim_pmivec.documents._reading import Documents, Tokenizer, tokenizer_of
 from gensim_pmivec.documents._training import blocks, kept_words, progress_bars, trained_table, word_model
 from gensim_pmivec.errors import InputError, InputTypeError
 
 Text = str | Iterable[Any]
+
+# The rounding of a float32 sum grows with its terms, so a longer text adds each word once, times its count.
+LONG_TEXT = 1000
 
 
 class DocumentEncoder:
@@ -41,8 +44,8 @@ class DocumentEncoder:
     progress : bool
         Show bars on standard error for the steps that take more than a few seconds.
     **settings
-        Those of `PMIVec`, such as `workers` and `seed`. Two defaults differ, since rare words matter
-        in search: `min_count` is 1, and `max_final_vocab` is 250,000.
+        Those of `PMIVec`, such as `workers` and `seed`. Three defaults differ: `min_count` is 1,
+        `max_final_vocab` is 250,000, and `epochs` is 2, since the word vectors are only a start.
 
     Attributes
     ----------
@@ -72,7 +75,7 @@ class DocumentEncoder:
         progress: bool = True,
         **settings: Any,
     ) -> None:
-        model = word_model(vector_size, {"min_count": 1, "max_final_vocab": hp.MOST_TABLE_WORDS} | settings)
+        model = word_model(vector_size, settings)
         callbacks = checked_callbacks(settings.get("callbacks"))
         limits = [model.max_final_vocab, model.max_vocab_size or None]
         most_words = min((limit for limit in limits if limit is not None), default=None)
@@ -98,10 +101,15 @@ class DocumentEncoder:
 
         The texts take any form that the documents may. One string gives one vector.
         """
-        return self._rows([texts])[0] if isinstance(texts, str) else self._rows(texts, progress)
+        return self._rows([texts], False)[0] if isinstance(texts, str) else self._rows(texts, progress)
 
     def search(
-        self, queries: Iterable[Text], documents: Iterable[Text] | np.ndarray, topn: int = 10
+        self,
+        queries: Iterable[Text],
+        documents: Iterable[Text] | np.ndarray,
+        topn: int = 10,
+        *,
+        progress: bool = True,
     ) -> list[list[tuple[int, float]]]:
         """Return, for each query, the places of the nearest documents and their cosines, the best first.
 
@@ -111,9 +119,9 @@ class DocumentEncoder:
         if isinstance(queries, str):
             raise InputTypeError(f"search takes a list of queries, such as [{queries!r:.60}]")
         check_number("topn", topn, 1, whole=True)
-        asked = self._rows(queries)
+        asked = self._rows(queries, progress)
         if not (isinstance(documents, np.ndarray) and documents.dtype.kind == "f"):
-            documents = self._rows(documents)
+            documents = self._rows(documents, progress)
         if documents.shape[1:] != (self.vector_size,):
             raise InputError(f"expected rows of {self.vector_size} numbers, not the shape {documents.shape}")
         return _nearest(asked, documents, int(topn))
@@ -130,14 +138,22 @@ class DocumentEncoder:
         encoder.tokenizer = None
         return encoder
 
-    def _rows(self, texts: Iterable[Text], progress: bool = True) -> np.ndarray:
+    def _rows(self, texts: Iterable[Text], progress: bool) -> np.ndarray:
         corpus = Documents(texts, self.tokenizer or tokenizer_of(self.table))
         parts = [np.zeros((0, self.vector_size), np.float32)]
         with progress_bars(progress)(desc="encoding") as bar:
             for block in blocks(corpus, self.table.key_to_index):
-                parts.append(unit(bags_of(block, len(self.table)) @ self.table.vectors))
+                parts.append(text_vectors(self.table.vectors, block))
                 bar.update(len(block.ids))
         return np.concatenate(parts)
+
+
+def text_vectors(table: np.ndarray, block: Batch) -> np.ndarray:
+    """Return the direction of the mean of each text's rows."""
+    bags = bags_of(block.ids, block.ends, len(table))
+    if np.diff(bags.indptr).max() > LONG_TEXT:
+        bags.sum_duplicates()
+    return unit(bags @ table)
 
 
 def _nearest(queries: np.ndarray, documents: np.ndarray, topn: int) -> list[list[tuple[int, float]]]:

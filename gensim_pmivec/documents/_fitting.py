@@ -4,7 +4,7 @@ docs/documents.md gives the formulas. The documents are read twice, in blocks.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -12,10 +12,7 @@ from scipy import sparse
 
 from gensim_pmivec._core import hyperparameters as hp
 from gensim_pmivec._core.linalg import row_lengths, unit, whitening_matrix
-from gensim_pmivec._corpus.batches import Batch
-
-# A row for each text, with an entry for each of its words, in their order.
-Bags: TypeAlias = sparse.csr_array
+from gensim_pmivec._queries.sentences import Bags, bags_of
 
 
 class _Statistics(NamedTuple):
@@ -31,14 +28,6 @@ class _Pairs(NamedTuple):
     spans: Bags
     surroundings: Bags
     steps: np.ndarray
-
-
-def bags_of(batch: Batch, vocabulary: int) -> Bags:
-    """Return a row for each sentence of the batch, without its unknown words."""
-    is_known = batch.ids >= 0
-    bounds = np.append(0, is_known.cumsum())[np.append(0, batch.ends)]
-    ones = np.ones(bounds[-1], np.float32)
-    return Bags((ones, batch.ids[is_known], bounds.astype(np.int32)), shape=(len(batch.ends), vocabulary))
 
 
 def fit_table(
@@ -124,7 +113,7 @@ def _start(
         vector_rows = np.array([word_vectors.key_to_index.get(word, -1) for word in words])
         known = np.flatnonzero(vector_rows >= 0)
         vectors = word_vectors.vectors[vector_rows[known]]
-        used, of_known = _used_columns(pieces[known])
+        used, of_known = used_columns(pieces[known])
         rows[used, : vectors.shape[1]] = unit(of_known.T @ unit(vectors - vectors.mean(axis=0)))
     return rows
 
@@ -144,7 +133,7 @@ def _iterate_subspace(rows: np.ndarray, blocks: Iterable[Bags], idf_pieces: spar
         tf.data = np.log1p(tf.data)
         tf.data /= np.repeat(np.sqrt(tf.power(2) @ word_squares), np.diff(tf.indptr))
         vectors = unit(tf @ word_rows)
-        used, tf = _used_columns(tf)
+        used, tf = used_columns(tf)
         sums[used] += tf.T @ vectors
         word_totals[used] += tf.sum(axis=0)
         documents += len(vectors)
@@ -182,7 +171,7 @@ def _slices(bags: Bags, starts: np.ndarray, lengths: np.ndarray) -> Bags:
     """Return a row for each stretch of the block's words."""
     ends = lengths.cumsum()
     places = np.repeat(starts - (ends - lengths), lengths) + np.arange(lengths.sum())
-    return bags_of(Batch(bags.indices[places], ends, len(ends)), bags.shape[1])
+    return bags_of(bags.indices[places], ends, bags.shape[1])
 
 
 def _contrast(rows: np.ndarray, pairs: list[_Pairs], weighted: sparse.csr_array) -> None:
@@ -195,7 +184,7 @@ def _contrast(rows: np.ndarray, pairs: list[_Pairs], weighted: sparse.csr_array)
         batch = np.flatnonzero(steps == step)
         if len(batch) < 2:
             continue
-        used, texts = _used_columns(sparse.vstack([spans[batch], surroundings[batch]], "csr") @ weighted)
+        used, texts = used_columns(sparse.vstack([spans[batch], surroundings[batch]], "csr") @ weighted)
         used_rows = rows[used]
         gradient = texts.T @ _loss_gradient(texts @ used_rows)
         squares[used] += np.einsum("ij,ij->i", gradient, gradient)
@@ -218,7 +207,7 @@ def _loss_gradient(sums: np.ndarray) -> np.ndarray:
     return gradient / lengths
 
 
-def _used_columns(matrix: sparse.csr_array) -> tuple[np.ndarray, sparse.csr_array]:
+def used_columns(matrix: sparse.csr_array) -> tuple[np.ndarray, sparse.csr_array]:
     """Return the columns that have entries, and the matrix of those alone."""
     is_used = np.zeros(matrix.shape[1], bool)
     is_used[matrix.indices] = True

@@ -1,6 +1,5 @@
 """Whole documents as lists of words, from strings, lists, columns or any corpus."""
 
-import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import groupby
@@ -9,7 +8,7 @@ from typing import Any
 from gensim.models import KeyedVectors
 
 from gensim_pmivec._corpus.corpus import Corpus, Passes, WordIds
-from gensim_pmivec._corpus.iterables import IterableCorpus, from_arrow
+from gensim_pmivec._corpus.iterables import IterableCorpus, from_arrow, is_missing
 from gensim_pmivec._corpus.raw import RawText
 from gensim_pmivec._corpus.recipe import Recipe, recipe_of
 from gensim_pmivec._corpus.sources import as_corpus
@@ -120,8 +119,7 @@ class _WhiteSpace:
 
 def _checked(number: int, document: Any) -> Any:
     """Return a document's string or words. A missing cell has no words."""
-    is_nan = isinstance(document, float) and math.isnan(document)
-    if document is None or is_nan or type(document).__name__ == "NAType":
+    if is_missing(document):
         return []
     if hasattr(document, "tags") and hasattr(document, "words"):
         raise InputTypeError(f"document {number} has tags: pass its words, or use PMIDoc2Vec")

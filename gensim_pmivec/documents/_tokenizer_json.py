@@ -36,6 +36,8 @@ _WHITE_SPACE = "[\\s\x1c-\x1f]+"
 
 _SIGMA = "\N{GREEK CAPITAL LETTER SIGMA}"
 _CASED = r"[\p{Lu}\p{Ll}\p{Lt}]"
+# What may stand between two letters of a word without hiding the case of one from the other.
+_CASELESS = rf"[{_MARK}&&\p{{Case_Ignorable}}]*['{BETWEEN_LETTERS}]?"
 
 
 def tokenizer_json(words: Sequence[str], tokenized: bool) -> dict[str, Any]:
@@ -69,7 +71,7 @@ def _normalizers() -> list[dict[str, Any]]:
         _replacing(f"[{APOSTROPHES[1:]}](?={_LETTER})", "'"),
         # Python gives a sigma its final form, and this Lowercase does not.
         _replacing(
-            rf"{_SIGMA}(?<=[{_CASED}\p{{M}}].)(?!\p{{M}}*['{BETWEEN_LETTERS}]?{_CASED})",
+            rf"{_CASED}{_CASELESS}\K{_SIGMA}(?!{_CASELESS}{_CASED})",
             "\N{GREEK SMALL LETTER FINAL SIGMA}",
         ),
         {"type": "Lowercase"},

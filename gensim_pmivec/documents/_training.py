@@ -16,8 +16,9 @@ from gensim_pmivec._core.vocabulary import RULE_DISCARD, TrimRule, trim
 from gensim_pmivec._corpus.batches import Batch, joined
 from gensim_pmivec._corpus.cache import Cache
 from gensim_pmivec._corpus.corpus import Corpus, WordIds
+from gensim_pmivec._queries.sentences import Bags, bags_of
 from gensim_pmivec.callbacks import ProgressBar
-from gensim_pmivec.documents._fitting import Bags, bags_of, fit_table
+from gensim_pmivec.documents._fitting import fit_table
 from gensim_pmivec.errors import InputError
 from gensim_pmivec.model import PMIVec
 
@@ -27,6 +28,9 @@ WORDS_FOR_A_DOCUMENT = 16
 # Work that takes less than this shows no bar. Training on so many words takes about as long.
 QUIET_SECONDS = 3
 QUIET_WORDS = 20_000_000
+
+# Where an encoder's defaults differ from PMIVec's. Rare words matter in search.
+DEFAULTS: dict[str, Any] = {"min_count": 1, "max_final_vocab": hp.MOST_TABLE_WORDS, "epochs": hp.START_EPOCHS}
 
 Bar = Callable[..., tqdm]
 
@@ -38,7 +42,7 @@ def progress_bars(is_shown: bool) -> Bar:
 def word_model(size: int, settings: Mapping[str, Any]) -> PMIVec:
     """Check the settings, and return the empty model whose vectors a table of this size starts from."""
     size = SETTINGS["vector_size"].checked("vector_size", size)
-    return PMIVec(None, None, min(size, hp.START_DIMENSIONS), **settings)
+    return PMIVec(None, None, min(size, hp.START_DIMENSIONS), **{**DEFAULTS, **settings})
 
 
 def kept_words(counts: Mapping[Any, int], min_count: float, most: int | None, rule: TrimRule) -> list[Any]:
@@ -70,7 +74,7 @@ def trained_table(
     def read(purpose: str) -> Iterator[Bags]:
         with progress_bars(progress)(desc=purpose, total=total) as bar:
             for block in blocks(corpus, rows):
-                yield bags_of(block.cut_at(MAX_WORDS_IN_BATCH), len(rows))
+                yield bags_of(block.ids, block.cut_at(MAX_WORDS_IN_BATCH).ends, len(rows))
                 bar.update(len(block.ids))
 
     random = np.random.default_rng(np.random.RandomState(model.seed).randint(2**31))

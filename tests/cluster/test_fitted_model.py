@@ -8,7 +8,7 @@ from pyspark.ml import Pipeline, PipelineModel
 from pyspark.ml.feature import Tokenizer, VectorAssembler
 from pyspark.ml.linalg import Vectors
 
-from gensim_pmivec.spark import PMIVecModel, _model, _saving, _sharing
+from gensim_pmivec.spark import PMIVecModel, _model, _sharing
 
 
 def test_transform_is_sparks_mean(spark, fitted):
@@ -66,7 +66,7 @@ def test_a_pipeline_saves_and_loads_before_and_after_fitting(spark, estimator, t
 
 
 def test_a_model_in_many_parts_opens_and_is_not_overwritten(fitted, tmp_path, monkeypatch):
-    monkeypatch.setattr(_saving, "PART_BYTES", 4000)
+    monkeypatch.setattr(_model, "PART_BYTES", 4000)
     fitted.save(path := str(tmp_path / "my model"))
     assert len(list(Path(path).glob("data/*.parquet"))) > 2
     with pytest.raises(AnalysisException, match="already exists"):
