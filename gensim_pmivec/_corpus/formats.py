@@ -125,7 +125,8 @@ def is_named_as_prose(path: FilePath) -> bool:
 def text_layout(field: Column | None, columns: Sequence[Column] = ()) -> Layout:
     """Describe a table with text in `field`, and metadata in `columns`."""
     advice = "give the field that holds the text, by its name or its place from 0"
-    return Layout(advice, None if field is None else [field, *columns], has_prose=True, has_metadata=True)
+    wanted = None if field is None else [field, *columns]
+    return Layout(advice, wanted, has_prose=True, has_metadata=True, keeps_empty_rows=True)
 
 
 def documents(table: Table, field: Column | None, keeps_types: bool = False) -> Iterator[Document]:

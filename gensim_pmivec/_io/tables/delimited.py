@@ -31,7 +31,7 @@ _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 
 class Row(NamedTuple):
     line: int  # the number of its first line
-    cells: list[str]  # none, if all are empty
+    cells: list[str]  # none, if the line is blank
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,7 @@ class Dialect:
         line = first
         try:
             for written in reader:
-                cells = list(map(clean, written))
-                yield Row(line, cells if any(cells) else [])
+                yield Row(line, list(map(clean, written)))
                 line = first + reader.line_num
         except csv.Error as error:
             problem = f"the row is malformed: a quoted cell must end at a separator or a line's end ({error})"
@@ -128,7 +127,7 @@ def _sample_dialects(lines: list[str], path: FilePath, layout: Layout, format: s
     """Split the first lines in each dialect that the table may be in, starting with that of tabs."""
 
     def sample(dialect: Dialect) -> list[Row]:
-        return list(islice((row for row in dialect.rows(lines, path, 1) if row.cells), _SAMPLE_ROWS))
+        return list(islice((row for row in dialect.rows(lines, path, 1) if any(row.cells)), _SAMPLE_ROWS))
 
     # pandas quotes a TSV's cell of several lines, whereas other programs leave quotation marks as text.
     tabs = Dialect("\t", format == "csv", layout.has_comments)
@@ -184,7 +183,7 @@ def _possible_headers(dialect: Dialect, rows: list[Row], lines: list[str], path:
     above = rows[0].line - 1 if rows else 0
     if dialect.has_comments and above and _COMMENT.match(lines[above - 1]):
         comment = dialect.rows([lines[above - 1].lstrip("#% \t")], path, above)
-        yield from (row for row in comment if len(row.cells) == len(rows[0].cells))
+        yield from (row for row in comment if any(row.cells) and len(row.cells) == len(rows[0].cells))
 
 
 def _start_by_shape(samples: Samples, path: FilePath, layout: Layout) -> Start:
@@ -273,6 +272,7 @@ class _Body:
         last_needed = places[0] if layout.has_metadata else max(places)
         self._min_width = max(last_needed + 1, self._width - 1)
         self._may_hold_line_breaks = layout.has_prose and any(places)
+        self._keeps_empty_rows = layout.keeps_empty_rows
         self._previous_width = self._width + 1
 
     def blocks(self) -> Iterator[Block]:
@@ -310,10 +310,13 @@ class _Body:
         lines, rows = [], []
         for line, cells in self._dialect.rows(self._feed(waiting), self._path, self._line, self._width > 1):
             is_header = cells == self._header and self._width > 1  # files that were joined repeat it
-            if cells and not is_header:
+            if any(cells) and not is_header:
                 self._check(line, cells)
                 lines.append(line)
                 rows.append([*cells, ""])
+            elif cells and not is_header and self._keeps_empty_rows:
+                lines.append(line)
+                rows.append([""] * self._width)
             if not waiting:
                 break
         return Block(self._path, lines, [[row[place] for row in rows] for place in self._places])

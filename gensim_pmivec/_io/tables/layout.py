@@ -29,6 +29,7 @@ class Layout:
     has_prose: bool = False  # so spaces and "::" never separate cells
     has_metadata: bool = False  # in the columns after the first, so a row may lack it
     has_comments: bool = False  # lines that start with "# " or "% "
+    keeps_empty_rows: bool = False  # such as ",,", as pandas does. A blank line is never a row.
 
     def __post_init__(self) -> None:
         columns = self.columns
