@@ -19,12 +19,14 @@ from gensim_pmivec.evaluation._next_item import hold_out_last, next_item
 from gensim_pmivec.evaluation._pmi import CorpusPMI, corpus_pmi, plot_pmi, pmi_correlation
 from gensim_pmivec.evaluation._readers import (
     read_analogies,
+    read_judgements,
     read_labelled_sentences,
     read_node_labels,
     read_sentence_pairs,
     read_word_pairs,
 )
 from gensim_pmivec.evaluation._scores import Comparison, Report, Score, average, compare
+from gensim_pmivec.evaluation._search import document_search
 from gensim_pmivec.evaluation._similarity import sentence_similarity, word_similarity
 
 __all__ = [
@@ -36,6 +38,7 @@ __all__ = [
     "average",
     "compare",
     "corpus_pmi",
+    "document_search",
     "evaluate",
     "hide_edges",
     "hold_out_last",
@@ -45,6 +48,7 @@ __all__ = [
     "plot_pmi",
     "pmi_correlation",
     "read_analogies",
+    "read_judgements",
     "read_labelled_sentences",
     "read_node_labels",
     "read_sentence_pairs",

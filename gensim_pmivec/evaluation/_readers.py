@@ -106,7 +106,7 @@ def _value(cell: Any) -> Any:
     return (cell or None) if isinstance(cell, str) else tables.as_id(cell)
 
 
-def _require(items: list[Any], source: Source, kind: str) -> list[Any]:
+def _require(items: Any, source: Source, kind: str) -> Any:
     if not items:
         raise InputError(f"{tables.FRAME if is_frame(source) else redact_url(source)} has no {kind}")
     return items
@@ -303,3 +303,48 @@ def _node_columns(header: list[str]) -> list[int] | None:
         or [place for place in range(len(header)) if place not in others]
     )
     return nodes + labels if len(nodes) == len(labels) == 1 else None
+
+
+def read_judgements(
+    path: Source, *, columns: Columns = None, encoding: str = "utf-8"
+) -> dict[Any, dict[Any, float]]:
+    """Read {query: {document: grade}} from a file or a data frame.
+
+    `columns` has the names or places of the query's id, the document's id and any grade. Without it a header
+    such as BEIR's "query-id corpus-id score" says which they are, or else four columns are TREC's
+    "query 0 document grade". Where there is no column of grades, every row has the grade 1.
+    """
+    option = "--judgement-columns" + in_python("pass read_judgements columns=")
+    advice = f"give the columns of the query, the document and any grade, by name or from 0, with {option}"
+    layout = Layout(advice, columns, _judgement_columns, lambda width: [0, 2, 3] if width == 4 else None)
+    width = 2 if columns is not None and len(columns) == 2 else 3
+    judgements: dict[Any, dict[Any, float]] = {}
+    for table, rows in _read(path, layout, width, _Text(encoding, skipped=_COMMENT)):
+        if table.header and columns is None and not _judgement_columns(table.header):
+            raise rows[0].error(f"the header {table.header!r:.200} is not a known one: {advice}")
+        for cells, error in rows:
+            if None in cells:
+                raise error("the query, the document or the grade is missing")
+            query, document, grade = [*cells, 1][:3]
+            spelling = str(int(grade) if isinstance(grade, bool) else grade)
+            if not NUMBER.fullmatch(spelling) or THOUSANDS.fullmatch(spelling):
+                raise error(
+                    f"the grade {grade!r:.60} is not a number such as 2. If it is elsewhere, {advice}"
+                )
+            number = float(spelling.replace(",", "."))
+            if judgements.setdefault(query, {}).setdefault(document, number) != number:
+                raise error(f"the document {document!r:.60} has two grades for the query {query!r:.60}")
+    return _require(judgements, path, "judgements")
+
+
+def _judgement_columns(header: list[str]) -> list[int] | None:
+    queries = places_matching(r"(q|query|topic|question)[-_ ]?id", header) or places_matching(
+        "query|topic", header
+    )
+    documents = places_matching(r"(corpus|doc|document|passage|p)[-_ ]?(id|no)", header)
+    documents = documents or places_matching("doc|document", header)
+    grades = places_matching("score|rel|relevance|relevant|grade|label|judge?ment", header)
+    others = len(header) - 2 - len(places_matching(_INDEX, header))
+    # Any further column might hold the grades, so one must be named as that.
+    is_known = len(queries) == len(documents) == 1 and len(grades) == min(others, 1)
+    return queries + documents + grades if is_known else None

@@ -51,7 +51,7 @@ class Score:
     Attributes
     ----------
     measure : str
-        "pearson", "spearman", "accuracy", "ndcg", "coverage", "auc", "micro-f1" or "macro-f1".
+        "pearson", "spearman", "accuracy", "ndcg", "recall", "coverage", "auc", "micro-f1" or "macro-f1".
     value : float
         NaN if the vectors know too few items, or the items do not vary.
     low, high : float

@@ -78,6 +78,7 @@ MEASURES = {
     "spearman": _spearman,
     "accuracy": lambda found, expected: _mean(found == expected),
     "ndcg": lambda found, expected: _mean(found),  # `found` is each item's NDCG
+    "recall": lambda found, expected: _mean(found),
     "auc": _auc,
     "micro-f1": _micro_f1,
     "macro-f1": lambda found, expected: _f1(found & expected, found.astype(float) + expected),

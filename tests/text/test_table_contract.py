@@ -75,6 +75,11 @@ CALLERS = {
     ),
     "analogies": ("a b c d", evaluation.read_analogies, [*map(tuple, ROWS)]),
     "sentences": ("text label x y", evaluation.read_labelled_sentences, [(a, b) for a, b, *_ in ROWS]),
+    "judgements": (
+        "query-id corpus-id score kind",
+        evaluation.read_judgements,
+        {query: {b: float(n) for a, b, n, _ in ROWS if a == query} for query, *_ in ROWS},
+    ),
     "labels": ("node label x y", evaluation.read_node_labels, [(a, b) for a, b, *_ in ROWS]),
 }
 
