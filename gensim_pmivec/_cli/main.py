@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 from gensim_pmivec import __version__
 from gensim_pmivec._cli.compare import compare
+from gensim_pmivec._cli.documents import encode, evaluate_search, fit_encoder, search
 from gensim_pmivec._cli.evaluate import evaluate, evaluate_graph, evaluate_sessions, report
 from gensim_pmivec._cli.export import export, info
 from gensim_pmivec._cli.queries import pmi, recommend, similar
@@ -66,12 +67,16 @@ def _without_wildcards(names: Sequence[str]) -> Iterator[str]:
         export,
         report,
         compare,
+        fit_encoder,
+        encode,
+        search,
+        evaluate_search,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def pmivec() -> None:
-    """Train PMIVec word vectors on your text, and look into them."""
+    """Train PMIVec word vectors on your text, and look into them. Encode and search documents."""
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

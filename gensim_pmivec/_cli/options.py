@@ -1,6 +1,7 @@
 """The options that many commands have, and ways to group options and check their combinations."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import wraps
 from typing import Any
 
@@ -72,7 +73,15 @@ def _setting_option(name: str, setting: Setting) -> Decorator:
     return click.option(f"--{flag}", type=kind, metavar="N" if setting.kind is int else "X", help=text)
 
 
-setting_options = stacked(*(_setting_option(name, setting) for name, setting in COMMAND_SETTINGS.items()))
+def setting_options_with(**defaults: Any) -> Decorator:
+    """Make an option for each setting. The help shows `defaults` in place of the model's."""
+    changed = {name: replace(COMMAND_SETTINGS[name], default=value) for name, value in defaults.items()}
+    return stacked(
+        *(_setting_option(name, setting) for name, setting in (COMMAND_SETTINGS | changed).items())
+    )
+
+
+setting_options = setting_options_with()
 
 
 def checked_options(options: dict[str, Any]) -> dict[str, Any]:

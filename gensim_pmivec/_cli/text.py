@@ -93,15 +93,7 @@ _FILE_OPTIONS = [
     ),
     quiet_option,
 ]
-table_options = grouped("reader", Reader, *_FILE_OPTIONS)
-reader_options = grouped(
-    "reader",
-    Reader,
-    click.option(
-        "--tokenized/--no-tokenized",
-        default=None,
-        help="Split at white space only, and keep case and punctuation. A model remembers this.",
-    ),
+_RECORD_OPTIONS = [
     click.option("--paragraphs", is_flag=True, help="Join lines up to a blank one, for hard-wrapped prose."),
     click.option(
         "--field",
@@ -110,6 +102,18 @@ reader_options = grouped(
         help="The text's key or column, or its place from 0; form or lemma in CoNLL-U.",
     ),
     *_FILE_OPTIONS,
+]
+table_options = grouped("reader", Reader, *_FILE_OPTIONS)
+record_options = grouped("reader", Reader, *_RECORD_OPTIONS)
+reader_options = grouped(
+    "reader",
+    Reader,
+    click.option(
+        "--tokenized/--no-tokenized",
+        default=None,
+        help="Split at white space only, and keep case and punctuation. A model remembers this.",
+    ),
+    *_RECORD_OPTIONS,
 )
 
 _COLUMN: dict[str, Any] = {"metavar": "COLUMN", "type": name_or_place}

@@ -9,6 +9,7 @@ from gensim_pmivec._gensim.state import text_size
 from gensim_pmivec._gensim.training import latest_run
 from gensim_pmivec._io.paths import FilePath, redact_url
 from gensim_pmivec._io.vector_files import check_pickle_name
+from gensim_pmivec.documents._folder import is_encoder
 from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.model import PMIVec
 
@@ -17,11 +18,20 @@ COMMAND_SETTINGS = {name: setting for name, setting in SETTINGS.items() if not s
 
 def load_model(path: FilePath) -> PMIVec:
     """Open a model that has vectors. A file that holds anything else is an `InputError`."""
+    refuse_encoder(path)
     check_pickle_name(path)
     model = PMIVec.load(path)
     if not len(model.wv.vectors):
         raise InputError(f"the model {redact_url(path)} has no vectors: it was saved before it had any")
     return model
+
+
+def refuse_encoder(path: FilePath) -> None:
+    if is_encoder(path):
+        raise InputError(
+            f"{path} is an encoder of documents, for encode, search and evaluate-search. "
+            "This needs a word model, which train makes"
+        )
 
 
 def describe(model: PMIVec) -> dict[str, Any]:

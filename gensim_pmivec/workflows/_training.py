@@ -29,7 +29,7 @@ from gensim_pmivec._warning import in_python
 from gensim_pmivec.callbacks import Checkpoint, EarlyStopping, ProgressBar
 from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.model import PMIVec
-from gensim_pmivec.workflows._models import load_model
+from gensim_pmivec.workflows._models import load_model, refuse_encoder
 
 
 def train_model(
@@ -88,6 +88,8 @@ def train_model(
         raise InputTypeError("start_limit needs start_from")
     if phrases and start_from is not None:
         raise InputTypeError("phrases does not go with start_from, whose own phrases are used")
+    if isinstance(start_from, str | os.PathLike):
+        refuse_encoder(start_from)
     check_number("phrase_threshold", phrase_threshold, 1e-30)
     stopping = partial(
         EarlyStopping, patience=patience, min_delta=min_delta, measure=stop_on, exclude_seen=exclude_seen
