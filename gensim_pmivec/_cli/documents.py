@@ -18,11 +18,11 @@ from gensim_pmivec._cli.options import (
 )
 from gensim_pmivec._cli.terminal import columns, json_option, show
 from gensim_pmivec._cli.text import Reader, reader_options, record_options, text_files
-from gensim_pmivec._core.hyperparameters import MOST_TABLE_WORDS
 from gensim_pmivec._corpus.formats import format_by_name
 from gensim_pmivec._io.tables import Column
 from gensim_pmivec._pages import printable
 from gensim_pmivec.documents._folder import BITS
+from gensim_pmivec.documents._training import DEFAULTS
 from gensim_pmivec.workflows._documents import encoder_files, vector_files
 
 _COLUMN: dict[str, Any] = {"metavar": "COLUMN", "type": name_or_place}
@@ -38,7 +38,7 @@ _id_option = click.option("--id", **_COLUMN, help="The column of each record's i
 @force_option
 @json_option
 @reader_options
-@setting_options_with(vector_size=256, min_count=1, max_final_vocab=MOST_TABLE_WORDS)
+@setting_options_with(vector_size=256, **DEFAULTS)
 def fit_encoder(
     texts: list[str], output: str, bits: str, force: bool, as_json: bool, reader: Reader, **options: Any
 ) -> None:

@@ -28,6 +28,7 @@ _CONFIG = "config.json"
 _TENSORS = "model.safetensors"
 _TOKENIZER = "tokenizer.json"
 _MODULES = "modules.json"
+FILES = _CONFIG, _MODULES, _TOKENIZER, _TENSORS
 _OUR_KEY = "gensim_pmivec"
 # sentence-transformers takes the mean of the rows, and then scales it to length 1.
 _STEPS = [
@@ -37,8 +38,7 @@ _STEPS = [
 
 
 def save(folder: FilePath, table: KeyedVectors, tokenizer: Tokenizer, bits: int) -> None:
-    if bits not in BITS:
-        raise InputError(f"bits must be 32, 16 or 8, not {bits!r}")
+    check_bits(bits)
     recipe = recipe_of(table)
     words = table.index_to_key
     _check_expressible(words, tokenizer, recipe)
@@ -62,12 +62,17 @@ def save(folder: FilePath, table: KeyedVectors, tokenizer: Tokenizer, bits: int)
     write_files({path / name: partial(_write, content) for name, content in contents.items()})
 
 
+def check_bits(bits: int) -> None:
+    if bits not in BITS:
+        raise InputError(f"bits must be 32, 16 or 8, not {bits!r}")
+
+
 def checked_folder(folder: FilePath) -> Path:
     """Return the path, unless saving there would replace anything but an encoder."""
     path = local_output(folder)
     if path.exists() and not path.is_dir():
         raise InputError(f"cannot save an encoder as {folder}: that is a file, and an encoder is a folder")
-    taken = [name for name in (_CONFIG, _MODULES, _TOKENIZER, _TENSORS) if (path / name).exists()]
+    taken = [name for name in FILES if (path / name).exists()]
     if taken and not is_encoder(path):
         raise InputError(f"cannot save an encoder in {folder}: it would replace another program's {taken[0]}")
     return path

@@ -22,12 +22,11 @@ from gensim_pmivec._io.writing import Write, write_files
 from gensim_pmivec._pages import spelled
 from gensim_pmivec._warning import in_python, warn
 from gensim_pmivec.documents import DocumentEncoder
-from gensim_pmivec.documents._folder import BITS, checked_folder
+from gensim_pmivec.documents._folder import FILES, check_bits, checked_folder
 from gensim_pmivec.documents._training import QUIET_SECONDS
 from gensim_pmivec.errors import InputError, InputTypeError
 from gensim_pmivec.evaluation import Report, document_search
 
-_ENCODER_FILES = "config.json", "modules.json", "tokenizer.json", "model.safetensors"
 _FORCE = "--force to replace it" + in_python("overwrite=True is --force")
 _RECORDS_AT_A_TIME = 1 << 14
 _START_CHARACTERS = 80
@@ -50,8 +49,7 @@ def fit_encoder(
 ) -> DocumentEncoder:
     """Fit a `DocumentEncoder` with these `settings`, and save it in a folder, which is checked first."""
     text = _opened(text)
-    if bits not in BITS:
-        raise InputError(f"bits must be 32, 16 or 8, not {bits!r}")
+    check_bits(bits)
     if (text.tokenizer or settings.get("tokenizer")) not in (None, str.split):
         raise InputError("an encoder with your own tokenizer cannot be saved: fit it to lists of words")
     folder = checked_folder(output)
@@ -163,7 +161,7 @@ def evaluate_search(
 
 
 def encoder_files(folder: FilePath) -> list[FilePath]:
-    return [Path(local_path(folder), name) for name in _ENCODER_FILES] if is_folder(folder) else []
+    return [Path(local_path(folder), name) for name in FILES] if is_folder(folder) else []
 
 
 def vector_files(output: FilePath) -> list[FilePath]:

@@ -7,7 +7,7 @@ import pytest
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 needs_libraries = pytest.mark.skipif(
-    not os.environ.get("PMIVEC_ALL_EXAMPLES"), reason="set PMIVEC_ALL_EXAMPLES=1, with Annoy, spaCy and torch"
+    not os.environ.get("PMIVEC_ALL_EXAMPLES"), reason="set PMIVEC_ALL_EXAMPLES=1, with the extra `examples`"
 )
 
 
@@ -61,3 +61,10 @@ def test_other_libraries_give_gensims_cosine(printed_by, name):
     [theirs], [ours] = printed_by(name).values()
     assert float(theirs) == pytest.approx(float(ours), abs=0.002)
     assert float(ours) > 0.3
+
+
+@needs_libraries
+def test_top2vec(printed_by):
+    printed = printed_by("topics")
+    assert int(*printed["Topics"]) > 2
+    assert {"palestinian", "israeli", "hamas", "arafat", "jerusalem"} & set(printed["Nearest topic"])
