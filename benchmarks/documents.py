@@ -77,7 +77,7 @@ def minilm(documents: Texts) -> Any:
 
 
 def by_cosine(fit: Fit, documents: Texts, queries: Texts | None) -> tuple[float, Any]:
-    """Return the time to make the index, and the best documents for each query, or for the first documents."""
+    """Return the time to make the index, and the best documents for each query or each first document."""
     started = process_time()
     vectors, encode = fit(documents)
     seconds = process_time() - started

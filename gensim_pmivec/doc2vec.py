@@ -24,7 +24,7 @@ from gensim_pmivec._gensim.training import checked_callbacks
 from gensim_pmivec._io.paths import FilePath, redacted_event
 from gensim_pmivec._storage import model_file
 from gensim_pmivec._warning import warn
-from gensim_pmivec.documents._encoder import text_vectors
+from gensim_pmivec.documents import text_vectors
 from gensim_pmivec.documents._fitting import used_columns
 from gensim_pmivec.documents._training import blocks, trained_table, word_model
 from gensim_pmivec.errors import InputTypeError, ModelError

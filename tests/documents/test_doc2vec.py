@@ -165,7 +165,8 @@ def test_every_other_inherited_method_works(model, tmp_path):
     model.make_cum_table()
     assert model.estimate_memory()["vectors"] == model.wv.vectors.nbytes
     assert model.estimated_lookup_memory() > 0
-    assert model.seeded_vector("a", 16).shape == (16,)
+    with pytest.warns(DeprecationWarning, match="seeded_vector"):
+        assert model.seeded_vector("a", 16).shape == (16,)
     assert model.get_latest_training_loss() == 0
     assert str(model) == "PMIDoc2Vec<600 tags, 40 words, d16>"
     model.add_null_word()

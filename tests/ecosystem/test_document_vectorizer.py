@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
@@ -71,7 +71,7 @@ def test_a_pipe_is_fitted_and_transformed_in_one_reading(vectorizer, texts):
 
 
 def test_grid_search(vectorizer, texts):
-    pipeline = make_pipeline(vectorizer, LogisticRegression(C=1e4))
+    pipeline = make_pipeline(vectorizer, RidgeClassifier(alpha=1e-4))
     search = GridSearchCV(pipeline, {"documentvectorizer__vector_size": [8, 16]}, cv=2)
     search.fit(texts, [text[0] for text in texts])
     assert search.best_score_ > 0.95

@@ -47,6 +47,7 @@ def test_recommend(printed_by):
 
 
 @needs_libraries
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:gensim.similarities.termsim")  # it mends its 0 / 0
 def test_search(printed_by):
     printed = printed_by("search")
     for method in ("Word Mover's Distance", "Soft cosine"):
@@ -64,6 +65,7 @@ def test_other_libraries_give_gensims_cosine(printed_by, name):
 
 
 @needs_libraries
+@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::DeprecationWarning")  # of UMAP and pandas
 def test_top2vec(printed_by):
     printed = printed_by("topics")
     assert int(*printed["Topics"]) > 2

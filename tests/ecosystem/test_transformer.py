@@ -10,7 +10,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
@@ -63,7 +63,7 @@ def test_strings_and_tokens_give_the_models_sentence_vectors(kind, transformer, 
 
 def test_grid_search_in_two_processes(transformer, texts, topics):
     grid = {"pmivectransformer__vector_size": [8, 12], "pmivectransformer__weighting": ["length", "sif"]}
-    search = GridSearchCV(make_pipeline(transformer, LogisticRegression(C=1e4)), grid, cv=2, n_jobs=2)
+    search = GridSearchCV(make_pipeline(transformer, RidgeClassifier(alpha=1e-4)), grid, cv=2, n_jobs=2)
     with joblib.parallel_config("multiprocessing"):  # which can fork, and so need not import all again
         search.fit(texts, [sentence[0][0] for sentence in topics])
     assert search.best_score_ > 0.95
