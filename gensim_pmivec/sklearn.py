@@ -211,7 +211,7 @@ class DocumentVectorizer(_Transformer):
         vector_size: int = 256,
         min_count: int = 1,
         max_final_vocab: int | None = hp.MOST_TABLE_WORDS,
-        window: int = 5,
+        window: int = hp.START_WINDOW,
         epochs: int = hp.START_EPOCHS,
         seed: int = 1,
         random_state: int | np.random.RandomState | None = None,

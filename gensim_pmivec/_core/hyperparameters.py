@@ -187,7 +187,7 @@ LEAST_OVERLAP = 0.15
 # `stability` resamples so many blocks, which are long enough to keep most of a document together.
 BOOTSTRAP_BLOCKS = 100
 
-# Documents. These were chosen on nine sets: search, intents, news, speeches, paragraphs and sentences.
+# Documents. These were chosen on ten sets: search, intents, news, speeches, paragraphs and sentences.
 
 # By default a table has at most so many words. Fitting takes about 24 bytes for each of its numbers.
 MOST_TABLE_WORDS = 250_000
@@ -197,6 +197,8 @@ PREFIX_LENGTHS = 4, 6
 START_EPOCHS = 2
 START_DIMENSIONS = 100
 START_MIN_COUNT = 5
+# A wide window gives topics more than grammar.
+START_WINDOW = 15
 # Random vectors tell so few words apart as well as trained ones.
 START_LEAST_WORDS = 100
 # This much of the start stays in a row, so that a word which tells no documents apart has a direction too.
@@ -207,11 +209,13 @@ LEAST_VARIANCE = 1e-6
 # A piece's weight is idf^power * its residual IDF. The contrastive steps do the rest of IDF's work.
 IDF_POWER = 0.25
 # In each step, a span of words picks the window around it among so many. More steps gain next to nothing.
-CONTRASTIVE_STEPS = 12
-CONTRASTIVE_BATCH = 1024
+CONTRASTIVE_STEPS = 20
+CONTRASTIVE_BATCH = 768
+# A batch has at most this share of the documents, so that a small corpus takes little time.
+CONTRASTIVE_SHARE = 1 / 3
 SPAN_WORDS = 16
 WINDOW_WORDS = 128
-TEMPERATURE = 0.25
-CONTRASTIVE_RATE = 0.3
+TEMPERATURE = 0.27
+CONTRASTIVE_RATE = 0.22
 # This share of the mean token is taken from each row. All of it would leave a typical text no direction.
 CENTRING = 0.8

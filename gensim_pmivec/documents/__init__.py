@@ -49,8 +49,9 @@ class DocumentEncoder:
     progress : bool
         Show bars on standard error for the steps that take more than a few seconds.
     **settings
-        Those of `PMIVec`, such as `workers` and `seed`. Three defaults differ: `min_count` is 1,
-        `max_final_vocab` is 250,000, and `epochs` is 2, since the word vectors are only a start.
+        Those of `PMIVec`, such as `workers` and `seed`. Four defaults differ: `min_count` is 1 and
+        `max_final_vocab` 250,000; and the word vectors, which are only a start, get 2 `epochs`
+        and a `window` of 15.
 
     Attributes
     ----------

@@ -156,7 +156,8 @@ def _deviations(variances: np.ndarray) -> np.ndarray:
 def _sample_pairs(bags: Bags, documents: int, random: np.random.Generator) -> _Pairs:
     """Draw this block's share of each step's batch. A pair is cut from one window of a document."""
     lengths = np.diff(bags.indptr)
-    is_drawn = random.random((len(lengths), hp.CONTRASTIVE_STEPS)) < hp.CONTRASTIVE_BATCH / documents
+    share = min(hp.CONTRASTIVE_BATCH / documents, hp.CONTRASTIVE_SHARE)
+    is_drawn = random.random((len(lengths), hp.CONTRASTIVE_STEPS)) < share
     chosen, steps = np.nonzero(is_drawn & (lengths > 1)[:, None])
     window = np.minimum(lengths[chosen], hp.WINDOW_WORDS)
     span = np.minimum(window // 2, hp.SPAN_WORDS)
@@ -184,9 +185,10 @@ def _contrast(rows: np.ndarray, pairs: list[_Pairs], weighted: sparse.csr_array)
         batch = np.flatnonzero(steps == step)
         if len(batch) < 2:
             continue
-        used, texts = used_columns(sparse.vstack([spans[batch], surroundings[batch]], "csr") @ weighted)
+        words, texts = used_columns(sparse.vstack([spans[batch], surroundings[batch]], "csr"))
+        used, word_pieces = used_columns(weighted[words])
         used_rows = rows[used]
-        gradient = texts.T @ _loss_gradient(texts @ used_rows)
+        gradient = word_pieces.T @ (texts.T @ _loss_gradient(texts @ (word_pieces @ used_rows)))
         squares[used] += np.einsum("ij,ij->i", gradient, gradient)
         rate = np.float32(hp.CONTRASTIVE_RATE * (1 - step / hp.CONTRASTIVE_STEPS))
         gradient *= (rate / np.sqrt(squares[used]))[:, None]

@@ -30,7 +30,12 @@ QUIET_SECONDS = 3
 QUIET_WORDS = 20_000_000
 
 # Where an encoder's defaults differ from PMIVec's. Rare words matter in search.
-DEFAULTS: dict[str, Any] = {"min_count": 1, "max_final_vocab": hp.MOST_TABLE_WORDS, "epochs": hp.START_EPOCHS}
+DEFAULTS: dict[str, Any] = {
+    "min_count": 1,
+    "max_final_vocab": hp.MOST_TABLE_WORDS,
+    "epochs": hp.START_EPOCHS,
+    "window": hp.START_WINDOW,
+}
 
 Bar = Callable[..., tqdm]
 
