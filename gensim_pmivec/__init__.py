@@ -15,7 +15,7 @@ from gensim_pmivec.doc2vec import PMIDoc2Vec
 from gensim_pmivec.documents import DocumentEncoder
 from gensim_pmivec.model import PMIVec
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "DocumentEncoder",
     "Events",
