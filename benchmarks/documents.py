@@ -167,7 +167,7 @@ def encoding(paths: list[str]) -> None:
 
 
 def fit_to_lines(path: str) -> tuple[str, ...]:
-    seconds, fitted = timed(DocumentEncoder, LineSentence(path), workers=1)
+    seconds, fitted = timed(DocumentEncoder, LineSentence(path), workers=1, progress=False)
     return f"{len(fitted.table):,}", f"{seconds:.0f}", f"{peak_megabytes():,.0f}"
 
 

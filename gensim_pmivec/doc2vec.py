@@ -76,8 +76,8 @@ class PMIDoc2Vec(Doc2Vec):
     ) -> None:
         checked = word_model(vector_size, {"seed": seed, "workers": workers, "deterministic": deterministic})
         self.deterministic = checked.deterministic
-        # How many words each tag had in the latest fit. It is None until there has been one.
-        self._tag_words: np.ndarray | None = None
+        # The size of the latest fit: each tag's number of words, and then each word's count.
+        self._fitted_counts: np.ndarray | None = None
         kwargs |= {"seed": seed, "workers": checked.workers, "hs": 0}
         super().__init__(documents, corpus_file, int(vector_size), *args, **kwargs)
 
@@ -120,7 +120,7 @@ class PMIDoc2Vec(Doc2Vec):
         for offset, vectors in enumerate([self.wv, self.dv]):
             vectors.vectors = np.zeros((0, self.vector_size), np.float32)
             vectors.resize_vectors(seed=None if self.seed is None else self.seed + offset)
-        self._tag_words = None
+        self._fitted_counts = None
 
     def update_weights(self) -> None:
         """Not available: the table is fitted to all the documents at once."""
@@ -172,14 +172,18 @@ class PMIDoc2Vec(Doc2Vec):
         tags = _Tags(self.dv)
         documents = TaggedLineDocument(corpus_file) if corpus_iterable is None else corpus_iterable
         with Cache(IterableCorpus(tags.read(documents), Passes.ONCE), model.batch_words) as corpus:
-            if self.wv.key_to_index.keys().isdisjoint(corpus.count(model.batch_words).by_word):
+            by_word = corpus.count(model.batch_words).by_word
+            if self.wv.key_to_index.keys().isdisjoint(by_word):
                 raise ModelError("the documents have no word of the vocabulary, or are used up")
-            tags.check(self._tag_words)
+            counts = np.concatenate([tags.words(), [by_word.get(word, 0) for word in self.wv.index_to_key]])
+            _refuse_missing_documents(counts, self._fitted_counts)
+            if tags.unknown:
+                warn(f"tags that build_vocab did not see get no vector, such as {tags.unknown[0]!r}")
             table = trained_table(corpus, self.wv.index_to_key, self.vector_size, model, [], progress=False)
             sums = tags.sums(corpus, self.wv.key_to_index, table)
         self.wv.vectors = table
         self.dv.vectors = np.where(sums.any(axis=1, keepdims=True), unit(sums), self.dv.vectors)
-        self._tag_words = tags.words()
+        self._fitted_counts = counts
         self._clear_post_train()
         self.train_count += 1
         self.total_train_time += perf_counter() - started
@@ -200,7 +204,7 @@ class PMIDoc2Vec(Doc2Vec):
         """Return the words' vector, of length 1, or zeros if none is known. It is the same each time."""
         if isinstance(doc_words, str | bytes) or hasattr(doc_words, "tags"):
             raise InputTypeError(f"infer_vector takes a list of words, not {doc_words!r:.60}")
-        if self._tag_words is None:
+        if self._fitted_counts is None:
             raise ModelError("infer_vector needs a model that has been trained")
         [block] = blocks(IterableCorpus([list(doc_words)]), self.wv.key_to_index)
         return text_vectors(self.wv.vectors, block)[0]
@@ -257,7 +261,7 @@ class _Tags:
         self._rows = array("q")
         self._bounds = array("q", [0])
         self._lengths = array("q")
-        self._unknown: list[Any] = []  # the first that `dv` lacks
+        self.unknown: list[Any] = []  # the first that `dv` lacks
 
     def read(self, documents: Iterable[Any]) -> Iterator[Sequence[Any]]:
         """Yield each document's words, and note its tags."""
@@ -265,8 +269,8 @@ class _Tags:
             for tag in document.tags:
                 if tag in self._dv:
                     self._rows.append(self._dv.get_index(tag))
-                elif not self._unknown:
-                    self._unknown.append(tag)
+                elif not self.unknown:
+                    self.unknown.append(tag)
             self._bounds.append(len(self._rows))
             self._lengths.append(len(document.words))
             yield document.words
@@ -274,15 +278,6 @@ class _Tags:
     def words(self) -> np.ndarray:
         """Count each tag's words."""
         return np.bincount(self._rows, np.repeat(self._lengths, np.diff(self._bounds)), len(self._dv))
-
-    def check(self, words_before: np.ndarray | None) -> None:
-        if words_before is not None and (self.words()[: len(words_before)] < words_before).any():
-            raise ModelError(
-                "train fits every vector afresh, and some documents of the last call are missing: "
-                f"give all of them in one call; or {_START_AGAIN}"
-            )
-        if self._unknown:
-            warn(f"tags that build_vocab did not see get no vector, such as {self._unknown[0]!r}")
 
     def sums(self, corpus: Corpus, word_rows: dict[Any, int], table: np.ndarray) -> np.ndarray:
         """Add up the vectors of each tag's documents."""
@@ -308,6 +303,14 @@ def _checked(documents: Iterable[Any]) -> Iterator[Any]:
             warn(f"each character of {document.tags!r:.60} becomes a tag: put a document's tag in a list")
             has_warned = True
         yield document
+
+
+def _refuse_missing_documents(counts: np.ndarray, before: np.ndarray | None) -> None:
+    if before is not None and (counts[: len(before)] < before[: len(counts)]).any():
+        raise ModelError(
+            "train fits every vector afresh, and some documents of the last call are missing: "
+            f"give all of them in one call; or {_START_AGAIN}"
+        )
 
 
 def _refuse_update(update: bool) -> None:

@@ -1,7 +1,7 @@
 """scikit-learn transformers, from documents to vectors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -12,13 +12,11 @@ from sklearn.utils.validation import check_is_fitted
 from gensim_pmivec._core import hyperparameters as hp
 from gensim_pmivec._core.settings import check_seed
 from gensim_pmivec._corpus.corpus import Corpus, Passes
-from gensim_pmivec._corpus.iterables import from_arrow, is_missing
-from gensim_pmivec._corpus.tokenizer import built_in_words
 from gensim_pmivec._io.tables import Layout, is_frame, read_table
 from gensim_pmivec._queries.sentences import check_weighting
 from gensim_pmivec.documents import DocumentEncoder
 from gensim_pmivec.documents._reading import Documents
-from gensim_pmivec.errors import InputError
+from gensim_pmivec.errors import InputError, ModelError
 from gensim_pmivec.model import PMIVec
 
 __all__ = ["DocumentVectorizer", "PMIVecTransformer"]
@@ -37,25 +35,21 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     def fit(self: _Self, X: _Documents, y: object = None) -> _Self:
         """Train on the documents. `y` is ignored."""
-        self._fit(X)
+        self._fit(_cells(X))
         return self
 
     def fit_transform(self, X: _Documents, y: object = None) -> np.ndarray:
         """`fit` and `transform`, also for an iterator that can be read only once."""
-        return self._rows(self._fit(X))
+        return self._rows(self._fit(_cells(X)))
 
     def transform(self, X: _Documents) -> np.ndarray:
         """A row for each document: zeros if it is missing, or if none of its words has a vector."""
         check_is_fitted(self)
-        return self._rows(self._read(X, self._vectors.key_to_index))
+        return self._rows(_cells(X))
 
     @abstractmethod
     def _fit(self, X: _Documents) -> _Documents:
         """Train, and return the documents in a form that `_rows` can read again."""
-
-    @abstractmethod
-    def _read(self, X: _Documents, known: Collection[Any] | None) -> _Documents:
-        """Return the documents as `_rows` takes them. `known` is the vocabulary, once there is one."""
 
     @abstractmethod
     def _rows(self, documents: Iterable[Any]) -> np.ndarray: ...
@@ -158,21 +152,18 @@ class PMIVecTransformer(_Transformer):
         if not isinstance(subwords, bool | np.bool_):
             raise InputError(f"subwords must be True or False, not {subwords!r:.60}")
         del settings["tokenizer"]
-        sentences = list(self._read(X, None))
+        sentences = list(Documents(X, self.tokenizer))
         try:
             model = PMIVec(sentences, **settings)
             self.model_, self.subword_vectors_ = model, model.subword_vectors() if subwords else None
-        except RuntimeError as error:  # scikit-learn expects a ValueError for an empty vocabulary
+        except ModelError as error:  # scikit-learn expects a ValueError for an empty vocabulary
             raise InputError(str(error)) from error
         return sentences
 
-    def _read(self, X: _Documents, known: Collection[Any] | None) -> _Documents:
-        for place, document in enumerate(_documents(X, self.tokenizer, known)):
-            yield _tokens(place, _split(document, self.tokenizer)) if isinstance(document, str) else document
-
     def _rows(self, documents: Iterable[Any]) -> np.ndarray:
         subwords = False if self.subword_vectors_ is None else self.subword_vectors_
-        return self.model_.sentence_vectors(documents, weighting=self.weighting, subwords=subwords)
+        sentences = Documents(documents, self.tokenizer, self.model_.wv.key_to_index)
+        return self.model_.sentence_vectors(iter(sentences), weighting=self.weighting, subwords=subwords)
 
     @property
     def _vectors(self) -> KeyedVectors:
@@ -208,7 +199,7 @@ class DocumentVectorizer(_Transformer):
     def __init__(
         self,
         *,
-        vector_size: int = 256,
+        vector_size: int = hp.TABLE_DIMENSIONS,
         min_count: int = 1,
         max_final_vocab: int | None = hp.MOST_TABLE_WORDS,
         window: int = hp.START_WINDOW,
@@ -225,15 +216,11 @@ class DocumentVectorizer(_Transformer):
     def _fit(self, X: _Documents) -> _Documents:
         settings = self._settings()
         if not isinstance(X, Corpus):
-            X = list(self._read(X, None))
+            X = list(X)
         elif X.passes is Passes.ONCE:
             X = list(Documents(X, self.tokenizer))
         self.encoder_ = DocumentEncoder(X, **settings)
         return X
-
-    def _read(self, X: _Documents, known: Collection[Any] | None) -> _Documents:
-        # The encoder gets strings and corpora whole, so that it knows how to split later text.
-        return X if isinstance(X, Corpus) else _documents(X, self.tokenizer, known)
 
     def _rows(self, documents: Iterable[Any]) -> np.ndarray:
         return self.encoder_.encode(documents, progress=self.progress)
@@ -250,25 +237,9 @@ def _seed_from(random_state: int | np.random.RandomState) -> int:
     return random_state
 
 
-def _documents(
-    X: _Documents, tokenizer: _Tokenizer, known: Collection[Any] | None
-) -> Iterator[str | list[Any]]:
-    """Yield each document as a string or a list of tokens. A missing one has no tokens."""
-    table = _TableOfTexts(tokenizer, known)
-    for place, cell in enumerate(_cells(X)):
-        if isinstance(cell, str):
-            table.add([])
-            yield cell
-        elif is_missing(cell):
-            yield []
-        else:
-            tokens = _tokens(place, cell)
-            table.add(tokens)
-            yield tokens
-    table.refuse()
-
-
-def _cells(X: _Documents) -> Iterator[Any]:
+def _cells(X: _Documents) -> Iterable[Any]:
+    if isinstance(X, Corpus):
+        return X
     if isinstance(X, str | bytes | Mapping):
         raise InputError(f"X must be a sequence of documents, not one {type(X).__name__}")
     shape: tuple[int, ...] = getattr(X, "shape", ())
@@ -278,53 +249,4 @@ def _cells(X: _Documents) -> Iterator[Any]:
     # A DataFrame would give its column names, and a column of an array one-token documents.
     if len(shape) > 1 and (shape[1] == 1 or hasattr(X, "columns")):
         raise InputError(f"X must be one column, such as frame['text'], not a table of shape {shape}")
-    return map(from_arrow, X)
-
-
-def _tokens(place: int, given: Any) -> list[Any]:
-    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
-        raise InputError(f"document {place} gives {given!r:.60}, not a list of tokens or text to split")
-    tokens = list(given)
-    if tokens and not isinstance(tokens[0], Hashable):
-        raise InputError(f"document {place} holds {tokens[0]!r:.60}, where a token was expected")
-    return tokens
-
-
-def _split(text: str, tokenizer: _Tokenizer) -> Iterable[str]:
-    return tokenizer(text) if tokenizer else built_in_words(text)
-
-
-class _TableOfTexts:
-    """Tells rows of whole texts, such as [[text], [text]], from lists of tokens, which may hold spaces too.
-
-    A table's rows are all of one length. Before there is a vocabulary, that must be 1, from which nothing
-    could be learned. After, a row must have no known token, but known words inside an overlong one.
-    """
-
-    def __init__(self, tokenizer: _Tokenizer, known: Collection[Any] | None) -> None:
-        self._tokenizer, self._known = tokenizer, known
-        self._lengths: set[int] = set()
-        self._longest = ""
-
-    def add(self, row: list[Any]) -> None:
-        self._lengths.add(len(row))
-        known = self._known
-        if len(self._lengths) > 1 or (len(row) > 1 if known is None else any(cell in known for cell in row)):
-            return
-        for cell in row:
-            if _word_count(cell) > max(_word_count(self._longest), 1) and (
-                known is None or any(word in known for word in _split(cell, self._tokenizer))
-            ):
-                self._longest = str(cell)
-
-    def refuse(self) -> None:
-        is_table = self._longest and len(self._lengths) == 1
-        if is_table and _word_count(self._longest) > max(map(_word_count, self._known or ()), default=0):
-            raise InputError(
-                f"X must be one column, [text, text], not rows of texts, [[text], [text]]: a list is taken "
-                f"for a document's tokens, and {self._longest!r:.60} is not one"
-            )
-
-
-def _word_count(token: Any) -> int:
-    return len(token.split()) if isinstance(token, str) else 1
+    return X

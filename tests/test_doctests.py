@@ -9,7 +9,8 @@ def test_the_examples_in_docstrings_are_true():
     names = [module.name for module in pkgutil.iter_modules(gensim_pmivec.__path__, "gensim_pmivec.")]
     results = []
     for name in names:
-        if name != "gensim_pmivec.spark":  # it needs an extra, and has no examples
+        # Neither has examples. One needs an extra, and runpy warns if the other has been imported.
+        if name not in ("gensim_pmivec.spark", "gensim_pmivec.__main__"):
             module = import_module(name)
             names += [
                 inner.name for inner in pkgutil.iter_modules(getattr(module, "__path__", []), f"{name}.")

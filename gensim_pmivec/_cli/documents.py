@@ -13,11 +13,12 @@ from gensim_pmivec._cli.options import (
     column_list,
     force_option,
     name_or_place,
-    setting_options_with,
+    options_for,
     top_option,
 )
 from gensim_pmivec._cli.terminal import columns, json_option, show
-from gensim_pmivec._cli.text import Reader, reader_options, record_options, text_files
+from gensim_pmivec._cli.text import Reader, document_options, fitting_options, text_files
+from gensim_pmivec._core.hyperparameters import TABLE_DIMENSIONS
 from gensim_pmivec._corpus.formats import format_by_name
 from gensim_pmivec._io.tables import Column
 from gensim_pmivec._pages import printable
@@ -37,14 +38,16 @@ _id_option = click.option("--id", **_COLUMN, help="The column of each record's i
 @click.option("--bits", type=click.Choice(list(map(str, BITS))), default="32", help="Fewer make it smaller.")
 @force_option
 @json_option
-@reader_options
-@setting_options_with(vector_size=256, **DEFAULTS)
+@fitting_options
+@options_for(
+    {"vector_size": TABLE_DIMENSIONS, **DEFAULTS, "seed": 1, "workers": None, "deterministic": False}
+)
 def fit_encoder(
     texts: list[str], output: str, bits: str, force: bool, as_json: bool, reader: Reader, **options: Any
 ) -> None:
     """Fit an encoder to the documents in TEXT: each row of a table, or each line of plain text.
 
-    Settings such as --window and --epochs are those of the word vectors that the fit starts from.
+    --window and --epochs are those of the word vectors that the fit starts from.
     """
     started = perf_counter()
     settings = checked_options(options)
@@ -66,7 +69,7 @@ def fit_encoder(
 @_id_option
 @force_option
 @json_option
-@record_options
+@document_options
 def encode(
     encoder: str, texts: list[str], output: str, id: Column | None, force: bool, as_json: bool, reader: Reader
 ) -> None:
@@ -95,7 +98,7 @@ def encode(
 @_id_option
 @top_option
 @json_option
-@record_options
+@document_options
 def search(
     encoder: str, path: str, queries: list[str], id: Column | None, top: int, as_json: bool, reader: Reader
 ) -> None:
@@ -104,6 +107,8 @@ def search(
     Put a query of several words in quotes. A result has its rank, its cosine, its id or else its file and
     line, and the start of its text.
     """
+    if path.lower().endswith(".npy"):
+        raise click.UsageError(f"{path} holds vectors, and search takes the texts that they were made from")
     for query in queries:
         if "." in query and isfile(query):  # noqa: PTH113 (Path raises on overlong names)
             raise click.UsageError(f"the query {query!r} is a file: to search several, give their folder")
@@ -135,7 +140,7 @@ def _listed(results: list[dict[str, Any]]) -> str:
 @click.option("--judgement-columns", metavar="QUERY,DOC[,GRADE]", type=column_list, help="By name or from 0.")
 @top_option
 @json_option
-@record_options
+@document_options
 def evaluate_search(
     encoder: str,
     texts: list[str],

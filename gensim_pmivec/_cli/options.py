@@ -1,6 +1,6 @@
 """The options that many commands have, and ways to group options and check their combinations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
 from typing import Any
@@ -73,15 +73,13 @@ def _setting_option(name: str, setting: Setting) -> Decorator:
     return click.option(f"--{flag}", type=kind, metavar="N" if setting.kind is int else "X", help=text)
 
 
-def setting_options_with(**defaults: Any) -> Decorator:
-    """Make an option for each setting. The help shows `defaults` in place of the model's."""
-    changed = {name: replace(COMMAND_SETTINGS[name], default=value) for name, value in defaults.items()}
-    return stacked(
-        *(_setting_option(name, setting) for name, setting in (COMMAND_SETTINGS | changed).items())
-    )
+def options_for(defaults: Mapping[str, Any]) -> Decorator:
+    """Make an option for each of these settings, whose help shows this default."""
+    settings = {name: replace(COMMAND_SETTINGS[name], default=value) for name, value in defaults.items()}
+    return stacked(*(_setting_option(name, setting) for name, setting in settings.items()))
 
 
-setting_options = setting_options_with()
+setting_options = options_for({name: setting.default for name, setting in COMMAND_SETTINGS.items()})
 
 
 def checked_options(options: dict[str, Any]) -> dict[str, Any]:

@@ -37,6 +37,7 @@ class Reader:
     quiet: bool
     tokenized: bool | None = None
     paragraphs: bool = False
+    whole_files: bool = False
     field: Column | None = None
 
     def open(self, files: Sequence[FilePath]) -> RawText:
@@ -104,17 +105,15 @@ _RECORD_OPTIONS = [
     *_FILE_OPTIONS,
 ]
 table_options = grouped("reader", Reader, *_FILE_OPTIONS)
-record_options = grouped("reader", Reader, *_RECORD_OPTIONS)
-reader_options = grouped(
-    "reader",
-    Reader,
-    click.option(
-        "--tokenized/--no-tokenized",
-        default=None,
-        help="Split at white space only, and keep case and punctuation. A model remembers this.",
-    ),
-    *_RECORD_OPTIONS,
+_TOKENIZED = click.option(
+    "--tokenized/--no-tokenized",
+    default=None,
+    help="Split at white space only, and keep case and punctuation. A model remembers this.",
 )
+_WHOLE_FILES = click.option("--whole-files", is_flag=True, help="A file of plain text is one document.")
+reader_options = grouped("reader", Reader, _TOKENIZED, *_RECORD_OPTIONS)
+document_options = grouped("reader", Reader, _WHOLE_FILES, *_RECORD_OPTIONS)
+fitting_options = grouped("reader", Reader, _TOKENIZED, _WHOLE_FILES, *_RECORD_OPTIONS)
 
 _COLUMN: dict[str, Any] = {"metavar": "COLUMN", "type": name_or_place}
 event_options = grouped(

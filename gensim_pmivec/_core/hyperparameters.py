@@ -189,6 +189,8 @@ BOOTSTRAP_BLOCKS = 100
 
 # Documents. These were chosen on ten sets: search, intents, news, speeches, paragraphs and sentences.
 
+# More dimensions gain little, and fewer cost search most.
+TABLE_DIMENSIONS = 256
 # By default a table has at most so many words. Fitting takes about 24 bytes for each of its numbers.
 MOST_TABLE_WORDS = 250_000
 # A word shares rows with the words that start alike, which stands in for a stemmer in any language.

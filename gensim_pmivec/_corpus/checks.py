@@ -22,7 +22,7 @@ def warn_if_unsegmented(counts: Mapping[Any, int]) -> None:
     """Warn if a tenth of the text has whole clauses for words."""
     clause = _find_clause(counts, min_share=0.1)
     if clause:
-        advice = _ADVICE + in_python("RawText takes such a tokenizer=")
+        advice = _ADVICE + in_python("RawText and DocumentEncoder take such a tokenizer=")
         warn(f"the text has whole clauses for words, such as {clause!r}: {advice}")
 
 

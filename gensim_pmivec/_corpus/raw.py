@@ -65,6 +65,8 @@ class RawText(Corpus):
         As for Python's `open`.
     paragraphs : bool
         End a sentence at a blank line, not at every line's end: for hard-wrapped prose.
+    whole_files : bool
+        For `DocumentEncoder`, a file of plain text is one document, and not each line or paragraph.
     tokenizer : callable, optional
         From a line or paragraph to its words. The default gives lower-cased runs of letters, digits and
         combining marks, with the apostrophes and like signs inside them. Chinese, Japanese and Thai need one.
@@ -85,6 +87,7 @@ class RawText(Corpus):
         encoding: str = "utf-8",
         errors: str = "strict",
         paragraphs: bool = False,
+        whole_files: bool = False,
         tokenizer: Callable[[str], Iterable[str]] | None = None,
     ) -> None:
         field = None if field is None else checked_column("field", field)
@@ -98,6 +101,7 @@ class RawText(Corpus):
         self.paths = self.source.paths
         self.passes = Passes.ONCE if self.source.has_pipe else Passes.FIXED
         self._paragraphs = bool(paragraphs)
+        self._whole_files = bool(whole_files)
         self.tokenizer = tokenizer
         self._must_split_alike = False
         # The recipe of its strings, which is known without reading.
@@ -128,10 +132,12 @@ class RawText(Corpus):
         return self._sentences("\n".join(text.replace("\n", " ") for text in texts))
 
     def texts(self, columns: Sequence[Column] = ()) -> Iterator[tuple[FilePath, Document]]:
-        """Give each record whole, even an empty one. A record of plain text is a line or a paragraph."""
+        """Give each record whole, even an empty one. In plain text it is a line, a paragraph or the file."""
         for path, record in self.source.records(columns):
             if isinstance(record.content, str | list):
                 yield path, record
+            elif self._whole_files:
+                yield path, record._replace(content="".join(record.content))
             else:
                 yield from ((path, text) for text in _plain_texts(record.content, self._paragraphs))
 

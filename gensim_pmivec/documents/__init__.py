@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_pmivec._core.linalg import unit
+from gensim_pmivec._core import hyperparameters as hp
+from gensim_pmivec._core.linalg import row_lengths, unit
 from gensim_pmivec._core.settings import check_number
 from gensim_pmivec._corpus.batches import Batch
 from gensim_pmivec._corpus.cache import Cache
@@ -75,7 +76,7 @@ class DocumentEncoder:
     def __init__(
         self,
         documents: Iterable[Text],
-        vector_size: int = 256,
+        vector_size: int = hp.TABLE_DIMENSIONS,
         *,
         tokenizer: Tokenizer = None,
         progress: bool = True,
@@ -111,7 +112,7 @@ class DocumentEncoder:
 
     def search(
         self,
-        queries: Iterable[Text],
+        queries: Iterable[Text] | np.ndarray,
         documents: Iterable[Text] | np.ndarray,
         topn: int = 10,
         *,
@@ -119,18 +120,13 @@ class DocumentEncoder:
     ) -> list[list[tuple[int, float]]]:
         """Return, for each query, the places of the nearest documents and their cosines, the best first.
 
-        To search the same documents often, pass the result of `encode` in their place.
+        Either may be given as the result of `encode`, which saves encoding the same documents again.
         A text with no known word finds nothing, and is never found.
         """
         if isinstance(queries, str):
             raise InputTypeError(f"search takes a list of queries, such as [{queries!r:.60}]")
         check_number("topn", topn, 1, whole=True)
-        asked = self._rows(queries, progress)
-        if not (isinstance(documents, np.ndarray) and documents.dtype.kind == "f"):
-            documents = self._rows(documents, progress)
-        if documents.shape[1:] != (self.vector_size,):
-            raise InputError(f"expected rows of {self.vector_size} numbers, not the shape {documents.shape}")
-        return _nearest(asked, documents, int(topn))
+        return _nearest(self._vectors(queries, progress), self._vectors(documents, progress), int(topn))
 
     def save(self, folder: FilePath, bits: int = 32) -> None:
         """Write a folder that model2vec and sentence-transformers open too, in 32, 16 or 8 bits."""
@@ -144,14 +140,30 @@ class DocumentEncoder:
         encoder.tokenizer = None
         return encoder
 
+    def _vectors(self, given: Any, progress: bool) -> np.ndarray:
+        """Encode texts, or check an array of vectors and scale them to length 1."""
+        if not (isinstance(given, np.ndarray) and given.dtype.kind == "f"):
+            return self._rows(given, progress)
+        if given.shape[1:] != (self.vector_size,):
+            raise InputError(f"expected rows of {self.vector_size} numbers, not the shape {given.shape}")
+        lengths = row_lengths(given)
+        if not np.isfinite(lengths).all():
+            raise InputError("the vectors must be finite")
+        return given if np.allclose(lengths[lengths > 0], 1) else unit(given)
+
     def _rows(self, texts: Iterable[Text], progress: bool) -> np.ndarray:
-        corpus = Documents(texts, self.tokenizer or tokenizer_of(self.table))
+        corpus = documents_for(self, texts)
         parts = [np.zeros((0, self.vector_size), np.float32)]
         with progress_bars(progress)(desc="encoding") as bar:
             for block in blocks(corpus, self.table.key_to_index):
                 parts.append(text_vectors(self.table.vectors, block))
                 bar.update(len(block.ids))
         return np.concatenate(parts)
+
+
+def documents_for(encoder: DocumentEncoder, texts: Iterable[Text]) -> Documents:
+    """Return the texts as lists of words, split as the encoder's own documents were."""
+    return Documents(texts, encoder.tokenizer or tokenizer_of(encoder.table), encoder.table.key_to_index)
 
 
 def text_vectors(table: np.ndarray, block: Batch) -> np.ndarray:

@@ -18,6 +18,7 @@ from gensim_pmivec._io.paths import FilePath, is_folder, local_path, redact_url
 from gensim_pmivec._io.writing import write_files
 from gensim_pmivec._keyed_vectors import keyed_vectors
 from gensim_pmivec._storage import FORMAT_VERSION, NewerFormatError
+from gensim_pmivec._warning import warn
 from gensim_pmivec.documents._reading import Tokenizer
 from gensim_pmivec.documents._tokenizer_json import UNKNOWN, tokenizer_json
 from gensim_pmivec.errors import InputError
@@ -42,6 +43,7 @@ def save(folder: FilePath, table: KeyedVectors, tokenizer: Tokenizer, bits: int)
     recipe = recipe_of(table)
     words = table.index_to_key
     _check_expressible(words, tokenizer, recipe)
+    _warn_of_spaces(words)
     path = checked_folder(folder)
     tensors = _quantized(np.vstack([table.vectors, np.zeros(table.vector_size, np.float32)]), bits)
     config = {
@@ -127,6 +129,14 @@ def _check_expressible(words: Sequence[Any], tokenizer: Tokenizer, recipe: Recip
             raise InputError(
                 f"model2vec's format holds only words that are Unicode text, and not {word!r:.60}"
             )
+
+
+def _warn_of_spaces(words: Sequence[str]) -> None:
+    spaced = next((word for word in words if word.split() != [word]), None)
+    if spaced is not None:
+        warn(
+            f"other programs split at spaces, so only lists of words given to encode can hold {spaced!r:.60}"
+        )
 
 
 def _quantized(rows: np.ndarray, bits: int) -> dict[str, np.ndarray]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from gensim_pmivec._core import hyperparameters as hp
@@ -17,6 +17,7 @@ from gensim_pmivec._corpus.batches import Batch, joined
 from gensim_pmivec._corpus.cache import Cache
 from gensim_pmivec._corpus.corpus import Corpus, WordIds
 from gensim_pmivec._queries.sentences import Bags, bags_of
+from gensim_pmivec._warning import warn
 from gensim_pmivec.callbacks import ProgressBar
 from gensim_pmivec.documents._fitting import fit_table
 from gensim_pmivec.errors import InputError
@@ -57,7 +58,13 @@ def kept_words(counts: Mapping[Any, int], min_count: float, most: int | None, ru
     words = list(counts)
     found = np.array(list(counts.values()))
     order = np.argsort(-found, kind="stable")
-    kept = order[trim(words, found, min_count, None, rule).is_kept[order]][:most]
+    kept = order[trim(words, found, min_count, None, rule).is_kept[order]]
+    if most == hp.MOST_TABLE_WORDS < len(kept):
+        warn(
+            f"the encoder leaves out the rarest {len(kept) - most:,} of {len(kept):,} words, so they "
+            "cannot be searched for: to keep them, raise max_final_vocab"
+        )
+    kept = kept[:most]
     if not len(kept):
         raise InputError(
             f"cannot fit an encoder: min_count={min_count}, a limit on the vocabulary or a trim_rule "
@@ -83,8 +90,10 @@ def trained_table(
                 bar.update(len(block.ids))
 
     random = np.random.default_rng(np.random.RandomState(model.seed).randint(2**31))
+    blas = ThreadpoolController().select(user_api="blas")
+    threads = min([int(model.workers), *(library["num_threads"] for library in blas.info())])
     # The rounding of a matrix product depends on the number of its threads.
-    with threadpool_limits(1 if model.deterministic else int(model.workers), "blas"):
+    with blas.limit(limits=1 if model.deterministic else threads):
         return fit_table(words, read, word_vectors, size, random)
 
 

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from gensim_pmivec._queries.ranking import discounted_gains
-from gensim_pmivec.documents import DocumentEncoder
-from gensim_pmivec.documents._reading import Documents, tokenizer_of
+from gensim_pmivec.documents import DocumentEncoder, documents_for
 from gensim_pmivec.errors import InputTypeError
 from gensim_pmivec.evaluation._bm25 import BM25
 from gensim_pmivec.evaluation._inputs import check_count
@@ -53,13 +52,13 @@ def document_search(
         raise InputTypeError(f"encoder must be a DocumentEncoder, not {type(encoder).__name__}")
     searched = Texts(documents, "document")
     asked = Texts(queries, "query")
-    query_words = list(_words(encoder, asked))
+    query_words = list(documents_for(encoder, asked.contents()))
     grades = grades_by_query(judgements, asked, len(query_words))
     is_judged = np.array([bool(each) for each in grades])
     query_words = [words for words, each in zip(query_words, grades, strict=True) if each]
 
     bm25 = BM25(query_words)
-    vectors = encoder.encode(_indexing(_words(encoder, searched), bm25), progress=progress)
+    vectors = encoder.encode(_indexing(documents_for(encoder, searched.contents()), bm25), progress=progress)
     place_of = searched.places(chain.from_iterable(grades), len(vectors))
     relevant = [{place_of[name]: grade for name, grade in each.items()} for each in grades if each]
     ours = [[place for place, _ in best] for best in encoder.search(query_words, vectors, topn)]
@@ -76,10 +75,6 @@ def document_search(
         paired = compare(scores[f"{name}@{topn}"], scores[f"{name}@{topn}, BM25"])
         scores[f"{name}@{topn}, difference"] = paired.difference
     return Report(scores)
-
-
-def _words(encoder: DocumentEncoder, texts: Texts) -> Iterator[list[Any]]:
-    return map(list, Documents(texts.contents(), encoder.tokenizer or tokenizer_of(encoder.table)))
 
 
 def _indexing(documents: Iterable[list[Any]], bm25: BM25) -> Iterator[list[Any]]:

@@ -74,7 +74,7 @@ def test_a_model_in_many_parts_opens_and_is_not_overwritten(fitted, tmp_path, mo
     assert_same(PMIVecModel.load(path).to_gensim(), fitted.to_gensim())
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-2", "format-3"])
+@pytest.mark.parametrize("name", ["format-1", "format-2", "format-3", "format-4"])
 def test_a_model_of_each_released_format_opens(spark, name):
     model = PMIVecModel.load(str(Path(__file__).parent / "saved" / name))
     assert (model.getInputCol(), model.getVectorSize(), model.getNumPartitions()) == ("words", 12, 2)

@@ -125,3 +125,12 @@ def test_mistakes_are_named_and_write_nothing(pmivec, encoder, line, message):
     before = sorted(Path().rglob("*"))
     assert message in pmivec.refusal(line)
     assert sorted(Path().rglob("*")) == before
+
+
+def test_a_folder_of_notes_is_searched_by_file(pmivec):
+    Path("notes").mkdir()
+    Path("notes/cats.md").write_text("The cat\npurrs.\n\nIt sleeps.\n")
+    Path("notes/shares.md").write_text("Shares\nfell.\n")
+    pmivec.json("fit-encoder notes --whole-files -o enc")
+    [query] = pmivec.json("search enc notes --whole-files sleeps")["queries"]
+    assert [result["start"] for result in query["results"]] == ["The cat purrs. It sleeps.", "Shares fell."]

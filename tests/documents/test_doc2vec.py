@@ -156,6 +156,15 @@ def test_what_cannot_work_says_why_and_keeps_the_vectors(model, _fitted, topics,
     assert_same(model, _fitted)
 
 
+def test_training_in_parts_is_refused_even_if_they_have_the_same_tags(lee):
+    documents = [TaggedDocument(words, [number % 2]) for number, words in enumerate(lee[:40])]
+    model = PMIDoc2Vec(**SMALL)
+    model.build_vocab(documents)
+    model.train(documents[:10])
+    with pytest.raises(ModelError, match="missing"):
+        model.train(documents[10:])
+
+
 def test_every_other_inherited_method_works(model, tmp_path):
     model.save_word2vec_format(tmp_path / "all.txt", doctag_vec=True)
     written = KeyedVectors.load_word2vec_format(tmp_path / "all.txt")

@@ -14,6 +14,7 @@ from gensim.utils import RULE_DISCARD, RULE_KEEP
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from gensim_pmivec import DocumentEncoder, RandomWalks, RawText, Recipe
 from gensim_pmivec.documents import _training
@@ -106,12 +107,14 @@ def test_a_row_of_a_table_is_one_document_even_if_it_is_missing_or_has_lines(enc
         np.testing.assert_array_equal(encoder.encode(column), expected)
 
 
-def test_a_document_of_a_text_file_is_a_line_or_a_paragraph(encoder, tmp_path):
+def test_a_document_of_a_text_file_is_a_line_a_paragraph_or_the_file(encoder, tmp_path):
     (path := tmp_path / "a.txt").write_bytes(b"\xef\xbb\xbfPolice\r\nfire\r\n \r\n\r\nminister")
     by_line = encoder.encode(["police", "fire", "minister"])
     np.testing.assert_array_equal(encoder.encode(RawText(path)), by_line)
     by_paragraph = encoder.encode(["police fire", "minister"])
     np.testing.assert_array_equal(encoder.encode(RawText(path, paragraphs=True)), by_paragraph)
+    by_file = encoder.encode(["police fire minister"])
+    np.testing.assert_array_equal(encoder.encode(RawText(path, whole_files=True)), by_file)
 
 
 def test_walks_are_documents(communities):
@@ -242,10 +245,13 @@ def test_bad_settings_are_refused_before_reading(settings):
         (["a", b"b"], "document 1 is b'b'"),
         (["a", 7], "document 1 is 7"),
         ([{"text": "a"}], "document 0"),
+        ([[["a"]]], "document 0 holds"),
+        ([(text,) for text in TEXTS], "rows of texts"),
+        (list(enumerate(text * 5 for text in TEXTS)), "rows of texts"),
     ],
 )
 def test_what_is_no_document_is_refused(documents, advice):
-    with pytest.raises(InputTypeError, match=advice):
+    with pytest.raises((InputError, InputTypeError), match=advice):
         DocumentEncoder(documents)
 
 
@@ -288,6 +294,31 @@ def test_search_refuses_mistakes(encoder):
         encoder.search(["police"], "police")
     with pytest.raises(InputError, match="rows of 64"):
         encoder.search(["police"], np.ones((3, 5)))
+    with pytest.raises(InputError, match="is a vector"):
+        encoder.search(["police"], pd.Series(list(encoder.encode(["", "fire"]))))
+    with pytest.raises(InputError, match="rows of texts"):
+        encoder.search(["police"], np.array([[7, "the police said"]], object))
+
+
+def test_search_takes_vectors_of_any_length_on_either_side(encoder, articles):
+    vectors = encoder.encode(articles)
+    [[(place, cosine)]] = encoder.search(2 * vectors[7:8], 3 * vectors, 1)
+    assert (place, cosine) == (7, pytest.approx(1))
+
+
+def test_the_default_limit_on_words_warns(monkeypatch):
+    monkeypatch.setattr(_training.hp, "MOST_TABLE_WORDS", 3)
+    with pytest.warns(UserWarning, match="rarest 2 of 5 words"):
+        DocumentEncoder(["a b c d e"], max_final_vocab=3)
+
+
+def test_fitting_never_raises_the_users_limit_on_threads(monkeypatch):
+    seen = []
+    fit = _training.fit_table
+    monkeypatch.setattr(_training, "fit_table", lambda *given: seen.extend(threadpool_info()) or fit(*given))
+    with threadpool_limits(1):
+        DocumentEncoder(TEXTS, workers=4)
+    assert {library["num_threads"] for library in seen} == {1}
 
 
 def test_an_encoder_can_be_pickled(encoder):

@@ -128,6 +128,12 @@ def test_what_the_format_cannot_express_is_refused(topics_file, tmp_path):
     assert not (tmp_path / "encoder").exists()
 
 
+def test_words_with_spaces_are_kept_with_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="other programs split at spaces.*'new york'"):
+        DocumentEncoder([["new york", "city"]]).save(tmp_path)
+    assert DocumentEncoder.load(tmp_path).encode([["new york"]]).any()
+
+
 def test_save_replaces_only_an_encoder(encoder, folder, tmp_path):
     (folder / "README.md").write_text("mine")
     (folder / "tokenizer.json").chmod(0o600)

@@ -14,7 +14,7 @@ from checks import arrays, assert_sound, purity, train
 from gensim.models import Word2Vec
 from saved import ANSWERS, make, unpack
 
-from gensim_pmivec import PMIVec
+from gensim_pmivec import PMIDoc2Vec, PMIVec
 from gensim_pmivec._storage import migrations
 
 # scikit-learn warns of any pickle that another of its versions made.
@@ -38,10 +38,14 @@ def file(name, tmp_path, monkeypatch):
 
 def assert_answers(found, name):
     found = json.loads(make.as_json(found))
+    # These are not stored, but computed in float32.
+    computed = ["pmi", "rows", "change", "q_values", "trajectory"]
+    if "subwords" in name or "comparison" in name:
+        computed.append("vectors")
+    if name.startswith("format-4") and "paper" not in name and "from-format" not in name:
+        computed.append("syn1neg")
     for question, answer in ANSWERS[name].items():
-        if question in ("pmi", "rows", "change", "q_values", "trajectory") or (
-            question == "vectors" and ("subwords" in name or "comparison" in name)
-        ):  # these are computed, in float32
+        if question in computed:
             np.testing.assert_allclose(found[question], answer, atol=1e-5, err_msg=question)
         else:
             np.testing.assert_equal(found[question], answer, err_msg=question)
@@ -55,7 +59,7 @@ def assert_knows_the_topics(model):
             assert topic_of[model.wv.most_similar(word, topn=1)[0][0]] == topic_of[word]
 
 
-@each_file("*.vectors", "*.comparison*")
+@each_file("*.vectors", "*.comparison*", "*.encoder", "*.vectorizer", "*.doc2vec")
 def test_a_file_gives_the_answers_of_its_release(name, file):
     assert_answers(make.answers_of(file), name)
 
@@ -96,7 +100,7 @@ def pmi_errors(model):
     return model.pmi(*zip(*pairs, strict=True)) - np.log(3)
 
 
-@each_file("plain.model")
+@each_file("format-[123]/plain.model")
 def test_a_model_is_tied_when_it_first_trains_and_keeps_its_vectors_and_pmi(name, file):
     model = PMIVec.load(file)
     before = model.wv.vectors.copy()
@@ -139,12 +143,13 @@ def test_a_migration_runs_once_and_has_every_array(name, file, monkeypatch, load
     seen = []
 
     def look(state):
-        seen.append((state["wv"].vectors, state["syn1neg"], state["_scalars"]))
+        seen.append([state["wv"].vectors, state["syn1neg"], state["_scalars"]])
         return state
 
     monkeypatch.setattr(migrations, "_MIGRATIONS", [*migrations._MIGRATIONS, look])
     model = loader.load(str(file), mmap=None if file.suffix == ".gz" else mmap)
-    np.testing.assert_equal(seen, [arrays(model)])
+    vectors, _, scalars = arrays(model)
+    np.testing.assert_equal(seen, [[vectors, vars(model)["syn1neg"], scalars]])  # which is None if it is tied
     assert_sound(model)
 
 
@@ -183,6 +188,15 @@ def test_the_command_resumes_its_checkpoint(name, file):
     assert (model.loss_history[:2], len(model.loss_history)) == (ANSWERS[name]["loss_history"], 5)
     assert make.model_answers(model)["phrases"] == ANSWERS[name]["phrases"]
     assert_knows_the_topics(model)
+
+
+@each_file("*.doc2vec")
+def test_a_model_of_documents_saves_and_trains_again(name, file):
+    PMIDoc2Vec.load(file).save("again")
+    model = PMIDoc2Vec.load("again")
+    assert_answers(make.doc2vec_answers(model), name)
+    model.train(make.tagged_topics())
+    assert model.dv.most_similar_to_given(1, ["a", "b", "c"]) == "b"
 
 
 @each_file("*.transformer")

@@ -1,7 +1,8 @@
 """Save a tiny file of every kind that a release can save, with the answers that the release gives.
 
 Build the release's commit in place, and run `PYTHONPATH=THAT_CHECKOUT python make.py`. It writes
-`format-N.tar.xz` beside this file. Format 1 is from commit 222e434, 2 from 31976ed and 3 from 38bd675.
+`format-N.tar.xz` beside this file. Format 1 is from commit 222e434, 2 from 31976ed, 3 from 38bd675,
+and 4 from release 0.4.0.
 """
 
 import gzip
@@ -11,12 +12,13 @@ import pickle
 import runpy
 import tarfile
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
+from gensim.models.doc2vec import TaggedDocument
 
 import gensim_pmivec
 from gensim_pmivec import PMIVec, RawText, _storage
@@ -115,6 +117,19 @@ def comparison_answers(result):
     }
 
 
+def encoder_answers(encoder):
+    return {"words": encoder.table.index_to_key, "rows": encoder.encode([*DOCUMENTS[1:], "a1 b2"])}
+
+
+def doc2vec_answers(model):
+    tags = {"tags": model.dv.index_to_key, "tag_vectors": model.dv.vectors}
+    return vectors_answers(model.wv) | tags | {"rows": model.infer_vector(["a1", "b2"])}
+
+
+def tagged_topics():
+    return [TaggedDocument(words, [number, words[0][0]]) for number, words in enumerate(TOPICS[:30])]
+
+
 def command(line):
     with patch("sys.argv", ["pmivec", *line.split()]):
         try:
@@ -150,7 +165,8 @@ def save_models(version):
         model.subword_vectors(bucket=50).save("subwords.vectors")
         PMIVec(TOPICS, deterministic=True, **SETTINGS).save("deterministic.model")
     if version >= 3:
-        command("export plain.model --format keyedvectors --vectors refined -o exported.vectors")
+        kind = "--vectors refined" if version == 3 else ""
+        command(f"export plain.model --format keyedvectors {kind} -o exported.vectors")
         PMIVec.start_from(model.wv, MORE, **SETTINGS).save("started.model")
         PMIVec.start_from(model.wv, **SETTINGS).save("started-untrained.model")
         PMIVec(gensim_pmivec.RandomWalks(EDGES, walk_length=20), **SETTINGS).save("graph.model")
@@ -172,7 +188,8 @@ def save_models(version):
     PMIVec(RawText("raw.txt"), **SETTINGS).save("raw-text.model")
     (model := PMIVec(NUMBERS, **SETTINGS)).save("ints.model")
     model.wv.save("ints.vectors")
-    PMIVec.from_word2vec(Word2Vec(TOPICS, sg=1, **SETTINGS)).save("from-word2vec.model")
+    from_word2vec = PMIVec.start_from if version >= 4 else PMIVec.from_word2vec
+    from_word2vec(Word2Vec(TOPICS, sg=1, **SETTINGS)).save("from-word2vec.model")
 
 
 def save_runs(version):
@@ -214,7 +231,9 @@ def save_transformers(version):
     from gensim_pmivec.sklearn import PMIVecTransformer
 
     for name, options in ({"plain": {}} | ({"subwords": {"subwords": True}} if version >= 2 else {})).items():
-        transformer = PMIVecTransformer(**SETTINGS, **options).fit(RAW)
+        # Unused buckets are random, and the usual 50,000 of them would not compress.
+        with patch("gensim_pmivec._queries.subwords.FEWEST_BUCKETS", 50) if version >= 4 else nullcontext():
+            transformer = PMIVecTransformer(**SETTINGS, **options).fit(RAW)
         Path(f"{name}.transformer").write_bytes(gzip.compress(pickle.dumps(transformer)))
 
 
@@ -230,7 +249,30 @@ def save_comparisons():
     command(f"compare years.csv --field text --by year --cluster author --save years.comparison {OPTIONS}")
 
 
+def save_documents():
+    from gensim_pmivec import DocumentEncoder, PMIDoc2Vec
+    from gensim_pmivec.sklearn import DocumentVectorizer
+
+    settings = {"vector_size": 8, "workers": 1}
+    encoder = DocumentEncoder(RAW, **settings)
+    for bits in 32, 16, 8:
+        encoder.save(f"{bits}-bits.encoder", bits)
+    DocumentEncoder(RAW, tokenizer=str.split, **settings).save("tokenized.encoder")
+    DocumentEncoder([text.split() for text in RAW], **settings).save("lists.encoder")
+    Path("plain.vectorizer").write_bytes(pickle.dumps(DocumentVectorizer(**settings).fit(RAW)))
+    model = PMIDoc2Vec(tagged_topics(), **settings)
+    model.save("plain.doc2vec")
+    model.save("large.doc2vec", sep_limit=100)
+    Path("pickled.doc2vec").write_bytes(pickle.dumps(model))
+
+
 def answers_of(file):
+    if file.suffix == ".encoder":
+        return encoder_answers(gensim_pmivec.DocumentEncoder.load(file))
+    if file.suffix == ".vectorizer":
+        return encoder_answers(pickle.loads(file.read_bytes()).encoder_)
+    if file.suffix == ".doc2vec":
+        return doc2vec_answers(gensim_pmivec.PMIDoc2Vec.load(file))
     if ".comparison" in file.name:
         from gensim_pmivec.comparison import CorpusComparison
 
@@ -258,6 +300,8 @@ def main():
         save_spark_model(version)
         if version >= 3:
             save_comparisons()
+        if version >= 4:
+            save_documents()
         files = [file for file in sorted(Path().iterdir()) if file.suffix not in (".txt", ".csv")]
         answers = {file.name: answers_of(file) for file in files if file.suffix not in (".npy", ".npz")}
         Path("answers.json").write_text(as_json(answers))
