@@ -1,6 +1,7 @@
 """What many tests ask of a model."""
 
 import os
+import sys
 import traceback
 
 import numpy as np
@@ -12,6 +13,7 @@ needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def in_child(action):
     """Whether it ran to its end, in a process of its own."""
     if not (child := os.fork()):
+        sys.dont_write_bytecode = True  # under a limit on files' size, an import would leave a cut .pyc
         try:
             action()
             os._exit(0)

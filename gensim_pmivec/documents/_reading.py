@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
@@ -115,7 +115,8 @@ class _WhiteSpace:
 
     def __call__(self, text: str) -> list[str]:
         words = text.split()
-        for word in (word for word in words if word not in self._known) if self._checks_left > 0 else ():
+        unknown = (word for word in words if word not in self._known)
+        for word in islice(unknown, self._checks_left):
             self._checks_left -= 1
             if any(part in self._known for part in built_in_words(word)):
                 warn(
@@ -123,7 +124,6 @@ class _WhiteSpace:
                     "splits strings at white space only. Pass lists of words, or fit it with tokenizer="
                 )
                 self._checks_left = 0
-            if not self._checks_left:
                 break
         return words
 
