@@ -113,9 +113,8 @@ def search_documents(
     check_number("topn", topn, 1, whole=True)
     text = _opened(text)
     encoder = _loaded(encoder)
-    unknown = [
-        repr(query) for query, row in zip(queries, encoder.encode(queries), strict=True) if not row.any()
-    ]
+    asked = encoder.encode(queries)
+    unknown = [repr(query) for query, row in zip(queries, asked, strict=True) if not row.any()]
     if len(unknown) == len(queries):
         raise InputError(f"the encoder knows no word of {' or '.join(unknown)}")
     if unknown:
@@ -129,7 +128,7 @@ def search_documents(
         starts: list[str] = []
         block = _contents(islice(remaining, _RECORDS_AT_A_TIME), text, records, starts)
         vectors = encoder.encode(block, progress=False)
-        for best, found in zip(results, encoder.search(queries, vectors, topn), strict=True):
+        for best, found in zip(results, encoder.search(asked, vectors, topn), strict=True):
             best += [{"cosine": cosine, **records[at]._asdict(), "start": starts[at]} for at, cosine in found]
             best.sort(key=lambda result: -result["cosine"])
             del best[int(topn) :]
