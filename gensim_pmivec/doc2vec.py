@@ -15,7 +15,7 @@ from gensim.models.doc2vec import Doc2Vec, TaggedLineDocument
 from scipy import sparse
 
 from gensim_pmivec import _storage
-from gensim_pmivec._core.linalg import unit
+from gensim_pmivec._core.linalg import unit, used_columns
 from gensim_pmivec._corpus.cache import Cache
 from gensim_pmivec._corpus.checks import warn_if_unsegmented
 from gensim_pmivec._corpus.corpus import Corpus, Passes
@@ -25,7 +25,6 @@ from gensim_pmivec._io.paths import FilePath, redacted_event
 from gensim_pmivec._storage import model_file
 from gensim_pmivec._warning import warn
 from gensim_pmivec.documents import text_vectors
-from gensim_pmivec.documents._fitting import used_columns
 from gensim_pmivec.documents._training import blocks, trained_table, word_model
 from gensim_pmivec.errors import InputTypeError, ModelError
 

@@ -1,7 +1,7 @@
 """scikit-learn transformers, from documents to vectors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -15,21 +15,20 @@ from gensim_pmivec._corpus.corpus import Corpus, Passes
 from gensim_pmivec._io.tables import Layout, is_frame, read_table
 from gensim_pmivec._queries.sentences import check_weighting
 from gensim_pmivec.documents import DocumentEncoder
-from gensim_pmivec.documents._reading import Documents
+from gensim_pmivec.documents._reading import Documents, Tokenizer
 from gensim_pmivec.errors import InputError, ModelError
 from gensim_pmivec.model import PMIVec
 
 __all__ = ["DocumentVectorizer", "PMIVecTransformer"]
 
 _Documents = Iterable[str | Iterable[Any]]
-_Tokenizer = Callable[[str], Iterable[str]] | None
 _Self = TypeVar("_Self", bound="_Transformer")
 
 
 class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
     """scikit-learn's interface to anything that fits word vectors and gives a row for each document."""
 
-    tokenizer: _Tokenizer
+    tokenizer: Tokenizer
     workers: int
     deterministic: bool
 
@@ -136,7 +135,7 @@ class PMIVecTransformer(_Transformer):
         shuffle: bool | Literal["auto"] = "auto",
         weighting: str = "uniform",
         subwords: bool = False,
-        tokenizer: _Tokenizer = None,
+        tokenizer: Tokenizer = None,
     ) -> None:
         self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
@@ -208,7 +207,7 @@ class DocumentVectorizer(_Transformer):
         random_state: int | np.random.RandomState | None = None,
         workers: int = 1,
         deterministic: bool = False,
-        tokenizer: _Tokenizer = None,
+        tokenizer: Tokenizer = None,
         progress: bool = False,
     ) -> None:
         self.__dict__.update({name: value for name, value in locals().items() if name != "self"})

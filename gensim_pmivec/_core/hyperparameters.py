@@ -193,7 +193,7 @@ BOOTSTRAP_BLOCKS = 100
 TABLE_DIMENSIONS = 256
 # By default a table has at most so many words. Fitting takes about 24 bytes for each of its numbers.
 MOST_TABLE_WORDS = 250_000
-# A word shares rows with the words that start alike, which stands in for a stemmer in any language.
+# A word shares rows with the words that start alike, which stands in for a stemmer.
 PREFIX_LENGTHS = 4, 6
 # The word vectors are only a start, so they need no more dimensions or epochs, and no rarer words.
 START_EPOCHS = 2

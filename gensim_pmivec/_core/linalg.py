@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from scipy import sparse
 
 NUMBERS_AT_A_TIME = 1 << 17
 
@@ -21,6 +22,22 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 def with_lengths(vectors: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Scale each row to the given length. Zeros stay so."""
     return vectors * (lengths / np.maximum(row_lengths(vectors), np.float32(1e-20)))[:, None]
+
+
+def renumbered(ids: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct ids in order, and each id's place among them. All are below `size`.
+
+    This is `np.unique` with `return_inverse`, without its sort.
+    """
+    is_used = np.zeros(size, bool)
+    is_used[ids] = True
+    return np.flatnonzero(is_used), (is_used.cumsum(dtype=np.int32) - np.int32(1))[ids]
+
+
+def used_columns(matrix: sparse.csr_array) -> tuple[np.ndarray, sparse.csr_array]:
+    """Return the columns that have entries, and the matrix of those alone."""
+    used, columns = renumbered(matrix.indices, matrix.shape[1])
+    return used, sparse.csr_array((matrix.data, columns, matrix.indptr), shape=(matrix.shape[0], len(used)))
 
 
 def for_row_blocks(work: Callable[[slice], object], rows: int, columns: int, workers: int) -> None:

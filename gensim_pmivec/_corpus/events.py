@@ -3,11 +3,12 @@
 from array import array
 from collections.abc import Iterator
 from datetime import date
-from itertools import compress, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from gensim_pmivec._core.linalg import renumbered
 from gensim_pmivec._corpus import _words
 from gensim_pmivec._corpus.corpus import Corpus
 from gensim_pmivec._io.dates import as_times
@@ -134,10 +135,8 @@ def _as_text(cell: Any) -> str | None:
 
 def _parse_times(values: list[Any], codes: np.ndarray, name: str) -> np.ndarray:
     """Return each row's time. Values that only incomplete rows have do not count towards the format."""
-    is_used = np.zeros(len(values), bool)
-    is_used[codes] = True
-    times = as_times(list(compress(values, is_used)), name)
-    return times[(is_used.cumsum(dtype=np.int32) - 1)[codes]]
+    used, places = renumbered(codes, len(values))
+    return as_times([values[code] for code in used], name)[places]
 
 
 def _are_since(times: np.ndarray, since: np.generic, name: str) -> np.ndarray:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from gensim_pmivec._core.linalg import renumbered
 from gensim_pmivec._graphs.edge_files import EdgeFiles
 from gensim_pmivec._graphs.edge_tables import Columns, EdgeColumns
 from gensim_pmivec._graphs.graph import Edges, Graph, as_python, as_weights, number_ends
@@ -209,9 +210,8 @@ def _numbered_integers(ends: np.ndarray) -> tuple[list[int], np.ndarray]:
     if ends.min() < 0 or ends.max() > 2 * len(ends):
         names, places = np.unique(ends, return_inverse=True)
         return names.tolist(), places.astype(np.int32)
-    is_used = np.zeros(ends.max() + 1, bool)
-    is_used[ends] = True
-    return np.flatnonzero(is_used).tolist(), (is_used.cumsum(dtype=np.int32) - np.int32(1))[ends]
+    names, places = renumbered(ends, ends.max() + 1)
+    return names.tolist(), places
 
 
 def _numbered_names(sources: Any, targets: Any, nodes: Iterable[Any]) -> tuple[list[Any], np.ndarray]:

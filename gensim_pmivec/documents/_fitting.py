@@ -11,7 +11,7 @@ from gensim.models import KeyedVectors
 from scipy import sparse
 
 from gensim_pmivec._core import hyperparameters as hp
-from gensim_pmivec._core.linalg import row_lengths, unit, whitening_matrix
+from gensim_pmivec._core.linalg import row_lengths, unit, used_columns, whitening_matrix
 from gensim_pmivec._queries.sentences import Bags, bags_of
 
 
@@ -207,12 +207,3 @@ def _loss_gradient(sums: np.ndarray) -> np.ndarray:
     gradient = np.vstack([errors @ surroundings, errors.T @ spans])
     gradient -= directions * np.einsum("ij,ij->i", gradient, directions)[:, None]
     return gradient / lengths
-
-
-def used_columns(matrix: sparse.csr_array) -> tuple[np.ndarray, sparse.csr_array]:
-    """Return the columns that have entries, and the matrix of those alone."""
-    is_used = np.zeros(matrix.shape[1], bool)
-    is_used[matrix.indices] = True
-    used = np.flatnonzero(is_used)
-    columns = (is_used.cumsum(dtype=matrix.indices.dtype) - 1)[matrix.indices]
-    return used, sparse.csr_array((matrix.data, columns, matrix.indptr), shape=(matrix.shape[0], len(used)))
